@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gamelab.chance import Dist
+from gamelab.chance.frequencies import Frequencies
 from gamelab.charts.bars import named_bars
 from gamelab.charts.canvas import Caption, mark_line, percent_axis, series_style, whole_axis
 from gamelab.charts.plotting import check_kind, compare, draw
 from gamelab.charts.style import BLUE, GOLD, MUTED
 from gamelab.charts.words import is_number, label, number, percentage, ranking, sampled
 from gamelab.engine.intervals import wilson
-from gamelab.engine.sample import Frequencies
 
 _YLABELS = {
     "chances": "Chance",

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.chance import Dist, checks, display
+from gamelab.chance import Dist, checks
 from gamelab.chance.checks import Array
+from gamelab.chance.frequencies import Frequencies
 from gamelab.engine import intervals
 from gamelab.engine.game import End, Game
 from gamelab.engine.result import Result, shown, tally_column
@@ -50,30 +51,6 @@ class Games:
 
     def tallies(self) -> dict[str, float]:
         return {name: float(each[self.finished].mean()) for name, each in self.counts.items()}
-
-
-class Frequencies(Dist):
-    """A `Dist` counted from this many `games`, so that it and its chart can say it is sampled."""
-
-    __slots__ = ("games",)
-    games: int
-
-    def __init__(self, seen: Dist, games: int) -> None:
-        self._fill(seen._table, seen.cut)
-        object.__setattr__(self, "games", games)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Frequencies, (Dist._of(self._table), self.games)
-
-    @property
-    def _remark(self) -> str:
-        return f"; sampled from {self.games:,} game{'s' * (self.games > 1)}, so not exact"
-
-    def __repr__(self) -> str:
-        return display.as_text(self, self.cut, self._remark)
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self, float(self.cut), self._remark)
 
 
 class Sample(Result):
