@@ -15,6 +15,13 @@ from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.reading import Readings, plain
 from gamelab.chance.tables import Table
 
+_samples = 0
+
+
+def samples_drawn() -> int:
+    """How often `Dist.sample` has been called, so that a rule which calls it can be noticed."""
+    return _samples
+
 
 def _binary(op: Operator, swap: bool = False) -> Callable[["Dist", Any], "Dist"]:
     return lambda self, other: self._combine(op, other, swap)
@@ -177,6 +184,22 @@ class Dist(Readings):
         if first == second:
             raise ValueError(f"cancel takes two different symbols, not {first!r} twice.")
         return self.map(lambda face: symbolic.cancelled(face, first, second))
+
+    def sample(self, size: int | None = None, *, seed: Any = None) -> Any:
+        """Roll it: once, or `size` times along a new first axis. A seed makes it repeatable."""
+        global _samples
+        _samples += 1
+        count = 1 if size is None else checks.one_whole("size", size, 0, 100_000_000)
+        draws = np.random.default_rng(seed).random((count, *self.shape))
+        totals = np.cumsum(self.chances.astype(float), axis=-1)
+        chosen = np.empty(draws.shape, dtype=np.intp)
+        for row in np.ndindex(self.shape):
+            where = (slice(None), *row)
+            chosen[where] = np.searchsorted(totals[row], draws[where] * totals[row][-1], "right")
+        rolls = self.outcomes[chosen]
+        if size is not None:
+            return rolls
+        return rolls[0] if self.shape else rolls.tolist()[0]
 
     def _combine(self, op: Operator, other: Any, swap: bool) -> "Dist":
         if isinstance(other, Dist):

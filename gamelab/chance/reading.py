@@ -1,4 +1,4 @@
-"""The questions that can be asked of a distribution: statistics, tails and samples."""
+"""The questions that can be asked of a distribution: statistics and tails."""
 
 import reprlib
 from fractions import Fraction
@@ -111,20 +111,6 @@ class Readings:
     def under(self, value: Numbers) -> Numbers:
         """The chance of less than `value`."""
         return self._tail(value, upper=False, side=0)
-
-    def sample(self, size: int | None = None, *, seed: Any = None) -> Any:
-        """Roll it: once, or `size` times along a new first axis. A seed makes it repeatable."""
-        count = 1 if size is None else checks.one_whole("size", size, 0, 100_000_000)
-        draws = np.random.default_rng(seed).random((count, *self.shape))
-        totals = np.cumsum(self.chances.astype(float), axis=-1)
-        chosen = np.empty(draws.shape, dtype=np.intp)
-        for row in np.ndindex(self.shape):
-            where = (slice(None), *row)
-            chosen[where] = np.searchsorted(totals[row], draws[where] * totals[row][-1], "right")
-        rolls = self.outcomes[chosen]
-        if size is not None:
-            return rolls
-        return rolls[0] if self.shape else rolls.tolist()[0]
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each outcome, with its chance and both tails; a batch adds `axis_0`..."""
