@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -12,7 +13,9 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from gamelab import chance
-from gamelab.engine.game import Bot, End, Game, has_secrets
+from gamelab._warnings import warn
+from gamelab.chance.frequencies import games_behind
+from gamelab.engine.game import Bot, End, Game, has_secrets, warn_of_true_or_false
 from gamelab.engine.usage import reword
 
 #: These two are tallied in every game.
@@ -21,6 +24,8 @@ _short = reprlib.Repr()
 _short.maxtuple = _short.maxlist = 24
 _short.maxother = _short.maxstring = 300
 brief = _short.repr
+#: Text with no vowel, such as "HT", is no word, so its letters are meant as the options.
+_PLAINLY_LETTERS = re.compile(".?|[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 _INSTEAD = {
     "Pool": "To see each die, roll pool.map(tuple).",
     "Hand": "To see the cards, roll deal.map(tuple), or for two hands deal.map(lambda *h: h).",
@@ -35,6 +40,8 @@ class Faces(NamedTuple):
     bounds: list[float]
     cut: float
     answers: list[tuple[Any, float]]
+    #: The size of the sample that the roll's chances rest on, or 0 if they are exact.
+    games: int
 
 
 #: Faces by notation, or by the `id` of a Dist, since hashing and comparing Dists is slow.
@@ -44,12 +51,12 @@ _HELD: list[Any] = []
 
 
 @lru_cache(maxsize=1024)
-def _faces(roll: chance.Dist, *unlike: Any) -> Faces:
-    """`unlike` parts rolls that compare equal, such as one of whole numbers and one of floats."""
+def _faces(roll: chance.Dist, dtype: Any, cut: float, games: int) -> Faces:
+    """The last three are in the cache's key because Dists that differ in them are still equal."""
     chances = roll.chances.astype(float)
     values, kept = roll.outcomes[chances > 0].tolist(), chances[chances > 0].tolist()
     bounds = list(accumulate(kept[:-1]))
-    return Faces(values, kept, bounds, roll.cut, list(zip(values, kept, strict=True)))
+    return Faces(values, kept, bounds, cut, list(zip(values, kept, strict=True)), games)
 
 
 def random(view: Any, options: Sequence[Any], play: Any) -> Any:
@@ -132,7 +139,7 @@ class Asking:
             FACES.clear()
             _HELD.clear()
         _HELD.append(dice)
-        FACES[key] = faces = _faces(roll, roll.outcomes.dtype, roll.cut)
+        FACES[key] = faces = _faces(roll, roll.outcomes.dtype, roll.cut, games_behind(roll))
         return faces
 
     def listed(self, options: Any, asked: str) -> Sequence[Any]:
@@ -148,6 +155,12 @@ class Asking:
                 "For dice or weighted chances, use play.roll.",
                 TypeError,
             )
+        if isinstance(options, str) and not _PLAINLY_LETTERS.fullmatch(options):
+            warn(
+                f"play.{asked} got text, and offers each of its letters. One option needs a comma, "
+                'as in ("attack",). If you meant the letters, write list("ab").',
+                once=True,
+            )
         items = tuple(options.tolist() if isinstance(options, np.ndarray) else options)
         if not items:
             self.refuse(f"play.{asked} got no options. Offer one, such as a pass, or do not ask.")
@@ -162,6 +175,8 @@ class Asking:
                 f"there is no seat {brief(seat)}. {seats}; "
                 "set players on the game if there are more."
             )
+        if type(seat) is bool:
+            warn_of_true_or_false("The seat that chooses")
 
     def blind_options(self, options: Any) -> dict[int, Sequence[Any]]:
         if not isinstance(options, Mapping):
@@ -190,9 +205,9 @@ class Asking:
 
     def refuse_impure(self) -> NoReturn:
         self.refuse(
-            "the same answers led to something different on replay, or the random module was "
-            "used. Rules and bots must get all chance from play.roll and play.draw, and must "
-            "not change the state or anything outside it."
+            "the same answers led to something different on replay, or the random module, a "
+            "random generator or a Dist's sample() was used. Rules and bots must get all chance "
+            "from play.roll and play.draw, and must not change the state or anything outside it."
         )
 
     def refuse_change(self) -> NoReturn:

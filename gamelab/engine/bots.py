@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Real
 from random import Random
 from typing import Any
@@ -10,12 +11,12 @@ import numpy as np
 
 from gamelab.chance import checks, die
 from gamelab.engine.asking import brief, random, seat_bots
-from gamelab.engine.game import Bot, End, Game, has_secrets
+from gamelab.engine.game import Bot, End, Game, Utility, has_secrets
 from gamelab.engine.live import BotPlay, Dice
 from gamelab.engine.lookahead import Lookahead, Worth, pick_best
 from gamelab.engine.questions import Mismatch
 from gamelab.engine.refusals import NotExact
-from gamelab.engine.searching import best_by_playouts, imagining
+from gamelab.engine.searching import best_by_playouts, imagining, usual_endings
 
 __all__ = ["expectimax", "greedy", "noisy", "random", "search"]
 
@@ -39,8 +40,8 @@ def expectimax(
     """A bot that looks `depth` steps ahead, where each seat maximises `heuristic(state, seat)`.
 
     `win` is what winning is worth on the heuristic's scale, and losing is minus that. By default
-    it outweighs everything; a lone player's final score counts as itself. In a game with secrets
-    the bot averages over `samples` imagined states.
+    it outweighs everything, and a solitaire for points values its endings as `solve` does. In a
+    game with secrets the bot averages over `samples` imagined states.
 
     >>> expectimax(lambda state, seat: state[seat], depth=3).__name__
     'expectimax(3)'
@@ -56,23 +57,22 @@ def expectimax(
     def bot(view: Any, options: Sequence[Any], play: Any) -> Any:
         if len(options) == 1:
             return options[0]
-        game, seat, seen = play.game, play.seat, play.seen
-        worth_of = _looking(game, heuristic, prize, depth - 1, seat)
+        game, met = play.game, set(usual_endings(play.game))
+        while True:
+            utility = Utility.of(game.players, met)
+            worth_of = _looking(game, heuristic, partial(rate, utility, met), depth - 1, play.seat)
+            worths = _weigh(view, options, play, worth_of, samples)
+            # Looking ahead may itself show that a solitaire is played for points.
+            if utility == Utility.of(game.players, met):
+                return pick_best(options, worths, play)
 
-        def weigh(state: Any) -> list[float]:
-            found = Lookahead(game, state, seen, worth_of, seat).decision()
-            known = [option for option, _ in found]
-            if not all(option in known for option in options):
-                raise Mismatch(f"Looking ahead from {brief(state)} offers other options.")
-            return [found[known.index(option)][1] for option in options]
-
-        # Fixed dice for imagining keep the bot a function of its view, so evaluate can take it.
-        if has_secrets(game):
-            dice = Dice(game, Random(0))
-            tries = [imagining(game, view, seat, dice, weigh) for _ in range(samples)]
-        else:
-            tries = [weigh(view)]
-        return pick_best(options, [sum(each) for each in zip(*tries, strict=True)], play)
+    def rate(utility: Utility, met: set[End | None], end: End) -> Worth:
+        met.add(end)
+        if utility.scored and (end.scores or win is None):
+            return utility(end)
+        fair = 1 / max(utility.players, 2)
+        gains = (share - fair for share in end.shares(utility.players))
+        return [prize * gain / (1 - fair if gain > 0 else fair) for gain in gains]
 
     return _named(f"expectimax({depth})", bot)
 
@@ -120,21 +120,38 @@ def noisy(bot: Bot, error: float) -> Bot:
     return _named(f"noisy({getattr(bot, '__name__', 'bot')}, {error:g})", slipping)
 
 
+def _weigh(
+    view: Any, options: Sequence[Any], play: Any, worth_of: Callable[[Any], Worth], samples: int
+) -> list[float]:
+    """Each option's worth, added up over the states that the view could stand for."""
+    game, seat, seen = play.game, play.seat, play.seen
+
+    def weigh(state: Any) -> list[float]:
+        found = Lookahead(game, state, seen, worth_of, seat).decision()
+        known = [option for option, _ in found]
+        if not all(option in known for option in options):
+            raise Mismatch(f"Looking ahead from {brief(state)} offers other options.")
+        return [found[known.index(option)][1] for option in options]
+
+    if not has_secrets(game):
+        return weigh(view)
+    # Fixed dice for imagining keep the bot a function of its view, so evaluate can take it.
+    dice = Dice(game, Random(0))
+    tries = [imagining(game, view, seat, dice, weigh) for _ in range(samples)]
+    return [sum(each) for each in zip(*tries, strict=True)]
+
+
 def _looking(
-    game: Game, heuristic: Heuristic, prize: float, depth: int, seat: int
+    game: Game, heuristic: Heuristic, rate: Callable[[End], Worth], depth: int, seat: int
 ) -> Callable[[Any], Worth]:
     """A function that values a state by looking `depth` more steps ahead."""
-    deeper = _looking(game, heuristic, prize, depth - 1, seat) if depth else None
+    deeper = _looking(game, heuristic, rate, depth - 1, seat) if depth else None
     known: dict[Any, Worth] = {}
     players = game.players
 
     def worth_of(state: Any) -> Worth:
         if type(state) is End:
-            if players == 1:
-                return state.scores or [prize if state.winner == 0 else -prize]
-            fair = 1 / players
-            gains = (share - fair for share in state.shares(players))
-            return [prize * gain / (1 - fair if gain > 0 else fair) for gain in gains]
+            return rate(state)
         if deeper is None:
             return [_rating(heuristic(state, each), state) for each in range(players)]
         try:

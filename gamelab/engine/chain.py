@@ -38,7 +38,7 @@ class Chain:
 
     def __init__(self, graph: Graph, chance: Array) -> None:
         self.graph, self.arrays = graph, (graph.first, graph.target, chance)
-        size = len(graph.owner)
+        size, self.sampled = len(graph.owner), graph.sampled
         part_of, order, bounds = kernels.components(*self.arrays)
         waiting, self.visits, self.closed = np.zeros(size), np.zeros(size), np.zeros(size, bool)
         waiting[graph.start], part = 1.0, len(bounds) - 2

@@ -11,9 +11,9 @@ from gamelab.chance.dist import mixture
 from gamelab.engine.asking import seat_bots
 from gamelab.engine.game import Bot, Game, check_game
 from gamelab.engine.graph import MAX_STATES, build, check_pure, state_number
-from gamelab.engine.purity import first_state
+from gamelab.engine.purity import first_state, own_generators
 from gamelab.engine.replay import MAX_PATHS, Replayer
-from gamelab.engine.result import Result
+from gamelab.engine.result import Result, resting_on
 
 _SEATS = 100
 
@@ -36,15 +36,14 @@ def odds(
     """
     setting = _check_rule(rule, {} if knobs is None else knobs)
     players = len(bots) if isinstance(bots, list | tuple) else _SEATS
+    seated = seat_bots(bots, players)
     limit = checks.one_whole("max_paths", max_paths, 1)
-    play = Replayer(
-        None, players, lambda _, play: rule(play, **setting), seat_bots(bots, players), limit
-    )
+    play = Replayer(None, players, lambda _, play: rule(play, **setting), seated, limit)
     play.expand(None)
-    check_pure(play, None)
+    check_pure(play, None, own_generators(rule, *seated))
     numbers = state_number(np.array(play.edges))
     chances = np.bincount(numbers, play.chances, len(play.states))
-    return mixture(play.states[1:], chances[1:], chances[0])
+    return resting_on(play.sampled, mixture(play.states[1:], chances[1:], chances[0]))
 
 
 def evaluate(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from gamelab._warnings import warn
 from gamelab.chance import Dist, checks
 
 T = TypeVar("T")
@@ -87,13 +88,7 @@ class End:
         elif winners is None and points is not None:
             top = max(points)
             winners = [seat for seat, score in enumerate(points) if score == top]
-        try:
-            seats = None if winners is None else tuple(sorted(set(map(operator.index, winners))))
-        except TypeError:
-            raise TypeError(
-                f"End got {winners if winner is None else winner!r}. winner is a seat number, "
-                "and winners is a tuple of them."
-            ) from None
+        seats = None if winners is None else _seats(winners, winners if winner is None else winner)
         self = object.__new__(cls)
         object.__setattr__(self, "winners", seats)
         object.__setattr__(self, "scores", points)
@@ -131,6 +126,34 @@ class End:
         return f"End({who}{'' if self.scores is None else f', scores={self.scores}'})"
 
 
+def _seats(winners: Any, given: Any) -> tuple[int, ...]:
+    try:
+        listed = list(winners)
+        seats = tuple(sorted(set(map(operator.index, listed))))
+    except TypeError:
+        raise TypeError(
+            f"End got {given!r}. winner is a seat number, and winners is a tuple of them."
+        ) from None
+    flags = sum(type(seat) is bool for seat in listed)
+    if flags > 1:
+        raise TypeError(
+            f"End got winners={tuple(listed)}, but winners lists seat numbers, not a True or False "
+            "for each seat. Write End(scores=(a, b)), or End(winner=0 if a > b else 1)."
+        )
+    if flags:
+        warn_of_true_or_false("End's winner")
+    return seats
+
+
+def warn_of_true_or_false(what: str) -> None:
+    warn(
+        f"{what} is True or False, where a seat number belongs. True is read as seat 1 and False "
+        "as seat 0, so a > b means seat 1 when a is higher. Write 0 if a > b else 1, or int(...) "
+        "if this is what you meant.",
+        once=True,
+    )
+
+
 # The commonest endings are made once: an exact method meets them millions of times.
 _PLAIN_WINS: dict[int, End] = {seat: End(winners=(seat,)) for seat in range(8)}
 
@@ -146,6 +169,45 @@ def _scores(scores: Any) -> tuple[float, ...]:
 def even_shares(players: int) -> tuple[float, ...]:
     """What a tie, or endless play, is worth. A lone player has nobody to split a win with."""
     return (1 / players,) * players if players > 1 else (0.0,)
+
+
+class Utility(NamedTuple):
+    """What an ending is worth to each seat: the one thing that solvers and bots maximise.
+
+    A seat plays for its share of the win. A lone seat plays for points if any ending has a score.
+    An ending with no score, or endless play, is then worth `unscored`: 0, or the lowest score if
+    that is negative, so that giving up never beats playing.
+    """
+
+    players: int
+    unscored: float | None = None
+
+    @classmethod
+    def of(cls, players: int, endings: Iterable[End | None]) -> "Utility":
+        """The utility of a game that is known to have these endings."""
+        scores = [end.scores[0] for end in endings if end and end.scores] if players == 1 else ()
+        return cls(players, min(0, *scores) if scores else None)
+
+    @property
+    def scored(self) -> bool:
+        return self.unscored is not None
+
+    def __call__(self, end: End | None) -> tuple[float, ...]:
+        """None stands for play that does not end."""
+        if self.unscored is not None:
+            return (end and end.scores) or (self.unscored,)
+        return even_shares(self.players) if end is None else end.shares(self.players)
+
+    def warn_of_guesses(self, endings: Iterable[End | None]) -> None:
+        """A lost game with no score plainly scores 0, unless scores can be lower than that."""
+        bare = [end for end in endings if end and not end.scores] if self.scored else []
+        if bare and (self.unscored or any(end.winners for end in bare)):
+            warn(
+                "This solitaire is played for points, but some endings have no score. They count "
+                "as 0, or as the lowest score met if that is negative. Give every ending its "
+                "score, as in gl.End(winners=(), scores=(-10,)).",
+                once=True,
+            )
 
 
 class Knob(NamedTuple):
@@ -269,7 +331,29 @@ def check_game(game: Any) -> int:
                     f"{base.__name__} has the knob {name!r}, so it needs "
                     "@dataclass(frozen=True) above its class line."
                 )
+    _warn_of_ignored_values(game)
     return checks.one_whole("players", game.players, 1, 100)
+
+
+def _warn_of_ignored_values(game: Any) -> None:
+    """A dataclass passes over a subclass's value unless it has both a type and the decorator."""
+    for field in dataclasses.fields(game) if dataclasses.is_dataclass(game) else ():
+        name, kind = field.name, type(game)
+        written = getattr(kind, name, field.default)
+        if hasattr(written, "__get__") or not field.init:
+            continue
+        if not same(written, field.default) and not same(written, getattr(game, name, written)):
+            warn(
+                f"{name} = {written!r:.60} in {kind.__name__} is ignored. To change a knob in a "
+                f"subclass, give it a type, as in {name}: {type(written).__name__} = "
+                f"{written!r:.60}, and put @dataclass(frozen=True) above the class line.",
+                once=True,
+            )
+
+
+def same(one: Any, other: Any) -> bool:
+    """Whether two values of a knob are alike, even if they are arrays or have no `==`."""
+    return one is other or repr(one) == repr(other) or (one == other) is True
 
 
 def has_secrets(game: Game | None) -> bool:

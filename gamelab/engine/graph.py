@@ -1,25 +1,32 @@
 """A whole game as flat arrays."""
 
 import gc
+import sys
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
 
 import numpy as np
 
+from gamelab._warnings import warn
 from gamelab.chance.checks import Array
 from gamelab.engine.asking import DECISIONS, ROLLS, brief
 from gamelab.engine.game import Bot, End, Game
 from gamelab.engine.progress import progress
-from gamelab.engine.purity import contents, global_dice, is_pure, never_equal
+from gamelab.engine.purity import contents, global_dice, is_pure, never_equal, own_generators
 from gamelab.engine.questions import DECISION
 from gamelab.engine.refusals import TooLarge, Unmergeable
 from gamelab.engine.replay import TAG_BITS, Replayer, Unexplored
 
 MAX_STATES = 2_000_000
 _BLOCK = 512
+_CODE = type, ModuleType, FunctionType
+#: States that keep growing are refused at this many bytes each, once they fill the room that
+#: `max_states` ordinary ones are allowed.
+_BULKY_STATE, _ROOM_PER_STATE = 20_000, 600
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Graph:
     #: The node of each state and ending, in the order in which they were met.
     roots: Array
     endings: dict[int, End | None]
+    #: The size of the smallest sample that a roll rests on, or 0 if every roll is exact.
+    sampled: int
 
     def by_edge(self, by_node: Array) -> Array:
         return np.repeat(by_node, np.diff(self.first))
@@ -51,6 +60,16 @@ def build(
 
 def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
     """`build`, with a replayer of the caller's own."""
+    try:
+        return _explore(play, start, max_states)
+    except MemoryError:
+        met = len(play.states)
+        play.states.clear()
+        play.codes.clear()
+    _refuse(play.game, f"ran out of memory after {met:,} states", play.state)
+
+
+def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
     game = play.game
     assert game is not None
     check_start(game, start)
@@ -61,14 +80,16 @@ def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[An
     # Lists are the quicker to write to, and arrays take a fifth of the room.
     lists: tuple[list[Any], ...] = play.owners, play.sizes, play.edges, play.chances
     arrays: tuple[array[Any], ...] = array("b"), array("i"), array("q"), array("d")
-    dice = global_dice()
+    own = own_generators(game.step, *(play.bots or ()))
+    dice, weighed, weight = global_dice(own), _BLOCK // 8, 1
     with progress("Exploring", "states") as bar, _no_cycle_collection():
         while len(roots) < len(states):
             begun, waiting = len(roots), states[len(roots) : len(roots) + _BLOCK]
             # Spot checks come first, while a state that its step would change is still whole.
-            _check_states(play, waiting[-1:] if begun > 16 else waiting)
+            _check_states(play, waiting[-1:] if begun > 16 else waiting, own)
             # At first a block is only the states now waiting, so that checks come more often.
-            for number in range(begun, begun + (_BLOCK if begun > 128 else len(waiting))):
+            size = min(_BLOCK, 1 + 50_000_000 // weight) if begun > 128 else len(waiting)
+            for number in range(begun, begun + size):
                 state = states[number]
                 if type(state) is End or state is Unexplored:
                     roots.append(play.write_ending())
@@ -80,21 +101,53 @@ def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[An
                 if number + 1 == len(states) or len(play.edges) > 1_000_000:
                     break
             block = states[begun : len(roots)]
-            if dice != (dice := global_dice()):
-                _check_states(play, block)
+            if dice != (dice := global_dice(own)):
+                _check_states(play, block, own)
+            if len(states) > 1.1 * weighed:
+                weighed, weight = len(states), _check_growth(game, states, max_states)
             for written, kept in zip(lists, arrays, strict=True):
                 kept.fromlist(written)
                 written.clear()
-            if len(arrays[2]) > 2_000_000 and _memory_is_short(len(arrays[2])):
+            large = len(arrays[2]) > 2_000_000 or weight * len(states) > 500e6
+            if large and _memory_is_short(len(arrays[2])):
                 _refuse(game, f"would run out of memory after {len(roots):,} states", block[-1])
             bar.update(len(block))
-    return _as_graph(arrays, play.tags, np.array(roots), endings), play.codes
+    if play.sampled:
+        warn(
+            f"{type(game).__name__} rolls a Dist that was sampled from {play.sampled:,} games. Its "
+            "figures are exact only for that roll, and do not show the sample's error.",
+            once=True,
+        )
+    return _as_graph(arrays, play, np.array(roots), endings), play.codes
 
 
-def _check_states(play: Replayer, states: Sequence[Any]) -> None:
+def _check_states(play: Replayer, states: Sequence[Any], own: Sequence[Any]) -> None:
     for state in states:
         if type(state) is not End and state is not Unexplored:
-            check_pure(play, state)
+            check_pure(play, state, own)
+
+
+def _check_growth(game: Game, states: Sequence[Any], max_states: int) -> int:
+    """Refuse states that grow without end, and give the size of the latest in bytes."""
+    ends = len(states), len(states) // 2
+    going = ([x for x in states[end - 32 : end] if type(x) is not End] for end in ends)
+    latest, halfway = (_bytes_in(each[-1:]) for each in going)
+    room = _ROOM_PER_STATE * max(max_states, MAX_STATES)
+    if latest > max(_BULKY_STATE, 1.2 * halfway) and latest * len(states) > room:
+        why = f"has a state that keeps growing, to {latest:,} bytes after {len(states):,} states"
+        _refuse(game, f"{why} (max_states= allows more)", states[-1])
+    return latest
+
+
+def _bytes_in(state: Any) -> int:
+    sizes: dict[int, int] = {}
+    layer = [state]
+    while layer:
+        distinct = dict(zip(map(id, layer), layer, strict=True))
+        layer = [x for key, x in distinct.items() if key not in sizes and not isinstance(x, _CODE)]
+        sizes |= {id(x): sys.getsizeof(x) for x in layer}
+        layer = gc.get_referents(*layer)
+    return sum(sizes.values())
 
 
 def state_number(code: Any) -> Any:
@@ -111,7 +164,7 @@ def check_start(game: Game, start: Any) -> None:
         ) from None
 
 
-def check_pure(play: Replayer, state: Any) -> None:
+def check_pure(play: Replayer, state: Any, own: Sequence[Any]) -> None:
     """Expand the state again, apart from the graph, and see that it comes out the same."""
 
     def run() -> Any:
@@ -120,7 +173,7 @@ def check_pure(play: Replayer, state: Any) -> None:
         return again.codes, again.edges, again.chances, again.tags
 
     before = contents(state)
-    pure = is_pure(run)
+    pure = is_pure(run, own)
     play.state = state
     if contents(state) != before:
         play.refuse_change()
@@ -144,7 +197,7 @@ def tally_amounts(tags: dict[Any, int]) -> dict[str, Array]:
 
 
 def _as_graph(
-    arrays: Sequence[Any], tags: dict[Any, int], roots: Array, endings: dict[int, End | None]
+    arrays: Sequence[Any], play: Replayer, roots: Array, endings: dict[int, End | None]
 ) -> Graph:
     owners, sizes, edges, chances = (np.frombuffer(each, each.typecode) for each in arrays)
     tag = edges.astype(np.int32) & ((1 << TAG_BITS) - 1)
@@ -157,10 +210,11 @@ def _as_graph(
         target=nodes[edges],
         chance=chances,
         tag=tag,
-        tallies=tally_amounts(tags),
+        tallies=tally_amounts(play.tags),
         start=int(roots[1]),
         roots=roots,
         endings=endings,
+        sampled=play.sampled,
     )
 
 
@@ -171,7 +225,7 @@ def _memory_is_short(edges: int) -> bool:
     return bool(psutil.virtual_memory().available < 60 * edges + 500e6)
 
 
-def _refuse(game: Game, why: str, state: Any) -> None:
+def _refuse(game: Game | None, why: str, state: Any) -> NoReturn:
     raise TooLarge(
         f"{type(game).__name__} {why}; it had reached {brief(state)}. Use simulate, or make the "
         "game smaller. A count that decides nothing belongs in play.tally, not in the state."

@@ -1,32 +1,48 @@
 """Catching a rule that takes its chance from somewhere other than `play`, or changes its state."""
 
+import gc
 import random
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
+from gamelab.chance.dist import samples_drawn
 from gamelab.engine.game import End, Game
 
 _DEEPEST = 6
 
 
-def global_dice() -> Any:
-    """A value that changes whenever Python's or numpy's shared generator is used."""
+def global_dice(own: Sequence[Any] = ()) -> Any:
+    """A value that changes with each use of a shared generator, one of `own`, or `Dist.sample`."""
     legacy: Any = np.random.get_state()  # noqa: NPY002 (it is the old generator that is watched)
-    return random.getstate(), legacy[1].tobytes(), legacy[2]
+    states = [x.getstate() if isinstance(x, random.Random) else repr(x.state) for x in own]
+    return random.getstate(), legacy[1].tobytes(), legacy[2], samples_drawn(), states
 
 
-def is_pure(run: Callable[[], Any]) -> bool:
-    """Whether `run` gives one answer each time, and leaves the shared generators alone."""
+def own_generators(*functions: Any) -> list[Any]:
+    """The random generators that these rules and bots keep: as globals, in closures or on self."""
+    held: list[Any] = []
+    for function in {id(x): x for x in functions}.values():
+        owner = getattr(function, "__self__", function)
+        for scope in (owner, type(owner)):
+            held += getattr(scope, "__dict__", {}).values()
+        held += getattr(function, "__globals__", {}).values()
+        held += gc.get_referents(*(getattr(function, "__closure__", None) or ()))
+    numpy = [x.bit_generator for x in held if type(x) is np.random.Generator]
+    return numpy + [x for x in held if type(x) is random.Random]
+
+
+def is_pure(run: Callable[[], Any], own: Sequence[Any] = ()) -> bool:
+    """Whether `run` gives one answer each time, and leaves the generators alone."""
     answers = []
     # Another thread may use a generator now and then, but not during every one of the tries.
     for _ in range(4):
-        before = global_dice()
+        before = global_dice(own)
         answers.append(run())
-        if len(answers) > 1 and global_dice() == before:
+        if len(answers) > 1 and global_dice(own) == before:
             return all(answer == answers[0] for answer in answers)
     return False
 
@@ -36,9 +52,9 @@ def first_state(game: Game) -> Any:
     name, start = type(game).__name__, game.start()
     if start is None or isinstance(start, End):
         raise TypeError(f"{name}.start() returned {start}. Return the first state, such as 0.")
-    if not is_pure(lambda: contents(game.start())):
+    if not is_pure(lambda: contents(game.start()), own_generators(game.start)):
         raise ValueError(
-            f"{name}.start() uses the random module, or differs from one call to the next. Start "
+            f"{name}.start() rolls dice of its own, or differs from one call to the next. Start "
             'from a fixed state such as "set-up", and shuffle or roll with play in the first step.'
         )
     return start

@@ -78,7 +78,7 @@ def _places(count: int) -> tuple[tuple[int, float], ...]:
 class Questions(Asking):
     """With `bots`, their choices are chance like any other. Without, each is a decision."""
 
-    __slots__ = ("at", "blind_seat", "bots", "frames", "missing", "region", "tallied")
+    __slots__ = ("at", "blind_seat", "bots", "frames", "missing", "region", "sampled", "tallied")
 
     def __init__(self, game: Game | None, players: int, bots: Sequence[Bot] | None) -> None:
         super().__init__(game, players)
@@ -88,6 +88,8 @@ class Questions(Asking):
         self.at = 1
         self.region: dict[int, float] = {}
         self.missing = 0
+        #: The size of the smallest sample that a roll rests on, or 0 if every roll is exact.
+        self.sampled = 0
         self.tallied: dict[str, float] = {}
 
     def roll(self, dice: Any, *, owner: int = CHANCE) -> Any:
@@ -106,6 +108,8 @@ class Questions(Asking):
         frames.append(frame)
         if faces.cut:
             self.region[self.missing] = self.region.get(self.missing, 0.0) + frame.reach * faces.cut
+        if faces.games:
+            self.sampled = min(faces.games, self.sampled or faces.games)
         return frame.answer
 
     def draw(self, items: Any, *, owner: int = CHANCE) -> Any:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab.chance import Dist, display
-from gamelab.engine.game import End, Game
+from gamelab.chance.frequencies import Frequencies, games_behind
+from gamelab.engine.game import End, Game, Utility
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +42,9 @@ class Result:
         One for which the last three are slow adds `is_timed(extras)`; see `_timed`.
         """
         self.game, self.method, self._course = game, method, course
+        self._sampled: int = getattr(course, "sampled", 0)
+        if self._sampled:
+            self.method += f", but only for a roll sampled from {self._sampled:,} games"
 
     @property
     def _endings(self) -> Mapping[End | None, float]:
@@ -79,19 +83,20 @@ class Result:
 
     @cached_property
     def score(self) -> tuple[Dist, ...]:
-        """Each seat's final score."""
+        """Each seat's final score. In a solitaire for points, an ending with none counts as 0."""
         ends = self._finished("score")
         if not self._scored:
             raise ValueError("There is no score: end every game with gl.End(scores=...).")
         chances = np.array(list(ends.values())) / sum(ends.values())
-        by_seat = zip(*(end.scores or () for end in ends), strict=True)
-        return tuple(Dist(scores, chances) for scores in by_seat)
+        self._utility.warn_of_guesses(ends)
+        by_seat = zip(*(end.scores or self._utility(end) for end in ends), strict=True)
+        return tuple(resting_on(self._sampled, Dist(scores, chances)) for scores in by_seat)
 
     @cached_property
     def length(self) -> Dist:
         """The number of steps, the last included."""
         self._finished("length")
-        return self._course.length()
+        return resting_on(self._sampled, self._course.length())
 
     @cached_property
     def tallies(self) -> dict[str, float]:
@@ -99,14 +104,24 @@ class Result:
         self._finished("tallies")
         return self._course.tallies()
 
+    @cached_property
+    def _utility(self) -> Utility:
+        return Utility.of(self.game.players, self._finished())
+
     @property
     def _scored(self) -> bool:
-        return all(end.scores for end, p in self._endings.items() if end is not None and p)
+        return self._utility.scored or all(end.scores for end in self._finished())
 
     @property
     def _for_points(self) -> bool:
-        """Whether this is a solitaire with scores, where a win says only that it ended."""
-        return self.game.players == 1 and bool(self._finished()) and self._scored
+        """Whether this is a solitaire with scores."""
+        return self._utility.scored and bool(self._finished())
+
+    @property
+    def _only_points(self) -> bool:
+        """Whether this is a solitaire whose wins say only that a game ended with a score."""
+        won_if_scored = all(bool(end.scores) == (end.winner == 0) for end in self._finished())
+        return self._for_points and won_if_scored and self.unfinished < 1e-12
 
     def _timed(self, extras: bool = False) -> bool:
         """Whether length and tallies are quick enough to be listed without being asked for."""
@@ -148,13 +163,22 @@ class Result:
         rows += [
             (words, name, getattr(self, name)) for words, name in others if getattr(self, name)
         ]
+        if self._only_points:
+            rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
-            rows = [] if self.win[0] > 1 - 1e-12 else rows
-            rows.append(("mean score", "score_0", float(self.score[0].mean())))
+            rows.insert(0, ("mean score", "score_0", float(self.score[0].mean())))
         if self._finished() and self._timed():
             rows.append(("mean steps", "length", self._course.mean_length()))
         title = f"{type(self.game).__name__}: {self.method}"
-        return "\n".join([title, *(self._line(*row) for row in rows)])
+        lines = [title, *(self._line(*row) for row in rows)]
+        if self._for_points and not all(end.scores for end in self._finished()):
+            lines.append(f"An ending with no score counts as {self._utility.unscored:g}.")
+        return "\n".join(lines)
+
+
+def resting_on(games: int, found: Dist) -> Dist:
+    """The Dist, marked as computed from a sample of this many games unless that is 0."""
+    return Frequencies(found, min(games, games_behind(found) or games), False) if games else found
 
 
 def shown(measure: str, value: float) -> str:

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from random import Random
 from typing import Any, TypeVar
 
-from gamelab.engine.game import Bot, End, Game, has_secrets
+from gamelab.engine.asking import random
+from gamelab.engine.game import Bot, End, Game, Utility, has_secrets
 from gamelab.engine.live import Dice, Live
 from gamelab.engine.questions import Mismatch
 
 T = TypeVar("T")
 _TRIES = 2000
+_SCOUTED_GAMES, _SCOUTED_STEPS = 100, 200
+#: The last solitaire that was scouted, and its endings. A game need not be hashable.
+_scouted: tuple[Game | None, frozenset[End | None]] = None, frozenset()
 _BYTES = tuple(range(256))
 
 
@@ -96,7 +101,7 @@ def best_by_playouts(
     playout, dice = Playout(game, bots, generator), Dice(game, generator)
     alive = list(range(len(options)))
     generator.shuffle(alive)
-    totals = dict.fromkeys(alive, 0.0)
+    endings: list[list[End | None]] = [[] for _ in options]
     rounds = math.ceil(math.log2(len(alive)))
     while len(alive) > 1 and budget > 0:
         for _ in range(max(budget // (rounds * len(alive)), 1)):
@@ -108,14 +113,22 @@ def best_by_playouts(
                 def finish(state: Any, option: Any = options[place]) -> End | None:
                     return playout.finish(state, seen, seat, option, max_steps)
 
-                totals[place] += ending_worth(imagining(game, view, seat, dice, finish), game)[seat]
+                endings[place].append(imagining(game, view, seat, dice, finish))
                 budget -= 1
-        alive.sort(key=lambda place: -totals[place])
+        utility = Utility.of(game.players, chain(usual_endings(game), *endings))
+        alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))
         alive, rounds = alive[: (len(alive) + 1) // 2], max(rounds - 1, 1)
     return options[alive[0]]
 
 
-def ending_worth(end: End | None, game: Game) -> Sequence[float]:
-    """What each seat plays for: its share, or when alone its score."""
-    end = end or End()
-    return end.scores if game.players == 1 and end.scores else end.shares(game.players)
+def usual_endings(game: Game) -> frozenset[End | None]:
+    """How some random games of a solitaire end, which shows whether it is played for points."""
+    global _scouted
+    known, endings = _scouted
+    if game.players > 1:
+        return frozenset()
+    if known is not game:
+        play, games = Live(game, [random]), range(_SCOUTED_GAMES)
+        endings = frozenset(play.run(play.begin(0, x), _SCOUTED_STEPS)[0] for x in games)
+        _scouted = game, endings
+    return endings

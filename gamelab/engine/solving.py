@@ -15,7 +15,7 @@ import numpy as np
 from gamelab.chance.checks import Array
 from gamelab.engine.asking import brief
 from gamelab.engine.exact import check_limits
-from gamelab.engine.game import End, Game, check_game, even_shares, has_secrets, knobs_of
+from gamelab.engine.game import End, Game, Utility, check_game, has_secrets, knobs_of, same
 from gamelab.engine.graph import MAX_STATES, Graph, build, check_start, state_number
 from gamelab.engine.lookahead import EQUAL, Lookahead, pick_best
 from gamelab.engine.purity import first_state
@@ -41,7 +41,7 @@ class BestBot:
         """The knobs in which this bot's own game differs from that variant of it."""
         own = knobs_of(self.game) if type(game) is type(self.game) else ()
         pairs = ((name, getattr(self.game, name), getattr(game, name)) for name in own)
-        return ", ".join(f"{name}={brief(a)}" for name, a, b in pairs if not _same(a, b))
+        return ", ".join(f"{name}={brief(a)}" for name, a, b in pairs if not same(a, b))
 
     def _count_stray(self, game: Game, tables: list[Any], before: int) -> None:
         """Each position that only a variant reaches is solved afresh, with all that follows it."""
@@ -92,10 +92,6 @@ class BestBot:
         return pick_best(options, worths, play)
 
 
-def _same(one: Any, other: Any) -> bool:
-    return one is other or repr(one) == repr(other) or (one == other) is True
-
-
 class Solution(Result):
     """The result of best play, with the `bot` that plays it and the worth of any position."""
 
@@ -104,6 +100,10 @@ class Solution(Result):
     ) -> None:
         super().__init__(game, "exact, with best play", course)
         self.bot = BestBot(game, value, max_paths)
+        if isinstance(value, StateValues):
+            self._utility = value.utility
+        if self._for_points and self.win[0] < 1 - 1e-12:
+            self.method = self.method.replace("best play", "best play for the mean score")
 
     def value(self, state: Any) -> BySeat:
         """Each seat's expected share from this state; for one seat, its score if there is one."""
@@ -158,13 +158,11 @@ class StateValues:
     def __init__(self, game: Game, limits: tuple[int, int]) -> None:
         self.game, self.limits = game, limits
         self.tables: list[tuple[dict[Any, int], Array, Array]] = []
-        self.scored, self.endless = False, even_shares(game.players)
+        self.utility = Utility(game.players)
 
     def __call__(self, state: Any) -> BySeat:
         if type(state) is End:
-            if self.scored:
-                return state.scores or self.endless
-            return state.shares(self.game.players)
+            return self.utility(state)
         check_start(self.game, state)
         for codes, values, _ in self.tables:
             if state in codes:
@@ -185,18 +183,18 @@ class StateValues:
     def solve_graph(self, graph: Graph, codes: dict[Any, int]) -> Any:
         from gamelab.engine.chain import Chain
 
-        scores = [end.scores[0] for end in graph.endings.values() if end and end.scores]
-        if self.game.players == 1 and scores and not self.tables:
-            # A lone player never gains by playing for ever, or by an ending that has no score.
-            self.scored, self.endless = True, (min(0.0, *scores),)
-        ends = {node: self(end or End()) for node, end in graph.endings.items()}
+        if not self.tables:
+            self.utility = Utility.of(self.game.players, graph.endings.values())
+            self.utility.warn_of_guesses(graph.endings.values())
+        endless = self.utility(None)
+        ends = {node: self.utility(end) for node, end in graph.endings.items()}
         payoff = np.zeros((len(graph.owner), self.game.players))
-        payoff[list(ends)] = np.array(list(ends.values())) - self.endless
+        payoff[list(ends)] = np.array(list(ends.values())) - endless
         scale = max(abs(payoff).max(), 1.0)
         value, policy = best_play(graph, payoff / scale)
-        value = value * scale + self.endless
+        value = value * scale + endless
         chain = Chain(graph, policy)
-        played = sum(p * np.array(self(end or End())) for end, p in chain.endings.items())
+        played = sum(p * np.array(self.utility(end)) for end, p in chain.endings.items())
         if not abs(played - value[graph.start]).max() <= 1e-9 * scale:
             raise NotExact("The best play found does not give the value claimed. Use simulate.")
         self.tables.append((codes, value[graph.roots], _best_as_bits(graph, policy)))

@@ -1,11 +1,14 @@
 """A game's knobs as a table, and named settings of them from a file."""
 
+import dataclasses
 import os
 from collections.abc import Mapping
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gamelab._files import read_toml
+from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.engine.game import Game, check_game, knobs_of, with_knobs
 
@@ -72,6 +75,11 @@ def variants(game: G, path: str | os.PathLike[str]) -> dict[str, G]:
             found[name] = with_knobs(game, {k: _value(game, k, v) for k, v in table.items()})
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}, variant [{name}]: {error}") from error
+        for knob in filter(partial(_is_fraction_of_whole, found[name]), table):
+            warn(
+                f"{path}, variant [{name}]: {knob} = {table[knob]} is used as it is, but {knob} is "
+                f"declared as int. Write a whole number, or declare the knob as {knob}: float."
+            )
     if not found:
         raise ValueError(f"{path} has no variants. Start each with a heading such as [quick].")
     return found
@@ -92,6 +100,14 @@ def _value(game: Game, name: str, given: Any) -> Any:
     if (kind := _kind(usual)) and _kind(value) != kind:
         raise ValueError(f"{name} must be {kind}, not {given!r:.60}.")
     return value
+
+
+def _is_fraction_of_whole(game: Any, name: str) -> bool:
+    declared = next(field.type for field in dataclasses.fields(game) if field.name == name)
+    value = getattr(game, name)
+    # The type is text under `from __future__ import annotations`.
+    whole = declared in (int, int | None, "int", "int | None")
+    return whole and isinstance(value, float) and not value.is_integer()
 
 
 def _kind(value: Any) -> str | None:

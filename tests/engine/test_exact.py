@@ -54,7 +54,7 @@ def test_a_loop_that_leaks_slowly(leak):
 def test_a_won_position_is_not_stalled_and_a_lost_one_is():
     def offering(winner):
         return game(
-            lambda n, play: 1 - n if play.choose(n, "se") == "s" else gl.End(winner=winner(n))
+            lambda n, play: 1 - n if play.choose(n, list("se")) == "s" else gl.End(winner=winner(n))
         )
 
     assert gl.solve(offering(lambda seat: 0)).win == pytest.approx((1, 0))
@@ -93,7 +93,7 @@ def test_blind_choices_stay_blind():
 
 def test_a_bot_sees_the_steps_answers_but_not_another_bots_dice():
     def step(state, play):
-        play.roll("d1"), play.draw("x"), play.choose(0, "ab")
+        play.roll("d1"), play.draw("x"), play.choose(0, list("ab"))
         return gl.End(winner=play.choose(1, (0, 1)))
 
     def reader(view, options, play):
