@@ -1,10 +1,10 @@
 """One roll against another."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.chance import checks, tables
+from gamelab.chance import checks, display, tables
 from gamelab.chance.checks import Numbers
 from gamelab.chance.dist import Dist, as_dist
 from gamelab.chance.reading import places, plain, running
@@ -22,6 +22,24 @@ class Odds(NamedTuple):
     loss: Numbers
 
 
+class SampledOdds(Odds):
+    """`Odds` computed from a sample of this many `games`."""
+
+    games: int
+
+    @classmethod
+    def _of(cls, odds: Odds, games: int) -> "SampledOdds":
+        self = cls(*odds)
+        self.games = games
+        return self
+
+    def _replace(self, **chances: Any) -> "SampledOdds":
+        return self._of(Odds(*self)._replace(**chances), self.games)
+
+    def __repr__(self) -> str:
+        return f"{Odds(*self)!r}{display.remark(self.games, counted=False)}"
+
+
 def contest(first: "Dist | Numbers", second: "Dist | Numbers") -> Odds:
     """The odds that `first` rolls higher than `second`. Either may be a plain number.
 
@@ -37,7 +55,9 @@ def contest(first: "Dist | Numbers", second: "Dist | Numbers") -> Odds:
     beaten, beating = running(theirs, False)[..., under], running(theirs, True)[..., at_most]
     # A product of matrices sums over outcomes without building batch x batch x outcomes.
     sums = (ours[..., None, :] @ part[..., :, None] for part in (beaten, equal, beating))
-    return Odds(*(plain(np.minimum(total, 1)[..., 0, 0]) for total in sums))
+    odds = Odds(*(plain(np.minimum(total, 1)[..., 0, 0]) for total in sums))
+    samples = [games for side in (a, b) if (games := getattr(side, "games", 0))]
+    return SampledOdds._of(odds, min(samples)) if samples else odds
 
 
 def _side(name: str, side: "Dist | Numbers") -> Dist:

@@ -64,10 +64,16 @@ def summary(dist: Readings, cut: float) -> str:
     return text + (f"; a tail with chance {cut:.1e} is cut off" if cut else "")
 
 
+def remark(games: int, counted: bool) -> str:
+    source = "sampled from" if counted else "computed from chances sampled from"
+    return f"; {source} {games:,} game{'s' * (games > 1)}, so not exact"
+
+
 def as_text(dist: Readings, cut: Any, remark: str = "") -> str:
     if dist.shape:
         note = f", up to {np.max(cut):.1e} cut off" if np.any(cut) else ""
-        return f"<Dist: a batch of shape {dist.shape}, {len(dist.outcomes):,} outcomes{note}>"
+        size = f"{len(dist.outcomes):,} outcomes"
+        return f"<Dist: a batch of shape {dist.shape}, {size}{note}{remark}>"
     table = rows(dist)
     width, top = max(len(row.label) for row in table), max(row.chance for row in table) or 1
     lines = [

@@ -80,6 +80,8 @@ class Dist(Readings):
         for name, array in zip(table._fields, table, strict=True):
             array.setflags(write=False)
             object.__setattr__(self, name, array)
+        if table.outcomes.dtype.hasobject:
+            symbolic.introduce(table.outcomes)
         batch = table.chances.shape[:-1]
         cut = np.broadcast_to(np.array(cut, dtype=float), batch) if batch else float(cut)
         object.__setattr__(self, "cut", cut)
@@ -88,6 +90,13 @@ class Dist(Readings):
     @property
     def _table(self) -> Table:
         return Table(self.outcomes, self.chances)
+
+    def _carry(self, made: "Dist", counted: bool = False) -> "Dist":
+        """`made`, which comes from this roll, marked as sampled if this roll is.
+
+        `counted` says that it only regroups this roll's outcomes.
+        """
+        return made
 
     def map(self, change: Callable[[Any], Any] | Mapping[Any, Any]) -> "Dist":
         """Replace each outcome by `change(outcome)`, or by its entry in a mapping.
@@ -103,7 +112,9 @@ class Dist(Readings):
             if missing := [x for x in outcomes if x not in change]:
                 raise ValueError(f"The mapping has no entry for {reprlib.repr(missing)}.")
             change = change.__getitem__
-        return mixture([change(x) for x in outcomes], self.chances, self.cut)
+        parts = [change(x) for x in outcomes]
+        rolled = any(issubclass(kind, Dist) for kind in set(map(type, parts)))
+        return self._carry(mixture(parts, self.chances, self.cut), not rolled)
 
     def given(self, condition: Callable[[Any], Any]) -> "Dist":
         """This roll, knowing that `condition(outcome)` is true.
@@ -121,7 +132,7 @@ class Dist(Readings):
             raise ValueError("The condition passed to given() never holds for this roll.")
         # All that was cut might meet the condition.
         cut = self.cut / (total[..., 0].astype(float) + self.cut)
-        return Dist._of(Table(self.outcomes[keep], chances / total), cut)
+        return self._carry(Dist._of(Table(self.outcomes[keep], chances / total), cut))
 
     def clip(self, low: "Numbers | Dist" = None, high: "Numbers | Dist" = None) -> "Dist":
         """Raise outcomes under `low` to it, and lower those over `high`; either may be a roll."""
@@ -138,7 +149,7 @@ class Dist(Readings):
         >>> d(6, fractions=True).reroll([1, 2]).mean(), d(5).reroll(1, times=None).mean()
         (Fraction(25, 6), 3.5)
         """
-        return Dist._of(*rerolls.reroll(self._table, self.cut, on, times))
+        return self._carry(Dist._of(*rerolls.reroll(self._table, self.cut, on, times)))
 
     def explode(self, on: Any = None, times: Numbers = None) -> "Dist":
         """Roll again and add on these faces (by default the highest), up to `times` times.
@@ -149,7 +160,7 @@ class Dist(Readings):
         >>> round(d(6).explode().mean(), 12)
         4.2
         """
-        return Dist._of(*rerolls.explode(self._table, self.cut, on, times, less=0))
+        return self._carry(Dist._of(*rerolls.explode(self._table, self.cut, on, times, less=0)))
 
     def penetrate(self, on: Any = None, times: Numbers = None) -> "Dist":
         """As `explode`, but each further roll counts one less than it shows.
@@ -159,7 +170,7 @@ class Dist(Readings):
         3.0
         """
         self._numbers("order")
-        return Dist._of(*rerolls.explode(self._table, self.cut, on, times, less=1))
+        return self._carry(Dist._of(*rerolls.explode(self._table, self.cut, on, times, less=1)))
 
     def marginal(self, *names: str) -> "Dist":
         """Of symbol dice: the count of one symbol, or the symbols of several names together.
@@ -207,7 +218,7 @@ class Dist(Readings):
             if a.shape and b.shape:
                 checks.batch_shape(left=a.chances[..., 0], right=b.chances[..., 0])
             table = arithmetic.combine(op, a._table, b._table)
-            return Dist._of(table, a.cut + b.cut - a.cut * b.cut)
+            return a._carry(b._carry(Dist._of(table, a.cut + b.cut - a.cut * b.cut)))
         if not self.numeric and not isinstance(other, np.ndarray):
             values = tables.as_outcomes([other])
         else:
@@ -219,18 +230,20 @@ class Dist(Readings):
             values = tables.as_fractions(values)
         left, right = (values, self.outcomes) if swap else (self.outcomes, values)
         table = tables.collect(arithmetic.apply(op, left, right, exact), self.chances)
-        return Dist._of(tables.possible(table) if batch else table, self.cut)
+        return self._carry(Dist._of(tables.possible(table) if batch else table, self.cut), True)
 
     def _vectorised(self, change: Callable[[Array], Array]) -> "Dist":
         self._numbers("order")
-        return Dist._of(tables.collect(change(self.outcomes), self.chances), self.cut)
+        table = tables.collect(change(self.outcomes), self.chances)
+        return self._carry(Dist._of(table, self.cut), True)
 
     def __rmatmul__(self, count: "Numbers | Dist") -> "Dist":
         if not isinstance(count, Dist):
             counts = checks.whole("The number of dice", count)
             if not counts.ndim:
                 times = int(counts)
-                return Dist._of(arithmetic.repeat(self._table, times), self._cut_in(times))
+                total = Dist._of(arithmetic.repeat(self._table, times), self._cut_in(times))
+                return self._carry(total, times == 1)
             ones = np.ones(1, dtype=self.chances.dtype)
             count = Dist._of(tables.collect(counts[..., None], ones))
         times_each = checks.whole("The number of dice", count.outcomes).tolist()
@@ -240,7 +253,8 @@ class Dist(Readings):
         if np.any(self.cut):
             for i, times in enumerate(times_each):
                 cut = cut + count.chances[..., i].astype(float) * self._cut_in(times)
-        return Dist._of(tables.possible(table) if table.chances.ndim > 1 else table, cut)
+        total = Dist._of(tables.possible(table) if table.chances.ndim > 1 else table, cut)
+        return carried(total, (self, count))
 
     def _cut_in(self, rolls: int) -> Numbers:
         return -np.expm1(rolls * np.log1p(-self.cut)) + 0.0
@@ -282,7 +296,8 @@ class Dist(Readings):
             raise TypeError("Only a batch of rolls can be indexed. For a chance, use .p(outcome).")
         rows = np.arange(math.prod(self.shape)).reshape(self.shape)[index]
         chances = self.chances.reshape(-1, len(self.outcomes))[rows]
-        return Dist._of(tables.possible(Table(self.outcomes, chances)), self.cut[index])
+        part = Dist._of(tables.possible(Table(self.outcomes, chances)), self.cut[index])
+        return self._carry(part, True)
 
     def __eq__(self, other: object) -> bool:
         """Whether two distributions are the very same table."""
@@ -326,7 +341,15 @@ def mixture(parts: Sequence[Any], weights: Array, cut: Numbers = 0.0) -> Dist:
     for i, roll in enumerate(rolls):
         if np.any(roll.cut):
             cut = cut + weights[..., i].astype(float) * roll.cut
-    return Dist._of(tables.possible(table) if table.chances.ndim > 1 else table, plain(cut))
+    mixed = Dist._of(tables.possible(table) if table.chances.ndim > 1 else table, plain(cut))
+    return carried(mixed, rolls)
+
+
+def carried(made: Dist, sources: Iterable[Dist]) -> Dist:
+    """`made`, marked as sampled if any of the rolls that it comes from is."""
+    for source in sources:
+        made = source._carry(made)
+    return made
 
 
 def as_dist(value: Any) -> Dist:

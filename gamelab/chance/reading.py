@@ -1,12 +1,13 @@
 """The questions that can be asked of a distribution: statistics and tails."""
 
 import reprlib
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.chance import checks
+from gamelab.chance import checks, slips, symbolic
 from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.tables import SAME, as_fractions, is_exact, is_numeric
 
@@ -142,6 +143,10 @@ class Readings:
         for label in labels:
             if isinstance(label, str) and label.casefold() == str(outcome).strip().casefold():
                 raise ValueError(f"There is no outcome {outcome!r}. Did you mean {label!r}?")
+        if isinstance(outcome, Mapping) and symbolic.are_symbols(self.outcomes):
+            for name in outcome:
+                slips.check(name, frozenset(symbolic.names_in(labels)), "symbol")
+        slips.check(outcome, frozenset(x for x in labels if isinstance(x, str)), "outcome")
         return plain(self.chances[..., 0] * 0)
 
     def _tail(self, value: Numbers, upper: bool, side: int) -> Numbers:

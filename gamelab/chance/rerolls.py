@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import arithmetic, checks, tables
+from gamelab.chance import arithmetic, checks, slips, tables
 from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.reading import Readings, places
 from gamelab.chance.symbolic import are_symbols
@@ -48,6 +48,8 @@ def matching(outcomes: Array, on: Any, name: str = "on") -> Array:
 def check_labels(outcomes: Array, on: Any, name: str = "on") -> None:
     """Refuse a label that is on no face, since it is surely a slip."""
     known = outcomes.tolist() if outcomes.dtype == object else []
+    if callable(on):
+        slips.check_test(on, known, "face")
     for face in on if isinstance(on, list | tuple | set | frozenset) else [on]:
         if isinstance(face, str) and known and face not in known and on not in known:
             hint = checks.suggestion(face, known)

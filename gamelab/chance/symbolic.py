@@ -8,20 +8,36 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks
+from gamelab.chance import checks, slips
 from gamelab.chance.checks import Array
+
+_NO_NAMES: frozenset[str] = frozenset()
 
 
 class Symbols(Mapping[str, int]):
     """Counts by name, read as `face["hit"]` or `face.hit`. A missing name counts 0."""
 
-    __slots__ = ("_counts",)
+    #: `_known` has the names on the other faces of its dice too, to tell a slip from a lack.
+    __slots__ = ("_counts", "_known")
 
     def __init__(self, counts: Iterable[tuple[str, int]] = ()) -> None:
         self._counts = tuple(sorted(pair for pair in counts if pair[1]))
+        self._known = _NO_NAMES
 
     def __getitem__(self, name: str) -> int:
-        return dict(self._counts).get(name, 0)
+        count = dict(self._counts).get(name, 0)
+        if not count and name not in self._known:
+            slips.check(name, self._known.union(self), "symbol")
+        return count
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name]
+
+    def __getstate__(self) -> Any:
+        return None, {"_counts": self._counts}
+
+    def __setstate__(self, state: Any) -> None:
+        self._counts, self._known = state[1]["_counts"], _NO_NAMES
 
     def __getattr__(self, name: str) -> int:
         if name.startswith("_"):
@@ -29,7 +45,7 @@ class Symbols(Mapping[str, int]):
         return self[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in dict(self._counts)
+        return bool(self[name])  # type: ignore[index]
 
     def __iter__(self) -> Iterator[str]:
         return (name for name, _ in self._counts)
@@ -50,15 +66,20 @@ class Symbols(Mapping[str, int]):
     def __add__(self, other: Any) -> "Symbols":
         if not isinstance(other, Mapping):
             return self if isinstance(other, int) and other == 0 else NotImplemented
-        counts = dict(self._counts)
-        for name, count in as_symbols(other)._counts:
+        counts, added = dict(self._counts), as_symbols(other)
+        for name, count in added._counts:
             counts[name] = counts.get(name, 0) + count
-        return Symbols(counts.items())
+        return Symbols(counts.items())._knowing(self._known)._knowing(added._known)
 
     def __mul__(self, times: Any) -> "Symbols":
         if not isinstance(times, int):
             return NotImplemented
-        return Symbols((name, count * times) for name, count in self._counts)
+        return Symbols((name, count * times) for name, count in self._counts)._knowing(self._known)
+
+    def _knowing(self, names: frozenset[str]) -> "Symbols":
+        if not names <= self._known:
+            self._known = self._known | names if self._known else names
+        return self
 
     def __sub__(self, other: Any) -> "Symbols":
         return self + as_symbols(other) * -1 if isinstance(other, Mapping) else NotImplemented
@@ -107,6 +128,14 @@ def names_in(faces: Iterable[Symbols]) -> list[str]:
     return sorted({name for face in faces for name, _ in face._counts})
 
 
+def introduce(outcomes: Array) -> None:
+    """Tell each face of a roll which symbols the roll has."""
+    faces = [x for x in outcomes.tolist() if type(x) is Symbols]
+    names = frozenset(names_in(faces))
+    for face in faces:
+        face._knowing(names)
+
+
 def check_names(outcomes: Array, names: Sequence[str]) -> None:
     if not are_symbols(outcomes):
         raise TypeError(
@@ -124,6 +153,7 @@ def check_names(outcomes: Array, names: Sequence[str]) -> None:
         like = difflib.get_close_matches(name.casefold().removesuffix("s"), stems, 1, 0.87)
         if like and name not in known:
             raise ValueError(f"There is no symbol {name!r}. Did you mean {stems[like[0]]!r}?")
+        slips.check(name, frozenset(known), "symbol")
 
 
 def cancelled(face: Symbols, first: str, second: str) -> Symbols:

@@ -1,13 +1,14 @@
 """Charts of distributions: their chances, and their at-least and at-most curves."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamelab.chance import Dist
-from gamelab.chance.frequencies import Frequencies
+from gamelab.chance import Dist, Odds
+from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.charts.bars import named_bars
 from gamelab.charts.canvas import Caption, mark_line, percent_axis, series_style, whole_axis
 from gamelab.charts.plotting import check_kind, compare, draw
@@ -54,7 +55,7 @@ def _dists(
     low, high = spans[:, 0].min(), spans[:, 1].max()
     if mark is not None:
         low, high = min(low, float(mark)), max(high, float(mark))
-    caption = Caption(_finding(arrays), "Result", _YLABELS[kind])
+    caption = Caption(_finding(arrays, bool(games_behind(first))), "Result", _YLABELS[kind])
     lines, notes, hidden = {}, [], 0.0
     for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
         shown = (outcomes >= low) & (outcomes <= high)
@@ -82,7 +83,7 @@ def _dists(
             if len(named) <= 2:  # more tints than this mix to mud
                 ax.fill_between(xs, ys, color=style["color"], alpha=0.13, linewidth=0)
                 ax.collections[-1].set_rasterized(len(xs) > _MOST_POINTS)
-    if games := {name: d.games for name, d in named.items() if isinstance(d, Frequencies)}:
+    if games := _counted(named):
         for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
             if name in games:
                 shown = (outcomes >= low) & (outcomes <= high)
@@ -90,8 +91,6 @@ def _dists(
                 colour = series_style(index, 0)["color"] if lines else MUTED
                 bottoms, tops = np.transpose(ends)
                 ax.vlines(outcomes[shown], bottoms, tops, color=colour, alpha=0.7, linewidth=1)
-        which = f" ({', '.join(games)})" if len(games) < len(named) else ""
-        notes.append(f"{sampled(list(games.values()))}{which}: whiskers show 95% intervals.")
     if hidden:
         notes.append(
             f"Results outside {number(low)} to {number(high)} are not drawn "
@@ -108,12 +107,48 @@ def _dists(
         caption.title = _marked(arrays, kind, float(mark))
         if lines or mark not in next(iter(arrays.values()))[0]:
             mark_line(ax, float(mark), label(mark))
-    if games:
-        caption.title += " (sampled)"
-        caption.ylabel = f"Estimated {caption.ylabel.lower()}"
     caption.note = " ".join(notes)
     caption.lines = {name: line for name, line in lines.items() if name}
+    return _flagged(caption, named, "ylabel")
+
+
+def _counted(named: Mapping[str, Any]) -> dict[str, int]:
+    """The games behind each Dist whose chances are shares of them, and so have intervals."""
+    return {name: d.games for name, d in named.items() if isinstance(d, Frequencies) and d.counted}
+
+
+def _flagged(caption: Caption, named: Mapping[str, Any], axis: str) -> Caption:
+    """The caption, saying which of these Dists or Odds rest on a sample."""
+    counted, notes = _counted(named), []
+    computed = {
+        n: games for n, x in named.items() if (games := games_behind(x)) and n not in counted
+    }
+    endings = "whiskers show 95% intervals", "computed from sampled chances, with no interval"
+    for group, ending in zip((counted, computed), endings, strict=True):
+        if group:
+            which = f" ({', '.join(group)})" if len(group) < len(named) else ""
+            notes.append(f"{sampled(list(group.values()))}{which}: {ending}.")
+    if notes:
+        caption.title += " (sampled)"
+        caption.note = " ".join([*notes, caption.note]).strip()
+        setattr(caption, axis, f"Estimated {getattr(caption, axis).lower()}")
     return caption
+
+
+def _flagging(drawer: Callable[..., Caption]) -> Callable[..., Caption]:
+    """A chart of Odds, or of a dict of them, that says when they rest on a sample."""
+
+    @wraps(drawer)
+    def flagged(*arguments: Any, **options: Any) -> Caption:
+        data = arguments[-2]
+        named = data if isinstance(data, Mapping) else {"": data}
+        return _flagged(drawer(*arguments, **options), named, "xlabel")
+
+    return flagged
+
+
+draw.register(Odds, _flagging(draw.dispatch(Odds)))
+compare.register(Odds, _flagging(compare.dispatch(Odds)))
 
 
 def on_number_line(dist: Dist) -> bool:
@@ -173,13 +208,13 @@ def _bars(ax: Axes, outcomes: Any, chances: Any, mark: Any) -> None:
         ax.set_xlim(outcomes[0] - 2, outcomes[0] + 2)
 
 
-def _finding(arrays: Mapping[str, tuple[Any, Any]]) -> str:
+def _finding(arrays: Mapping[str, tuple[Any, Any]], seen: bool) -> str:
     means = {name: _mean(*pair) for name, pair in arrays.items()}
     if list(arrays) != [""]:
         return ranking(means, "average", number)
     outcomes, chances = arrays[""]
     if len(outcomes) == 1:
-        return f"The result is always {label(outcomes[0])}"
+        return f"{'Every result seen is' if seen else 'The result is always'} {label(outcomes[0])}"
     middle = _middle(chances, 0.05 + 1e-12)
     low, high = (label(x) for x in outcomes[middle][[0, -1]])
     where = f"are {low}" if low == high else f"are from {low} to {high}"
@@ -214,7 +249,11 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
         outcomes.sort(key=lambda x: (x != mark, -max(t.get(x, 0) for t in tables.values())))
         outcomes = outcomes[:_MOST_NAMES]
     series = {name: [table.get(x, 0) for x in outcomes] for name, table in tables.items()}
-    named_bars(ax, [label(x) for x in outcomes], series, percentage, mark)
+    spans = {
+        name: [wilson(min(chance, 1), games) for chance in series[name]]
+        for name, games in _counted(named).items()
+    }
+    named_bars(ax, [label(x) for x in outcomes], series, percentage, mark, spans=spans)
     if len(tables) == 1:
         (table,) = tables.values()
         title = ranking({label(x): chance for x, chance in table.items()}, "chance", percentage)
@@ -223,4 +262,4 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
         about = widest if mark is None else outcomes[[*map(label, outcomes)].index(label(mark))]
         chances = {name: table.get(about, 0) for name, table in tables.items()}
         title = ranking(chances, f"chance of {label(about)}", percentage)
-    return Caption(title, "Chance", note=note)
+    return _flagged(Caption(title, "Chance", note=note), named, "xlabel")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks, tables
+from gamelab.chance import checks, slips, tables
 from gamelab.chance.cards import kinds, mulligans, patterns, sums, ways
 from gamelab.chance.cards.kinds import Key
 from gamelab.chance.cards.ways import Piles, Step, Ways
@@ -163,6 +163,7 @@ class Hand:
         """
         kinds.function("fn", fn)
         piles = kinds.piles(self._cards, key)
+        fn = slips.watching(fn, piles if key else self._cards, "card")
         ways.check_listable(piles, self._deals)
         if same is None:
             hands = ways.walk(piles, self._deals, (), _hold)
@@ -224,7 +225,9 @@ class Hand:
 
     def _dist(self, found: Ways) -> Dist:
         dist = ways.to_dist(found, self._sizes, self._batch, self._fractions)
-        return Dist._of(tables.possible(dist._table), dist.cut) if self._batch else dist
+        if not self._batch:
+            return dist
+        return dist._carry(Dist._of(tables.possible(dist._table), dist.cut))
 
     def __repr__(self) -> str:
         sizes = " and ".join(str(hand.tolist()) for hand in self._sizes)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks
+from gamelab.chance import checks, slips
 from gamelab.chance.cards.ways import Piles, most
 
 Key = Callable[[Any], Any] | None
@@ -19,6 +19,7 @@ def plain_card(card: Any) -> Any:
 def matcher(kind: Any, cards: Piles) -> Callable[[Any], Any]:
     """A test for cards of `kind`: a card, a list, set or range of cards, or a test already."""
     if callable(kind):
+        slips.check_test(kind, cards, "card")
         return kind
     several = isinstance(kind, list | set | frozenset | range)
     names = kind if several else [kind]

@@ -8,7 +8,7 @@ import numpy as np
 
 from gamelab.chance import tables
 from gamelab.chance.checks import Array
-from gamelab.chance.dist import Dist
+from gamelab.chance.dist import Dist, carried
 
 
 class Mulligan(NamedTuple):
@@ -32,7 +32,7 @@ def keeper(keep: Any) -> Callable[[Any], Any]:
 def redraw(tries: Iterable[Dist], keep: Callable[[Any], Any], times: Array) -> Mulligan:
     """Take the first of `tries` that passes `keep`, or else the one after `times` redraws."""
     reached: Any = 1
-    outcomes, kept = [], []
+    hands, kept = [], []
     for done, hand in enumerate(tries):
         if not isinstance(hand, Dist):
             raise TypeError(
@@ -41,10 +41,11 @@ def redraw(tries: Iterable[Dist], keep: Callable[[Any], Any], times: Array) -> M
             )
         good = np.array([bool(keep(x)) for x in hand.outcomes.tolist()])
         stop, chances = good | (times[..., None] <= done), reached * hand.chances
-        outcomes.append(hand.outcomes)
+        hands.append(hand)
         kept.append(chances * stop)
         reached = (chances * ~stop).sum(axis=-1, keepdims=True)
     stops = np.concatenate([part.sum(axis=-1, keepdims=True) for part in kept], axis=-1)
-    final = tables.collect(tables.joined(outcomes), np.concatenate(kept, axis=-1))
+    outcomes = tables.joined([hand.outcomes for hand in hands])
+    final = tables.collect(outcomes, np.concatenate(kept, axis=-1))
     taken = tables.Table(np.arange(len(kept)), stops)
-    return Mulligan(Dist._of(tables.possible(final)), Dist._of(tables.possible(taken)))
+    return Mulligan(*(carried(Dist._of(tables.possible(x)), hands) for x in (final, taken)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from gamelab.chance import rerolls, tables
 from gamelab.chance.checks import Array
-from gamelab.chance.dist import Dist, mixture
+from gamelab.chance.dist import Dist, carried, mixture
 from gamelab.chance.pools import readers, totals
 from gamelab.chance.pools.folding import Reader
 from gamelab.chance.pools.moves import Budget, faces_of
@@ -33,7 +33,7 @@ def for_each(shape: tuple[int, ...], answer: Callable[[Setting], Dist]) -> Dist:
     places = list(np.ndindex(shape))[::-1]
     rolls = [answer(Setting(shape, place, Budget())) for place in places][::-1]
     table = tables.stack([roll._table for roll in rolls], shape)
-    return Dist._of(table, np.reshape([roll.cut for roll in rolls], shape))
+    return carried(Dist._of(table, np.reshape([roll.cut for roll in rolls], shape)), rolls)
 
 
 def finished(mix: Mix, reader: Reader, exact: bool) -> Dist:

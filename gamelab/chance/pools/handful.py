@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks, rerolls, tables
+from gamelab.chance import checks, rerolls, slips, tables
 from gamelab.chance.checks import Array, Numbers
-from gamelab.chance.dist import Dist
+from gamelab.chance.dist import Dist, carried
 from gamelab.chance.pools import answers, readers
 from gamelab.chance.pools.folding import Reader
 from gamelab.chance.pools.parts import (
@@ -19,6 +19,7 @@ from gamelab.chance.pools.parts import (
     Kept,
     Mixed,
     Part,
+    Score,
     read_sides,
 )
 from gamelab.chance.reading import places
@@ -121,7 +122,7 @@ class Pool:
         """The total of the kept dice, or of `score(face)` for each."""
         if score is None:
             _check_addable(self._part.faces())
-            return answers.total(self._part, lambda faces: faces, self.shape)
+            return self._total(lambda faces: faces, self.shape)
         if isinstance(score, Mapping):
             if missing := [x for x in self._faces().tolist() if x not in score]:
                 raise ValueError(f"score has no entry for {reprlib.repr(missing)}.")
@@ -133,7 +134,7 @@ class Pool:
         def scores(faces: Array) -> Array:
             return _check_addable(tables.as_outcomes(map(worth, faces.tolist())))
 
-        return answers.total(self._part, scores, self.shape)
+        return self._total(scores, self.shape)
 
     def count(self, face: Any = None, *, at_least: Numbers = None, at_most: Numbers = None) -> Dist:
         """How many kept dice pass every test given; with none, how many dice there are.
@@ -160,7 +161,7 @@ class Pool:
                 good = good & (place < places(faces, bounds["at_most"])[1][..., None])
             return good.astype(np.int64)
 
-        return answers.total(self._part, passes, shape)
+        return self._total(passes, shape)
 
     def largest_set(self) -> Dist:
         """The most kept dice that show the same face."""
@@ -184,7 +185,7 @@ class Pool:
         """
         if not callable(change):
             raise TypeError(f"change must be a function of the roll, not {reprlib.repr(change)}.")
-        return self._read(readers.sorted_roll(change))
+        return self._read(readers.sorted_roll(slips.watching(change, self._part.faces(), "face")))
 
     def pairs(self, other: "Pool", *, ties: str = "tie") -> Dist:
         """Pair highest with highest and so on down, and count our `win`, `tie` and `loss`.
@@ -202,9 +203,10 @@ class Pool:
         (self + other)._check_numbers("pairs")
         reader, sides = readers.pairs(ties), [self._part, other._part]
         exact = answers.is_exact(*sides)
-        return answers.for_each(
+        found = answers.for_each(
             shape, lambda at: answers.finished(read_sides(sides, reader, at), reader, exact)
         )
+        return carried(found, [*self._part.rolls(), *other._part.rolls()])
 
     def __repr__(self) -> str:
         batch = f" of batch shape {self.shape}" if self.shape else ""
@@ -212,9 +214,13 @@ class Pool:
 
     def _read(self, reader: Reader) -> Dist:
         exact = answers.is_exact(self._part)
-        return answers.for_each(
+        found = answers.for_each(
             self.shape, lambda at: answers.finished(self._part.read(reader, at), reader, exact)
         )
+        return carried(found, self._part.rolls())
+
+    def _total(self, score: Score, shape: tuple[int, ...]) -> Dist:
+        return carried(answers.total(self._part, score, shape), self._part.rolls())
 
     def _keep(self, rule: str, k: Numbers) -> "Pool":
         self._check_numbers(rule)

@@ -95,6 +95,10 @@ class Part:
         """The dice that were picked up."""
         raise NotImplementedError
 
+    def rolls(self) -> list[Dist]:
+        """Every roll that an answer depends on: dice, rolled counts, and dice that cancel."""
+        raise NotImplementedError
+
     def faces(self) -> Array:
         """Every face that can show, perhaps more than once."""
         return tables.joined([die.outcomes for die in self.dice()])
@@ -140,6 +144,9 @@ class Dice(Part):
     def dice(self) -> list[Dist]:
         return [self.die]
 
+    def rolls(self) -> list[Dist]:
+        return [x for x in (self.count, self.die) if isinstance(x, Dist)]
+
     def counts(self, at: Setting) -> Mix:
         if not isinstance(self.count, Dist):
             return Mix({int(at.pick(self.count)): 1})
@@ -176,6 +183,9 @@ class Mixed(Part):
     def dice(self) -> list[Dist]:
         return [die for part in self.parts for die in part.dice()]
 
+    def rolls(self) -> list[Dist]:
+        return [roll for part in self.parts for roll in part.rolls()]
+
     def faces(self) -> Array:
         return tables.joined([part.faces() for part in self.parts])
 
@@ -190,6 +200,9 @@ class Derived(Part):
 
     def dice(self) -> list[Dist]:
         return self.inner.dice()
+
+    def rolls(self) -> list[Dist]:
+        return self.inner.rolls()
 
     def faces(self) -> Array:
         return self.inner.faces()
@@ -221,6 +234,9 @@ def _narrowed(hand: Hand, steps: list[tuple[Callable[[int, int], tuple[int, int]
 @dataclass(frozen=True, eq=False)
 class Cancelled(Derived):
     other: Part
+
+    def rolls(self) -> list[Dist]:
+        return [*self.inner.rolls(), *self.other.rolls()]
 
     def read(self, reader: Reader, at: Setting) -> Mix:
         def step(state: Any, face: Any, ours: int, theirs: int) -> Any:
