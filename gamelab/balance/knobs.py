@@ -4,10 +4,12 @@ import itertools
 import math
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.engine.game import Game, check_game, knobs_of, with_knobs
 
@@ -53,7 +55,27 @@ def read_knobs(knobs: Knobs, model: Any = None) -> dict[str, list[Any] | Between
         )
     if not knobs:
         raise ValueError("knobs is empty: name at least one knob and its values.")
-    return {name: _values(name, values) for name, values in knobs.items()}
+    read = {name: _values(name, values) for name, values in knobs.items()}
+    declared = knobs_of(model) if isinstance(model, Game) else {}
+    for name, given in knobs.items():
+        if type(given) is tuple and (name not in declared or declared[name].choices is None):
+            _check_pair(name, given)
+    return read
+
+
+def _check_pair(name: str, given: tuple[Any, ...]) -> None:
+    """Warn of two numbers that may be meant as the ends of a range."""
+    numbers = all(isinstance(x, Real) and not isinstance(x, bool) for x in given)
+    if len(given) != 2 or not numbers or not -math.inf < given[0] < given[1] < math.inf:
+        return
+    (low, high), whole = given, all(isinstance(x, Integral) for x in given)
+    if not whole or high - low > 1:
+        steps = f"range({low}, {high + 1}) for the whole numbers, " * whole
+        warn(
+            f"The knob {name!r} is given ({low}, {high}), which is two values and not a range. "
+            f"Write {steps}gl.between({low}, {high}) for any number between them, "
+            f"or [{low}, {high}] for just the two."
+        )
 
 
 def declared_range(game: Game, name: str) -> Any:

@@ -2,11 +2,15 @@
 
 import difflib
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from gamelab._warnings import warn
+
+#: A slip shows in the first few hands, and watching them all would double the time taken.
+_WATCHED_CALLS = 1_000
 
 
 def _forms(name: str) -> set[str]:
@@ -74,7 +78,11 @@ def watching(change: Callable[..., Any], things: Iterable[Any], noun: str) -> Ca
         def __reduce__(self) -> tuple[Any, ...]:
             return tuple, (tuple(self),)
 
+    calls = itertools.count()
+
     def watched(*hands: Any) -> Any:
+        if next(calls) >= _WATCHED_CALLS:
+            return change(*hands)
         answer = change(*[Watched(x) if type(x) is tuple else x for x in hands])
         return tuple(answer) if type(answer) is Watched else answer
 

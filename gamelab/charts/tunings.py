@@ -68,7 +68,7 @@ def _tuning(
         goals = "; ".join(f"{phrase(n)} {goal.words(shows[n])}" for n, goal in data.goals.items())
     else:
         goals = data.goals[data.of].words(shows[data.of])
-    notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data._cautions()]
+    notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data._cautions(shows)]
     caption.note = " ".join(filter(None, notes))
     return caption
 
@@ -83,14 +83,21 @@ def _setting(data: Tuning) -> str:
 def _finding(data: Tuning) -> str:
     goals = "every target" if len(data.goals) > 1 else "the target"
     if not data.met:
-        return f"No setting tried meets {goals}; the nearest is {_setting(data)}"
+        verb = "seems to meet" if (data.games or data._inherited) and not data.certain else "meets"
+        return f"No setting tried {verb} {goals}; the nearest is {_setting(data)}"
     if all(goal.nearest for goal in data.goals.values()):
         return f"The nearest setting found is {_setting(data)}"
-    count = len(data.acceptable)
+    count, best = len(data.acceptable), "first" if data._ranking.first else "best"
+    if data._ranking.lone.any():
+        # A lone number is only approached, so the count is of those that meet the ranges.
+        ranged = [phrase(name) for name, goal in data.goals.items() if not goal.nearest]
+        goals, best = f"the goal for {' and '.join(ranged)}", "nearest"
     if count == 1 and data.certain:
         return f"One setting found meets {goals}: {_setting(data)}"
-    verb = ("seem" if data.games else "meet") + "s" * (count == 1) + " to meet" * bool(data.games)
-    return f"{count:,} setting{'s' * (count > 1)} {verb} {goals}; the best is {_setting(data)}"
+    unsure = bool(data.games or data._inherited)
+    verb = ("seem" if unsure else "meet") + "s" * (count == 1) + " to meet" * unsure
+    subject = f"{count:,} setting{'s' * (count > 1)}{' found' * (not data._exhaustive)}"
+    return f"{subject} {verb} {goals}; the {best} is {_setting(data)}"
 
 
 def _nearest(frame: pd.DataFrame, setting: dict[str, Any]) -> pd.DataFrame:
@@ -128,7 +135,7 @@ def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Form
         corner = ax.get_xlim()[0], ends[0 if below else -1]
         canvas.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
         ax.axvline(best[0], color=RED, linewidth=1, linestyle=":")
-    value = f"{'about ' * bool(data.games)}{show(data.values[of])}"
+    value = f"{'about ' * bool(data.games or data._inherited)}{show(data.values[of])}"
     found = f"At {_setting(data)}, {the(table.measure)} is {value}"
     caption.title = found if data.met else _finding(data)
     return caption
@@ -198,6 +205,7 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
     note = f"Settings that differ only in {hidden} overlap, with any in range on top." * bool(
         hidden
     )
+    note = (note + " The points are sampled." * bool(data.games)).strip()
     return Caption(_finding(data), capital(phrase(knobs[0])), capital(phrase(knobs[1])), note)
 
 
@@ -207,10 +215,12 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     x, y, *others = names
     table, front = data.table, data.tradeoff
     ax.scatter(table[x], table[y], 14, FAINT, lw=0, label="tried")
-    if f"{x}_low" in front and f"{y}_low" in front:
-        whiskers: dict[str, Any] = {"color": BLUE, "alpha": 0.35, "linewidth": 1}
-        ax.hlines(front[y], front[f"{x}_low"], front[f"{x}_high"], **whiskers)
-        ax.vlines(front[x], front[f"{y}_low"], front[f"{y}_high"], **whiskers)
+    unbounded = False
+    for name, other, whiskers in ((x, y, ax.hlines), (y, x, ax.vlines)):
+        if f"{name}_low" in front and f"{name}_high" in front:
+            ends = front[[other, f"{name}_low", f"{name}_high"]].to_numpy(dtype=float)
+            whiskers(*ends[np.isfinite(ends).all(axis=1)].T, color=BLUE, alpha=0.35, linewidth=1)
+            unbounded |= bool(np.isinf(ends).any())
     ax.scatter(front[x], front[y], 36, BLUE, lw=0, zorder=3, label="best\ncompromises")
     ax.scatter(data.values[x], data.values[y], label="best" if data.met else "nearest", **_STAR)
     pairs = [(data.goals[x], ax.axvline), (data.goals[y], ax.axhline)]
@@ -230,4 +240,5 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     _key(ax)
     note = f"The compromises also weigh {' and '.join(map(phrase, others))}." * bool(others)
     note += " The points are sampled." * bool(data.games)
+    note += " No whisker is drawn where the sample cannot bound the mean." * unbounded
     return Caption(_finding(data), capital(phrase(x)), capital(phrase(y)), note.strip())

@@ -1,6 +1,7 @@
 """`Tuning`: what a search found, and how far it can be trusted."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,6 +37,11 @@ class Tuning:
     _ranking: Ranking
     #: The table and any refined settings off its grid, with the best first.
     _found: "pd.DataFrame"
+    #: Each knob that `best` puts at the "top" or "bottom" of its range.
+    _edges: tuple[tuple[str, str], ...] = ()
+    _continuous: tuple[str, ...] = ()
+    #: Whether the figures were computed from a sample made beforehand.
+    _inherited: bool = False
 
     @property
     def goals(self) -> dict[str, Goal]:
@@ -67,7 +73,10 @@ class Tuning:
         """Whether the verdict is exact, or else clear of the noise at 95%.
 
         A sample cannot show that a setting is the nearest to a lone number, so that never is.
+        Nor is a miss, unless every possible setting was tried.
         """
+        if self._inherited or not (self.met or self._exhaustive):
+            return False
         if not self.intervals:
             return not self.games or not self.met
         pairs = [(goal, self.intervals[name]) for name, goal in self.goals.items()]
@@ -97,27 +106,72 @@ class Tuning:
         front = self._found.loc[self._ranking.front(self._found)]
         return front.sort_values(self.of, kind="stable").reset_index(drop=True)
 
+    @property
+    def _failed(self) -> int:
+        return int(self.table[list(self.goals)].isna().any(axis=1).sum())
+
+    @property
+    def _exhaustive(self) -> bool:
+        """Whether every possible setting has a figure."""
+        return self.complete and not self._continuous and not self._failed
+
     def _figure(self, name: str, digits: int = 4) -> str:
-        figure = f"{self.values[name]:.{digits}g}"
-        if name not in self.intervals:
+        value, goal = self.values[name], self.goals[name]
+        # A near miss must not be rounded into its range.
+        while not goal.nearest and goal.gap(value) > 0 >= goal.gap(float(f"{value:.{digits}g}")):
+            digits += 1
+        figure = f"{value:.{digits}g}"
+        if name not in self.intervals or name in self._unbounded:
             return figure
         return "{} (95% interval {:.4g} to {:.4g})".format(figure, *self.intervals[name])
 
-    def _cautions(self) -> list[str]:
-        """What limits the verdict, a sentence at a time."""
+    @property
+    def _unbounded(self) -> list[str]:
+        return [name for name, ends in self.intervals.items() if not np.isfinite(ends).all()]
+
+    def _cautions(self, shows: Mapping[str, Callable[[float], str]] | None = None) -> list[str]:
+        """What limits the verdict, a sentence at a time. `shows` writes each measure's figures."""
         said = []
+        for name, goal in self.goals.items():
+            value, show = self.values[name], (shows or {}).get(name, "{:.4g}".format)
+            if goal.nearest and show(value) != show(goal.low) and shows:
+                said.append(f"Here {name} is {show(value)}, against {show(goal.low)}.")
+            elif not (goal.nearest or self._ranking.first or self.games or goal.gap(value)):
+                said.append(f"Here {name} is on the edge of its goal, with no room to spare.")
+        if self._edges:
+            ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges)
+            said.append(f"This is on the edge of the range tried, with {ends}.")
         if not self.complete:
             said.append(f"Not everything was tried: a search of {len(self.table):,} settings.")
-        if not self.intervals:
-            return said
+        elif self._continuous and not self.met:
+            said.append(f"Only some values of {' and '.join(self._continuous)} were tried.")
+        if self._failed:
+            said.append(f"{self._failed:,} of {len(self.table):,} settings gave no figure.")
+        if self._inherited:
+            said.append("The figures rest on a sample made beforehand, so they are not exact.")
+        if self.games and not self.intervals:
+            said.append("These figures are exact, but other settings were sampled.")
+        return said + self._noise() if self.intervals else said
+
+    def _noise(self) -> list[str]:
+        """What the fresh games do and do not show."""
         ranges = {name: goal for name, goal in self.goals.items() if not goal.nearest}
+        bounded = {n: goal for n, goal in self.goals.items() if n not in self._unbounded}
+        said = []
+        if self._unbounded:
+            said.append(
+                f"Not confirmed: {' and '.join(self._unbounded)} showed no spread on fresh games, "
+                "so the sample cannot bound the mean."
+            )
         if not self.met:
-            noise = "" if self.certain else ", and the miss is inside the noise: play more games"
-            return [*said, f"The figures are from fresh games{noise}."]
-        if not all(goal.contains(self.intervals[name]) for name, goal in ranges.items()):
+            clear = any(g.excludes(self.intervals[n]) for n, g in bounded.items())
+            noise = ", and the miss is inside the noise: play more games" * (not clear and not said)
+            return [f"The figures are from fresh games{noise}.", *said]
+        if not all(ranges[n].contains(self.intervals[n]) for n in ranges if n in bounded):
             said.append("On fresh games the verdict is inside the noise: play more to be sure.")
-        else:
-            said.append("Confirmed on fresh games." if ranges else "Measured on fresh games.")
+        elif not said:
+            done = "Confirmed" if len(ranges) == len(self.goals) else "The ranges are confirmed"
+            said.append(f"{done if ranges else 'Measured'} on fresh games.")
         for name, goal in self.goals.items():
             if goal.nearest and goal.excludes(self.intervals[name]):
                 said.append(f"The interval of {name} leaves out its target.")
@@ -134,7 +188,7 @@ class Tuning:
             else self._figure(name, 4 if self.games else 6)
             for name in self.goals
         )
-        subject = "No setting" if self.complete and not self.games else "No setting found"
+        subject = "No setting" if self._exhaustive and not self.games else "No setting found"
         nearest = f"The nearest is {describe(self.best)}, which gives {figures}."
         words = " ".join([f"{subject} brings {goals}.", nearest, *self._cautions()])
         if not several or self.tradeoff.empty:

@@ -1,11 +1,13 @@
 """Running a model on a chosen batch of random numbers, and confirming a sampled figure."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gamelab.balance.knobs import Grid, Setting, describe
 from gamelab.balance.models import Model, measures
 from gamelab.balance.sweeping import measure_all, tabulate
+from gamelab.chance.frequencies import games_behind
 from gamelab.engine import Result, intervals
 from gamelab.engine.batches import batch
 
@@ -13,9 +15,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PLAYED = "games_played"
+_EARLIER = "(earlier sample)"
 _BATCH = "random batch"
 _CONFIRMING_SCALE = 4
 _REPEATS = 8
+_ROUNDING = 1e-12
 
 
 class _Batched(Model):
@@ -31,7 +35,8 @@ class _Batched(Model):
             answer = self.inner.answer(knobs)
         if isinstance(answer, Result) and not answer.exact and not drawn.games:
             raise cached_error(self.inner, knobs)
-        return {**measures(answer, self.wanted), PLAYED: drawn.games}
+        earlier = {} if drawn.games or not (games := games_behind(answer)) else {_EARLIER: games}
+        return {**measures(answer, self.wanted), PLAYED: drawn.games, **earlier}
 
 
 def cached_error(model: Model, setting: Setting) -> ValueError:
@@ -46,6 +51,8 @@ class Runner:
 
     def __init__(self, model: Model, jobs: int | None) -> None:
         self.model, self.jobs, self.games, self._used = model, jobs, 0, 0
+        #: Whether an answer was computed from a sample made beforehand.
+        self.inherited = False
 
     def fresh(self) -> int:
         """A batch number that nothing has used."""
@@ -67,7 +74,7 @@ class Runner:
         table.attrs["knobs"] = list(settings[0])
         return self._counted(table.drop(columns=_BATCH))
 
-    def confirm(self, setting: Setting, names: Iterable[str], like: "pd.DataFrame") -> Setting:
+    def confirm(self, setting: Setting, names: Collection[str], like: "pd.DataFrame") -> Setting:
         """Figures from fresh games alone, with `_low` and `_high` for each of `names`.
 
         `like` is an earlier table, which shows whether the model gives intervals of its own.
@@ -82,10 +89,16 @@ class Runner:
         for name in figures if bare else ():
             if name in bare or f"{name}_low" in figures:
                 row[f"{name}_low"], row[f"{name}_high"] = intervals.of_mean(runs[name].to_numpy())
+        for name in names:
+            if not row[f"{name}_high"] - row[f"{name}_low"] > _ROUNDING * abs(row[name]):
+                row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
         return row | {PLAYED: int(runs[PLAYED].sum())}
 
     def _counted(self, table: "pd.DataFrame") -> "pd.DataFrame":
         self.games += int(table[PLAYED].sum())
+        if _EARLIER in table:
+            self.inherited = True
+            del table[_EARLIER]
         return table
 
 

@@ -1,12 +1,12 @@
 """`tune`: try the settings, refine the best, and if it was sampled, race and confirm it."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gamelab._warnings import warn
 from gamelab.balance.knobs import MAX_SETTINGS, Between, Grid, Knobs, Setting, read_knobs
 from gamelab.balance.models import Model
 from gamelab.balance.sweeping import as_grid, pick
@@ -50,7 +50,8 @@ def tune(
     than `budget` settings is searched, not exhausted; with `targets` the default is 500.
 
     If no setting meets the goal, the error gives the nearest; `strict=False` returns it instead.
-    A lone number is missed when it lies beyond all values found by over a tenth of their spread.
+    A lone number is refused when it lies beyond all values found by over a tenth of their spread.
+    If the nearest setting is far from it in another way, it comes with a warning and `met` false.
     If the model calls `simulate`, the winner must also pass on fresh games, which give its figures.
 
     >>> import gamelab as gl
@@ -78,11 +79,13 @@ def tune(
         search.exhaust(grid)
     else:
         search.explore(budget or BUDGET)
-    tuning = search.conclude(complete=cost <= limit)
+    row = search.choose()
+    tuning = search.conclude(row, complete=cost <= limit)
     if strict and not tuning.met:
-        raise ValueError(
-            f"{tuning!r}\nWiden the range or change the goal, or pass strict=False to chart it."
-        )
+        fix = "Widen the range or change the goal, or pass strict=False"
+        if not search.in_reach(row):
+            raise ValueError(f"{tuning!r}\n{fix} to chart it.")
+        warn(f"{tuning!r}\n{fix} to accept the nearest.")
     return tuning
 
 
@@ -163,7 +166,7 @@ class _Search:
             rows = self.runner.common(settings, _SCREENING)
         except Exception as error:
             # A small round may lie wholly where the model fails, which must not end the search.
-            warnings.warn(f"{len(settings)} settings failed, left as NaN: {error}", stacklevel=4)
+            warn(f"{len(settings)} settings failed, left as NaN: {error}")
             rows = pd.DataFrame(settings)
         self._add(settings, rows)
 
@@ -200,13 +203,29 @@ class _Search:
                 order = list(self.ranking.order(level))
         return order
 
-    def _meets(self, row: int) -> bool:
+    def in_reach(self, row: int) -> bool:
+        """Whether a setting meets every range, and no lone number is far beyond all values."""
         met = bool(self.ranking.within(self.found.loc[[row]])[0])
         for name, goal in self.ranking.goals.items():
             if met and goal.nearest and goal.gap(self.found[name][row]):
                 least, most = self.found[name].min(), self.found[name].max()
                 met = bool(least - (most - least) / 10 <= goal.low <= most + (most - least) / 10)
         return met
+
+    def _close(self, row: int, name: str, aim: float) -> bool:
+        """Whether a setting's figure is near enough to a lone number to be said to meet it."""
+        figures, values = self.found.loc[row], self.found[name].to_numpy(dtype=float)
+        gaps, usable = self.ranking.goals[name].gap(values), np.isfinite(values)
+        low, high = figures.get(f"{name}_low", math.nan), figures.get(f"{name}_high", math.nan)
+        if not gaps[row] or -math.inf < low <= aim <= high < math.inf:
+            return True
+        spread, allowed = np.ptp(values[usable]), usable & self.ranking.within(self.found)
+        if not values[allowed].min() <= aim <= values[allowed].max():
+            # A few huge values stretch the spread, so the number's own size is a limit too.
+            return bool(gaps[row] <= min(spread / 10, abs(aim) / 3 or math.inf))
+        # Coarse steps may keep a lone number some way off, but a compromise with another may not.
+        compromise = self.ranking.lone.sum() > 1 and gaps[row] > gaps[allowed].min()
+        return bool(gaps[row] <= spread / (10 if compromise else 3))
 
     def _confirm(self) -> int:
         """The first contender that passes on fresh games, or else the nearest that was tested."""
@@ -223,18 +242,21 @@ class _Search:
                 fresh = self.runner.confirm(self.setting(row), self.ranking.goals, screened)
                 self._rewrite(row, fresh)
             self.found.loc[row, "retested"] = True
-            if self._meets(row):
+            if self.in_reach(row):
                 return row
         return self.ranking.order(self.found[self.found["retested"]])[0]
 
-    def conclude(self, *, complete: bool) -> Tuning:
+    def choose(self) -> int:
+        """The row of the best setting."""
         if self.runner.games:
-            row = self._confirm()
-            sampled = bool(self.found[PLAYED].gt(0)[row])
-        else:
-            self.found = without_count(self.found)
-            refined = len(self.found) > self.shown
-            row, sampled = self.shown if refined else self.ranking.order(self.found)[0], False
+            return self._confirm()
+        self.found = without_count(self.found)
+        refined = len(self.found) > self.shown
+        return self.shown if refined else self.ranking.order(self.found)[0]
+
+    def conclude(self, row: int, *, complete: bool) -> Tuning:
+        sampled = bool(self.runner.games and self.found[PLAYED].gt(0)[row])
+        lone = {name: goal.low for name, goal in self.ranking.goals.items() if goal.nearest}
         self.found.attrs = self.attrs
         names, figures = self.ranking.goals, self.found.iloc[row].to_dict()
         order = self.ranking.order(self.found)
@@ -246,10 +268,13 @@ class _Search:
                 for name in names
                 if sampled
             },
-            met=self._meets(row),
+            met=self.in_reach(row) and all(self._close(row, *aim) for aim in lone.items()),
             complete=complete,
             games=self.runner.games,
             table=self.found.iloc[: self.shown].copy(),
             _ranking=self.ranking,
             _found=self.found.loc[order[order != row].insert(0, row)],
+            _edges=tuple(self.space.edges(self.setting(row)).items()),
+            _continuous=tuple(n for n, count in self.space.counts.items() if count == math.inf),
+            _inherited=self.runner.inherited,
         )

@@ -24,6 +24,17 @@ class Space:
         """Whether neighbouring values of the knob are likely to act alike."""
         return all(isinstance(x, Real) and not isinstance(x, bool) for x in self.ranges[name])
 
+    def edges(self, setting: Setting) -> dict[str, str]:
+        """The knobs that a setting puts at the "bottom" or "top" of three or more numbers."""
+        found = {}
+        for name in filter(self.ordered, self.free):
+            span = self.ranges[name]
+            low, high = min(span), max(span)
+            margin = (high - low) / 200 if isinstance(span, Between) else 0
+            if self.counts[name] > 2 and not low + margin < setting[name] < high - margin:
+                found[name] = "bottom" if setting[name] <= low + margin else "top"
+        return found
+
     def value(self, name: str, place: float) -> Any:
         span = self.ranges[name]
         if isinstance(span, Between):
