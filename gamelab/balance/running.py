@@ -1,7 +1,8 @@
-"""Measuring a model at many settings: on joblib's workers, or in batches."""
+"""Measuring a model at many settings: on workers, or in batches."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from gamelab.balance.knobs import Grid, Setting, describe, settings
 from gamelab.balance.models import Model, measures
 from gamelab.chance.checks import Array
-from gamelab.engine.packing import Parcel
+from gamelab.engine.parallel import WorkerDied, cluster, count_workers, spread
 
 #: A setting's measures, or the text of the error that it raised.
 Row = dict[str, Any] | str
@@ -42,22 +43,19 @@ def singly(
     model: Model, every: Sequence[Setting], places: Sequence[int], jobs: int | None
 ) -> Iterator[tuple[int, Row]]:
     """The rows at these places, in the order in which they finish."""
-    from joblib import Parallel, delayed, effective_n_jobs
-
-    if len(places) < 2 or effective_n_jobs(jobs) == 1:
+    # A lone setting leaves the local cores to the model's own jobs=.
+    if not places or not count_workers(jobs) or (len(every) == 1 and not cluster()):
         yield from ((place, _attempt(model, every[place])) for place in places)
-    else:
-        parcel = Parcel(model)
-        tasks = (delayed(_on_worker)(parcel, place, every[place]) for place in places)
-        yield from Parallel(n_jobs=jobs, return_as="generator_unordered")(tasks)
-
-
-def _on_worker(parcel: Parcel[Model], place: int, setting: Setting) -> tuple[int, Row]:
-    from joblib import parallel_config
-
-    # The sweep already has every worker, so a model's own jobs= would only wait for them.
-    with parallel_config(backend="sequential"):
-        return place, _attempt(parcel.content, setting)
+        return
+    failures, fatal = 0, None
+    for at, row in spread(partial(_attempt, model), [every[place] for place in places], jobs):
+        if isinstance(row, WorkerDied):
+            fatal, row = (at, row), f"WorkerDied: {row}"
+        failures += isinstance(row, str)
+        yield places[at], row
+    if fatal and failures == len(every):
+        # Running a setting here for its traceback could kill the user's own process.
+        raise WorkerDied(f"Every setting failed. At {describe(every[fatal[0]])}: {fatal[1]}")
 
 
 def in_batches(model: Model, every: Sequence[Setting]) -> Iterator[tuple[int, Row]]:

@@ -15,7 +15,8 @@ from gamelab.engine.batches import rebatch
 from gamelab.engine.exact import bot_names
 from gamelab.engine.game import Bot, End, Game, check_game
 from gamelab.engine.live import Live
-from gamelab.engine.packing import Parcel
+from gamelab.engine.parallel import WorkerDied, count_workers, spread
+from gamelab.engine.parallel import check_jobs as check_jobs
 from gamelab.engine.progress import progress
 from gamelab.engine.purity import global_dice
 from gamelab.engine.rehearsal import find_impurity, rehearse
@@ -52,8 +53,6 @@ def simulate(
     >>> low < 0.5 < high
     True
     """
-    from joblib import Parallel, delayed, effective_n_jobs
-
     seated = seat_bots(bots, check_game(game))
     games = checks.one_whole("games", games, 1, MAX_GAMES)
     max_steps = checks.one_whole("max_steps", max_steps, 1)
@@ -66,26 +65,23 @@ def simulate(
         return sample
     replay = partial(_transcribe, game, seated, seed, max_steps)
     rehearse(game, seated, seed, max_steps)
-    workers, table = effective_n_jobs(jobs), Parcel((game, seated))
+    work = partial(_play, game, seated, seed, max_steps)
     with progress("Playing", "games", games) as bar:
-        if workers == 1:
-            parts = [_play(table, seed, range(games), max_steps, bar)]
-        else:
+        if workers := count_workers(jobs):
             cuts = np.linspace(0, games, min(games, 12 * workers) + 1).astype(int).tolist()
-            tasks = (
-                delayed(_play)(table, seed, range(*ends), max_steps)
-                for ends in itertools.pairwise(cuts)
-            )
-            parts = []
-            for part in Parallel(n_jobs=jobs, return_as="generator")(tasks):
-                parts.append(part)
+            blocks = list(itertools.starmap(range, itertools.pairwise(cuts)))
+            found = {}
+            for place, part in spread(work, blocks, jobs):
+                if isinstance(part, WorkerDied):
+                    first, last = blocks[place][0], blocks[place][-1]
+                    part.add_note(f"It was playing games {first} to {last} of seed {seed}.")
+                    raise part
+                found[place] = part
                 bar.update(len(part.which))
+            parts = [found[place] for place in range(len(blocks))]
+        else:
+            parts = [work(range(games), bar)]
     return Sample(game, bot_names(seated, game), _joined(parts), seed, replay)
-
-
-def check_jobs(jobs: int | None) -> None:
-    if jobs is not None and checks.one_whole("jobs", jobs, -1, 1024) == 0:
-        raise ValueError("jobs must be a number of workers, or -1 for every core, not 0.")
 
 
 def _transcribe(
@@ -94,8 +90,9 @@ def _transcribe(
     return Recorder(game, bots).transcribe(seed, number, max_steps)
 
 
-def _play(table: Parcel[Any], seed: int, numbers: range, max_steps: int, bar: Any = None) -> Games:
-    game, bots = table.content
+def _play(
+    game: Game, bots: Sequence[Bot], seed: int, max_steps: int, numbers: range, bar: Any = None
+) -> Games:
     play, size, dice = Live(game, bots), len(numbers), global_dice()
     ends: dict[End | None, int] = {}
     which, steps, rolls, decisions = np.zeros((4, size), dtype=np.int64)
