@@ -1,18 +1,15 @@
 """`compare`: what a change to the rules did."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from gamelab.balance.attempts import Attempts, all_exact_or_all_sampled, sampling
-from gamelab.chance.checks import Array
-from gamelab.engine import Game, Result
+from gamelab.engine import Game, Result, intervals
 from gamelab.engine.game import Bot, check_game
-from gamelab.engine.intervals import Interval
 from gamelab.engine.result import tally_column
-from gamelab.engine.sample import Sample
+from gamelab.engine.sample import Sample, is_chance
 
 _EQUAL = 1e-12
 
@@ -30,7 +27,8 @@ def compare(
 
     Two games are played by `bots` (random by default): exactly if that is quick, and else `games`
     times each on the same dice. For best play, pass two Results from `solve`. An `exact` row's
-    `low` and `high` are its difference.
+    `low` and `high` are its difference. They are -inf and inf where the sample cannot bound it:
+    a mean, or its change, was the same in every game.
 
     >>> import gamelab as gl
     >>> from dataclasses import dataclass
@@ -73,12 +71,6 @@ def compare(
     return table
 
 
-def is_chance(measure: str) -> bool:
-    """Whether a measure of a `Result` lies between 0 and 1."""
-    by_seat = measure[-1:].isdigit() and measure.rstrip("0123456789") in ("win_", "share_")
-    return by_seat or measure in ("tie", "lost", "unfinished")
-
-
 def _measures(result: Result, other: Result) -> dict[str, float]:
     """A tally that only the other version counts is zero in this one."""
     found = result._measures(extras=True)
@@ -88,34 +80,21 @@ def _measures(result: Result, other: Result) -> dict[str, float]:
     return found
 
 
-def _reach(old: Result, new: Result, name: str) -> Interval:
+def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
     """How far the interval on a difference extends below it and above it."""
-    from scipy.special import stdtrit
-
-    samples = [each for each in (old, new) if isinstance(each, Sample) and name in each.intervals]
-    if not samples:
+    columns = [
+        each._columns.get(name, np.zeros(each.games))  # a tally that never came up
+        for each in (old, new)
+        if isinstance(each, Sample)
+    ]
+    if not columns:
         return 0.0, 0.0
-    if len(samples) == 1:
-        (low, high), value = samples[0].intervals[name], samples[0]._measures(extras=True)[name]
-        return (value - low, high - value) if samples[0] is new else (high - value, value - low)
-    columns = [each._columns[name] for each in samples]
-    counts = [int(np.isfinite(column).sum()) for column in columns]
-    if min(counts) < 2:
-        return math.nan, math.nan
-    # Game by game, so that luck which both versions share cancels.
-    first, second = (_pulls(column, max(map(len, columns))) for column in columns)
-    variance = float(((second - first) ** 2).sum())
-    if is_chance(name):  # one more game going each way, or no change seen would claim certainty
-        variance += sum(1 / count**2 for count in counts)
-    reach = float(stdtrit(min(counts) - 1, 0.975)) * math.sqrt(variance)
-    return reach, reach
-
-
-def _pulls(values: Array, size: int) -> Array:
-    """Each game's part in the error of the mean: nothing, if the game does not count."""
-    count = np.isfinite(values).sum()
-    pulls = np.nan_to_num(values - np.nanmean(values)) / math.sqrt(count * (count - 1))
-    return np.pad(pulls, (0, size - len(values)))
+    if len(columns) == 2:
+        value, low, high = intervals.difference(*columns, chance=is_chance(name))
+    else:
+        method = intervals.share if is_chance(name) else intervals.mean
+        value, low, high = method(columns[0][~np.isnan(columns[0])])
+    return (high - value, value - low) if new.exact else (value - low, high - value)
 
 
 def _method(old: Result, new: Result) -> str:

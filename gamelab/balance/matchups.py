@@ -70,11 +70,13 @@ class Matchups:
     def verdict(self) -> str:
         """Whether any dominates, as a sentence."""
         top, noun = self._unsurpassed, self.noun
+        # Tables that mix several opponents are not played.
+        rival = "opponent" if self.players == 2 else f"field of one {noun}"
         if len(top) == len(self.names):
-            return f"Every {noun} does equally well against every opponent."
+            return f"Every {noun} does equally well against every {rival}."
         if top:
             who = f"{top[0]} dominates" if len(top) == 1 else f"{' and '.join(top)} dominate alike"
-            return f"{who}: no other {noun} here does better against any opponent."
+            return f"{who}: no other {noun} here does better against any {rival}."
         low, high = self._bounds
         beats = (low > high.T + _EQUAL).sum(axis=1)
         if self.players == 2 and beats.max() == len(self.names) - 1:

@@ -32,6 +32,8 @@ _FEWEST_POINTS, _RESAMPLES, _MOST_CORNERS = 16, 400, 32
 #: Many settings with few games each say more about variance than a few with many.
 _SCALE = 0.1
 _RETESTS = 3
+#: A bootstrap needs the variance to come from about this many settings: for `total`, for `alone`.
+_CARRIERS = 5, 25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +86,8 @@ class Sensitivity:
             lines.append(f"{row['knob']:<{width}} {row['total']:5.0%}{span}")
         if self.ranking["total"].isna().all():
             lines[1:] = ["No knob's effect stands out from the noise: play more games."]
+        if not self.complete and _flat(self.table[self.of].to_numpy(float)):
+            lines[1:] = ["It was the same at every setting tried, so the sample cannot rank them."]
         if self.games:
             lines.append(f"From {self.games:,} simulated games, with their noise taken out.")
         return "\n".join(filter(None, [*lines, self._verdict()]))
@@ -248,7 +252,7 @@ def _estimate(values: Array, noisy: bool, seed: int) -> Array:
 
     count, knobs = values.shape[1], len(values) - 2 - noisy
     if _flat(values):
-        return np.zeros((6, knobs))
+        return np.repeat([[0.0], [0.0], [1.0]] * 2, knobs, axis=1)
     dice = np.random.default_rng(seed)
     found = []
     for rows in np.vstack([np.arange(count), dice.integers(count, size=(_RESAMPLES, count))]):
@@ -265,6 +269,15 @@ def _estimate(values: Array, noisy: bool, seed: int) -> Array:
         signal = np.maximum(1 - luck, 1e-9)
         total, alone = (total[:, :-1] - luck) / signal, alone[:, :-1] / signal
     parts = [[x[0], *np.quantile(x[1:], [0.025, 0.975], axis=0)] for x in (total, alone)]
+    for part in parts:  # a knob may matter at settings too rare to have been tried
+        part[2] = np.maximum(part[2], np.maximum(part[0], 0) + 3 / count)
+    squares = (values[:2] - values[:2].mean()) ** 2
+    carriers = squares.sum() ** 2 / (squares**2).sum() if squares.any() else 0
+    ceiling = np.ones(knobs)
+    for part, needed in zip(parts, _CARRIERS, strict=True):
+        if carriers < needed:
+            part[1:] = np.zeros(knobs), np.maximum(ceiling, part[2])
+        ceiling = part[2]  # a knob does no more alone than in total
     return np.clip(np.vstack(parts), 0, 1)
 
 

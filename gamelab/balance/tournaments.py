@@ -116,12 +116,12 @@ def _seatings(bot: str, field: str, players: int) -> list[tuple[str, ...]]:
     return [tuple(bot if each == seat else field for each in seats) for seat in seats]
 
 
-def _averaged(by_seat: Sequence[Result]) -> tuple[float, float, float]:
+def _averaged(by_seat: Sequence[Result]) -> intervals.Estimate:
     """A bot's share and its interval, from the result with the bot in each seat."""
     share = float(np.mean([result.share[seat] for seat, result in enumerate(by_seat)]))
     samples = [result for result in by_seat if isinstance(result, Sample)]
     if not samples:
-        return share, share, share
+        return intervals.Estimate(share, share, share)
     # The seatings share their dice, so one game from each makes a single observation.
     rounds = np.mean([each._columns[f"share_{seat}"] for seat, each in enumerate(samples)], axis=0)
-    return share, *intervals.of_share(rounds)
+    return intervals.share(rounds)._replace(value=share)

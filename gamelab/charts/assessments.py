@@ -2,14 +2,16 @@
 
 import math
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from gamelab.balance.metrics import Assessment
 from gamelab.chance import checks
-from gamelab.charts.canvas import Caption, percent_axis, series_style, whole_axis
+from gamelab.charts.canvas import Caption, mark_unbounded, percent_axis, series_style, whole_axis
 from gamelab.charts.plotting import check_kind, draw
 from gamelab.charts.style import BLUE, MUTED, PALETTE
 from gamelab.charts.words import capital, number, percentage, seat_name
+from gamelab.engine.intervals import wilson
 
 
 @draw.register(Assessment)
@@ -23,23 +25,22 @@ def _assessment(data: Assessment, ax: Axes, *, kind: str = "swings", seat: int =
 
 def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
     swings, players = data.swings[data.swings["seat"] == seat], data.game.players
-    lines = {}
+    lines, playouts = {}, data.swings.attrs["playouts"]
     for _, course in swings.groupby("game"):
-        steps, share, reach = course["step"], course["share"], 1.96 * course["error"]
+        steps, share = course["step"], course["share"]
         ending, place, dashes = {1: ("won", 0, "-"), 0: ("lost", 1, "--")}.get(
             share.iloc[-1], ("tied or unfinished", 2, ":")
         )
         colour = PALETTE[place]
         (lines[ending],) = ax.plot(steps, share, color=colour, linestyle=dashes, linewidth=1.4)
         ax.plot(steps.iloc[-1], share.iloc[-1], "o", color=colour, clip_on=False)
-        if reach.any():
-            band = (share - reach).clip(0, 1), (share + reach).clip(0, 1)
-            ax.fill_between(steps, *band, color=colour, alpha=0.09, linewidth=0)
+        if playouts:  # the ending is known, and the rest is estimated
+            band = [*(wilson(x, playouts) for x in share.iloc[:-1]), (share.iloc[-1],) * 2]
+            ax.fill_between(steps, *np.transpose(band), color=colour, alpha=0.09, linewidth=0)
     ax.legend(lines.values(), lines, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set_ylim(-0.03, 1.03)
     percent_axis(ax.yaxis)
     whole_axis(ax.xaxis, swings["step"])
-    playouts = data.swings.attrs["playouts"]
     method = (
         f"Each point is estimated from {playouts} playouts, so small wiggles are noise; "
         "bands show 95% intervals."
@@ -74,6 +75,8 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
     careful, careless = (about + show(value) for value in curve["value"].iloc[[0, -1]])
     method = "Exact" if exact else "Sampled: the band shows 95% intervals"
     note = f"{method}. Bots: {curve['bots'].iloc[0]}."
+    endless = mark_unbounded(ax.axvline, curve["error"], curve["low"], curve["high"], BLUE)
+    note = f"{note} {endless}".strip()
     if not scored:
         ax.set_ylim(0, 1.03)
         percent_axis(ax.yaxis)

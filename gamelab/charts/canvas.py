@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gamelab.charts.labels import label_lines
 from gamelab.charts.style import INK, MARKERS, MUTED, PALETTE, SIZE, theme
+from gamelab.engine.intervals import UNBOUNDED
 
 
 @dataclass
@@ -90,6 +91,17 @@ def name_ticks(axis: Axis, names: Iterable[str], **style: Any) -> None:
     """Put literal names at 0, 1, 2..."""
     names = list(names)
     axis.set_ticks(range(len(names)), names, parse_math=False, color=INK, **style)
+
+
+def mark_unbounded(rule: Any, places: Any, low: Any, high: Any, colour: Any = INK) -> str:
+    """Draw each interval that has no end right across the axes, and return a note on them.
+
+    `rule` is `ax.axhline` or `ax.axvline`.
+    """
+    endless = np.isinf(np.asarray(low, dtype=float)) | np.isinf(np.asarray(high, dtype=float))
+    for place in np.asarray(places)[endless]:
+        rule(place, color=colour, linestyle=":", linewidth=1.2, alpha=0.7)
+    return f"Dotted lines mark where {UNBOUNDED}." * bool(endless.any())
 
 
 def mark_line(ax: Axes, x: float, text: str) -> None:

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.balance.comparing import is_chance
 from gamelab.charts.bars import rows
-from gamelab.charts.canvas import Caption
+from gamelab.charts.canvas import Caption, mark_unbounded
 from gamelab.charts.style import BLUE, INK, MUTED
 from gamelab.charts.words import capital, number, percentage, phrase
+from gamelab.engine.sample import is_chance
 
 _WORDS = {
     "lost": "chance that nobody wins",
     "unfinished": "chance of no finish",
     "length": "mean length in steps",
 }
+_MOST_NAMED = 4
 
 
 def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
@@ -25,8 +26,7 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     chances = is_chance(shown["measure"].iloc[0])
     scale, show = (100, percentage) if chances else (1, number)
     exact, records = bool(shown["exact"].all()), shown.to_dict("records")
-    names = [capital(_WORDS.get(name, phrase(name))) for name in shown["measure"]]
-    rows(ax, names)
+    rows(ax, [capital(_name(row)) for row in records])
     ax.axvline(0, color=MUTED, linewidth=1)
     for place, row in enumerate(records):
         ax.barh(place, scale * row["difference"], 0.5, color=BLUE if exact else "#8CC0DE")
@@ -39,21 +39,66 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
             va="center",
             fontsize=9,
         )
-    ends = np.nan_to_num(shown[["difference", "low", "high"]].to_numpy(float))
+    ends = np.nan_to_num(shown[["difference", "low", "high"]].to_numpy(float), posinf=0, neginf=0)
     reach = 1.1 * scale * abs(ends).max() or 1
     ax.set_xlim(-reach, reach)
-    clear = [place for place, row in enumerate(records) if row["low"] > 0 or row["high"] < 0]
-    if clear:
-        place = max(clear, key=lambda place: round(abs(records[place]["difference"]), 9))
-        row, about = records[place], "" if exact else "about "
-        title = (
-            f"{names[place]} {'rises' if row['difference'] > 0 else 'falls'} from "
-            f"{about}{show(row['before'])} to {show(row['after'])}"
-        )
-    else:
-        title = "None of these changes" if exact else "No change here stands out from the noise"
-    note = data.attrs.get("method", "") + ("" if exact else " Whiskers show 95% intervals.")
-    return Caption(title, "Change, in percentage points" if chances else "Change", note=note)
+    rest = data[~data["measure"].isin([*shown["measure"], *_repeats(data)])].to_dict("records")
+    notes = [
+        data.attrs.get("method", ""),
+        "Whiskers show 95% intervals." * (not exact and bool(np.isfinite(shown["low"]).any())),
+        mark_unbounded(ax.axhline, range(len(shown)), shown["low"], shown["high"]),
+        _listed("Also changed, but not drawn", [row for row in rest if _clear(row)]),
+        _listed(
+            "Not drawn, and the sample cannot bound the mean",
+            [row for row in rest if np.isinf(row["high"])],
+        ),
+    ]
+    xlabel = "Change, in percentage points" if chances else "Change"
+    return Caption(_finding(records, rest, exact), xlabel, note=" ".join(filter(None, notes)))
+
+
+def _finding(drawn: list[Any], rest: list[Any], exact: bool) -> str:
+    """The largest clear change drawn, or else any other that the table holds."""
+    if clear := list(filter(_clear, drawn)):
+        return capital(_change(max(clear, key=lambda row: round(abs(row["difference"]), 9))))
+    quiet = "Nothing drawn here changes" if exact else "No change drawn here stands out"
+    unbounded = [row for row in drawn + rest if np.isinf(row["high"]) and row["difference"]]
+    if moved := list(filter(_clear, rest)) or unbounded:
+        row = max(moved, key=lambda x: abs(x["difference"]) / (abs(x["before"]) + abs(x["after"])))
+        change = _change(row) + ("" if _clear(row) else " in this sample")
+        return capital(change) if row in drawn else f"{quiet}, but {change}"
+    if all(np.isinf(row["high"]) for row in drawn):
+        return "No change was seen, but the sample cannot rule one out"
+    return "None of these changes" if exact else "No change here stands out from the noise"
+
+
+def _clear(row: Any) -> bool:
+    return bool(row["low"] > 0 or row["high"] < 0)
+
+
+def _name(row: Any) -> str:
+    return _WORDS.get(row["measure"], phrase(row["measure"]))
+
+
+def _change(row: Any) -> str:
+    show = percentage if is_chance(row["measure"]) else number
+    return (
+        f"{_name(row)} {'rises' if row['difference'] > 0 else 'falls'} from "
+        f"{'' if row['exact'] else 'about '}{show(row['before'])} to {show(row['after'])}"
+    )
+
+
+def _listed(heading: str, records: list[Any]) -> str:
+    names = ", ".join(map(_name, records[:_MOST_NAMED]))
+    more = f" and {len(records) - _MOST_NAMED} more" * (len(records) > _MOST_NAMED)
+    return f"{heading}: {names}{more}." if records else ""
+
+
+def _repeats(data: pd.DataFrame) -> list[str]:
+    """Without ties, shares only repeat the chances to win."""
+    split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
+    shares = [name for name in data["measure"] if is_chance(name) and name.startswith("share_")]
+    return [] if split.to_numpy().any() else shares
 
 
 def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
@@ -61,9 +106,7 @@ def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
     if of is None:
         occurs = (data["before"] > 0) | (data["after"] > 0)
         usual = measures.map(is_chance) & (measures.str.startswith("win_") | occurs)
-        # Without ties, shares only repeat the chances to win.
-        if not (occurs & measures.isin(["tie", "unfinished"])).any():
-            usual &= ~measures.str.startswith("share_")
+        usual &= ~measures.isin(_repeats(data))
         of = list(measures[usual] if usual.any() else measures)
     wanted = [of] if isinstance(of, str) else list(of)
     if not wanted or not set(wanted) <= set(measures):

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from gamelab.chance import checks
 from gamelab.charts.bars import rows
-from gamelab.charts.canvas import Caption, make_room, name_ticks, percent_axis
+from gamelab.charts.canvas import Caption, make_room, mark_unbounded, name_ticks, percent_axis
 from gamelab.charts.style import BLUE, GRID, INK, MUTED
 from gamelab.charts.words import are_chances, capital, label, number, percentage, phrase, sampled
 from gamelab.engine import estimate
@@ -28,7 +28,7 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     if (of := known[0] if of is None else of) not in known:
         raise ValueError(f"of={of!r} must be one column with an interval: {', '.join(known)}.")
     figures = np.column_stack([_numbers(data, "of", name) for name in (of, *ends[of])])
-    if not np.isfinite(figures).all() or (figures[:, 1] > figures[:, 2]).any():
+    if not (np.isfinite(figures[:, 0]) & (figures[:, 1] <= figures[:, 2])).all():
         raise ValueError(f"of={of!r} needs finite numbers in every row, with low at most high.")
     names = _names(data, by)
     _rows(ax, names, 0.25)
@@ -45,6 +45,7 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     note = "Lines show 95% intervals."
     if "games" in data and pd.api.types.is_integer_dtype(data["games"]) and data["games"].all():
         note = f"{sampled(list(data['games']))}. {note}"
+    note = f"{note} {mark_unbounded(ax.axhline, range(len(names)), *figures.T[1:], BLUE)}".strip()
     if line is not None:
         note += " A hollow point is not clear of the upright line."
     measure = phrase(measures[0] if len(measures) == 1 else of)
@@ -57,7 +58,7 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
     if not columns:
         raise ValueError(f"of={of!r} must name one column or more.")
     _rows(ax, [label(name) for name in columns], 0.3)
-    found = []
+    found, ends = [], []
     for place, name in enumerate(columns):
         values = _numbers(data, "of", name)
         values = values[~np.isnan(values)]
@@ -69,9 +70,11 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
         ax.plot([low, high], [place] * 2, color=INK, lw=2)
         ax.plot(mean, place, "D", color=INK, ms=5, mec="white", mew=0.6)
         found.append(mean)
+        ends.append((low, high))
     _line(ax.axvline, mark)
     percent = are_chances(columns, found) if percent is None else percent
     note = "Sampled. Dots are observations; diamonds are means, with 95% intervals."
+    note = f"{note} {mark_unbounded(ax.axhline, range(len(ends)), *np.transpose(ends))}".strip()
     return Caption(_span(ax, "mean", found, percent), "Value", note=note)
 
 

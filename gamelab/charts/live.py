@@ -17,7 +17,7 @@ from gamelab.balance.knobs import Between, Setting
 from gamelab.balance.models import Model, measures
 from gamelab.chance import Dist, Odds
 from gamelab.charts.bars import named_bars
-from gamelab.charts.canvas import Caption, finish, percent_axis, tag, whole_axis
+from gamelab.charts.canvas import Caption, finish, mark_unbounded, percent_axis, tag, whole_axis
 from gamelab.charts.dists import on_number_line
 from gamelab.charts.plotting import check_kind, render
 from gamelab.charts.style import BLUE, FAINT, MUTED, RED, theme
@@ -33,6 +33,7 @@ from gamelab.charts.words import (
     the,
 )
 from gamelab.engine import Result
+from gamelab.engine.intervals import UNBOUNDED
 
 # Seconds that may go on settings nobody asked for: once to size the axes, then in each redraw.
 _SURVEY_TIME, _CURVE_TIME = 1.0, 0.08
@@ -176,6 +177,8 @@ class LiveChart:
                 caption = self._bars(ax, values, None if start is None else self._measures(start))
                 if any(f"{name}_low" in self._read(answer) for name in values):
                     caption.note = "Sampled: these are estimates."
+                if endless := [x for x in values if self._read(answer).get(f"{x}_high") == np.inf]:
+                    caption.note += f" For {', '.join(map(phrase, endless))}, {UNBOUNDED}."
         if moved:
             caption.note = f"Faint: the starting setting. {caption.note}"
         return caption
@@ -263,6 +266,7 @@ class LiveChart:
             raise ValueError(f"The model's {name} is {value}; a curve needs a finite number.")
         ax.plot(places, ys, color=BLUE, marker="o", markersize=3)
         ax.vlines(places, lows, highs, color=BLUE, alpha=0.3, linewidth=4)
+        endless = mark_unbounded(ax.axvline, places, lows, highs, BLUE)
         ax.plot(setting[x], value, "o", color=RED, markersize=10, markeredgecolor="white")
         margin = 0.04 * (places[-1] - places[0])
         ax.set_xlim(places[0] - margin, places[-1] + margin)
@@ -274,9 +278,10 @@ class LiveChart:
         tag(ax, show(value), (setting[x], value))
         notes = {
             "Gaps are settings not yet run, or with no answer.": np.isnan(ys).any(),
-            "Sampled: bars show 95% intervals.": np.isfinite(lows).any(),
+            "Sampled: bars show 95% intervals.": np.isfinite(highs).any(),
+            endless: bool(endless),
         }
-        about = "about " if np.isfinite(lows).any() else ""
+        about = "about " if not np.isnan(lows).all() else ""
         return Caption(
             f"At {phrase(x)} {label(setting[x])}, {the(phrase(name))} is {about}{show(value)}",
             capital(phrase(x)),

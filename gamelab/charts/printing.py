@@ -15,6 +15,7 @@ from gamelab.balance.knobs import describe
 from gamelab.balance.sweeping import failed, measure_names
 from gamelab.chance import checks
 from gamelab.charts.words import are_chances, capital, is_number, label, number, percentage, phrase
+from gamelab.engine.intervals import UNBOUNDED
 
 _STYLE = """body { font: 15px/1.4 system-ui, sans-serif; margin: 1.5em; color: #222 }
 h1 { font-size: 1.2em } div { overflow-x: auto } table { border-collapse: collapse }
@@ -106,6 +107,8 @@ def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | Non
         sheet.notes.append(f"With {', '.join(f'{k} {label(x)}' for k, x in fixed.items())}.")
     if any(name in ends for name in shown):
         sheet.notes.append("Sampled: brackets show 95% intervals.")
+    if any(np.isinf(table[end].astype(float)).any() for x in shown for end in ends.get(x, [])):
+        sheet.notes.append(f"Unbounded: {UNBOUNDED}.")
     if sheet.subject:
         sheet.notes += [
             f"Failed at {describe({k: row[k] for k in varied})}: {row[table.attrs['error']]}"
@@ -136,6 +139,8 @@ def _words(cell: Any, column: _Column) -> str:
     if not column.measured or isinstance(cell, str):
         return "" if _missing(cell) else label(cell)
     show = percentage if column.percent else number
+    if any(not _missing(end) and np.isinf(end) for end in cell[1:]) and not _missing(cell[0]):
+        return f"{show(cell[0])} (unbounded)"
     value, *ends = ("n/a" if _missing(x) else show(x) for x in cell)
     return f"{value} ({ends[0]} to {ends[1]})" if ends and value != "n/a" else value
 
@@ -198,6 +203,8 @@ def _csv(sheet: _Sheet) -> str:
         parts = max((len(cell) for cell in cells if isinstance(cell, tuple)), default=1)
         for part, end in enumerate(["", ", low", ", high"][:parts]):
             figures = (x if isinstance(x, str) else x[part] * scale for x in cells)
+            if part:
+                figures = ("unbounded" if str(x) in ("inf", "-inf") else x for x in figures)
             columns.append([f"{head}{end}{unit}", *figures])
     out = io.StringIO()
     csv.writer(out).writerows(map(_spreadsheet_cell, row) for row in zip(*columns, strict=True))

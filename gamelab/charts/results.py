@@ -25,11 +25,6 @@ def _endings(results: Mapping[str, Result]) -> dict[str, str]:
     return {f"win_{seat}": f"{capital(seat_name(seat))} wins" for seat in seats} | others
 
 
-def _only_points(result: Result) -> bool:
-    """Whether every game of a solitaire counts as won, so that only its score tells anything."""
-    return result._for_points and result.win[0] > 1 - 1e-12
-
-
 def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] | None]:
     """A chance, and its interval if it is sampled. A seat that the game lacks has NaN."""
     wins = {f"win_{seat}": chance for seat, chance in enumerate(result.win)}
@@ -54,7 +49,7 @@ def _note(results: Mapping[str, Result]) -> str:
 @draw.register(Result)
 def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     check_kind(kind, ["bars"])
-    if _only_points(data):
+    if data._only_points:
         return replace(draw(data.score[0], ax), xlabel="Score")
     endings = _endings({"": data})
     _draw(ax, list(endings.values()), {"": [_reading(data, name) for name in endings]})
@@ -74,7 +69,7 @@ def _results(
     first: Result, named: Mapping[str, Result], ax: Axes, *, kind: str = "bars", mark: Any = None
 ) -> Caption:
     check_kind(kind, ["bars"])
-    if mark is None and all(map(_only_points, named.values())):
+    if mark is None and all(result._only_points for result in named.values()):
         scores = {name: result.score[0] for name, result in named.items()}
         return replace(render(scores, ax), xlabel="Score")
     endings = _endings(named)

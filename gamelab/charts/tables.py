@@ -27,6 +27,7 @@ from gamelab.charts.words import (
     phrase,
     the,
 )
+from gamelab.engine.intervals import UNBOUNDED
 
 Columns = str | Sequence[str] | None
 _SAMPLED = "Sampled: bands show 95% intervals."
@@ -167,6 +168,7 @@ def _lines(
         for row in range(len(frame))
     ]
     lines: dict[str, Any] = {}
+    endless = ""
     for name, rows in frame.groupby(np.array(names), sort=False):
         rows = rows.iloc[np.argsort(table.places(rows[x]))]
         xs = table.places(rows[x])
@@ -180,10 +182,15 @@ def _lines(
             (lines[full],) = ax.plot(xs, ys, **style)
             if table.has_interval(of):
                 low, high = (rows[f"{of}_{end}"].to_numpy(dtype=float) for end in ("low", "high"))
+                colour = style["color"]
+                endless = canvas.mark_unbounded(ax.axvline, xs, low, high, colour) or endless
+                # A band needs two neighbours that both have an interval.
+                known = np.pad(np.isfinite(high - low), 1)
+                alone = known[1:-1] & ~((known[:-2] | known[2:]) & table.numeric)
                 if table.numeric and len(xs) > 1:
-                    ax.fill_between(xs, low, high, color=style["color"], alpha=0.18, linewidth=0)
-                else:
-                    ax.vlines(xs, low, high, color=style["color"], alpha=0.3, linewidth=6)
+                    ax.fill_between(xs, low, high, color=colour, alpha=0.18, linewidth=0)
+                if alone.any():
+                    ax.vlines(xs[alone], low[alone], high[alone], color=colour, alpha=0.3, lw=6)
     if unknown := [name for name in colours if name not in lines]:
         raise ValueError(f"colours names {unknown[0]!r}, but the lines are {list(lines)}.")
     if table.numeric:
@@ -203,7 +210,7 @@ def _lines(
         _finding(table),
         capital(phrase(x)),
         capital(table.measure),
-        _SAMPLED if table.sampled else "",
+        f"{_SAMPLED} {endless}".strip() if table.sampled else "",
         {name: line for name, line in lines.items() if name},
     )
 
@@ -286,6 +293,11 @@ def _heatmap(table: _Table, ax: Axes, mark: Any = None) -> Caption:
     note = ""
     if table.sampled:
         low, value, high = (table.frame[f"{of}{end}"] for end in ("_low", "", "_high"))
-        reach = max((high - value).max(), (value - low).max())
-        note = f"Sampled: the widest 95% interval reaches {table.show(reach)} from its estimate."
+        reach = np.maximum(high - value, value - low).astype(float)
+        note = "Sampled."
+        if len(known := reach[np.isfinite(reach)]):
+            widest = table.show(known.max())
+            note = f"Sampled: the widest 95% interval reaches {widest} from its estimate."
+        if endless := int(np.isinf(reach).sum()):
+            note += f" In {endless:,} of the {len(reach):,} cells, {UNBOUNDED}."
     return Caption(_finding(table), capital(phrase(table.x)), capital(phrase(by)), note)

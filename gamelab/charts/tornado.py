@@ -11,7 +11,7 @@ from gamelab.charts.canvas import Caption
 from gamelab.charts.plotting import draw
 from gamelab.charts.style import BLUE, GOLD, INK, RED
 from gamelab.charts.words import are_chances, capital, label, number, percentage, phrase, the
-from gamelab.engine.intervals import Z
+from gamelab.engine.intervals import UNBOUNDED, Z
 
 
 @draw.register(Sensitivity)
@@ -50,7 +50,8 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
     notes = [
         f"Bars move one knob at a time from a base of {show(base)}; their ends name its setting.",
         "Under each knob is its share of the variation when all move together.",
-        "Sampled: lines show 95% intervals." * bool(data.games),
+        "Sampled: lines show 95% intervals." * bool(reach),
+        f"Repeated runs all agreed, so {UNBOUNDED}." * bool(data.games and not reach),
     ]
     if data.goal is not None:
         for end in filter(math.isfinite, (data.goal.low, data.goal.high)):
@@ -70,7 +71,7 @@ def _finding(data: Sensitivity) -> str:
     if ranking["total"].isna().all():
         return f"No knob's effect on {measure} stands out from the noise"
     if not ranking["total"].any():
-        return f"No knob moves {measure}"
+        return f"No knob moves {measure}" + ("" if data.complete else " at the settings tried")
     # A lead is claimed only where the intervals part.
     level = ranking["total_high"].to_numpy() >= ranking["total_low"][0] - 1e-9
     names = [phrase(knob) for knob in ranking["knob"][level]]

@@ -1,46 +1,23 @@
-"""A sampled figure with its 95% interval."""
+"""`estimate`: the mean of a user's own observations, with its 95% interval."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gamelab.chance import checks
 from gamelab.engine import intervals
+from gamelab.engine.intervals import Estimate
 
-
-class Estimate(NamedTuple):
-    """A sampled figure and the ends of its 95% interval. A format applies to all three.
-
-    >>> f"{Estimate(0.53, 0.49, 0.57):.0%}"
-    '53% (49% to 57%)'
-    """
-
-    value: float
-    low: float
-    high: float
-
-    def __format__(self, form: str) -> str:
-        value, low, high = (format(figure, form or ".4g") for figure in self)
-        return f"{value} ({low} to {high})"
-
-    def __str__(self) -> str:
-        return format(self)
-
-    def named(self, name: str) -> dict[str, float]:
-        """The figures under the names that `sweep`, `tune` and `plot` read as an interval.
-
-        >>> Estimate(2, 1, 3).named("gold")
-        {'gold': 2, 'gold_low': 1, 'gold_high': 3}
-        """
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+__all__ = ["Estimate", "estimate"]
 
 
 def estimate(values: Any, *, share: bool = False) -> Estimate:
     """The mean of independent observations, such as a column of a sample's `table`.
 
-    Numbers get Student's interval. Trues and falses get Wilson's, which stays between 0 and 1,
-    and so do shares of a win with `share=True`. Missing values are refused, since only you know
-    whether they are zeros or should be left out.
+    Numbers get Student's interval, widened if they are skewed, and unbounded if they all agree.
+    Trues and falses get Wilson's, which stays between 0 and 1, and so do shares of a win with
+    `share=True`. Missing values are refused, since only you know whether they are zeros or should
+    be left out.
 
     >>> print(f"{estimate([3, 5, 4, 8, 5]):.1f}")
     5.0 (2.7 to 7.3)
@@ -61,7 +38,5 @@ def estimate(values: Any, *, share: bool = False) -> Estimate:
         raise ValueError(f"values has {len(numbers)}; an interval needs two or more.")
     if share and not 0 <= numbers.min() <= numbers.max() <= 1:
         raise ValueError(f"values must lie from 0 to 1 with share=True, unlike {values!r:.60}.")
-    mean = float(numbers.mean())
-    if all(isinstance(each, bool | np.bool_) for each in given):
-        return Estimate(mean, *intervals.wilson(mean, len(numbers)))
-    return Estimate(mean, *(intervals.of_share if share else intervals.of_mean)(numbers))
+    share = share or all(isinstance(each, bool | np.bool_) for each in given)
+    return intervals.share(numbers) if share else intervals.mean(numbers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,20 +88,23 @@ class Sample(Result):
         columns |= {"tie": (played.finished & (winner < 0)) - lost, "lost": lost}
         columns |= {"unfinished": 1.0 - played.finished, "length": played.steps * counted}
         if any(end and end.scores for end in played.ends):
-            scores = played.each(lambda end: (end and end.scores) or (np.nan,) * players)
+            blank = (np.nan,) * players
+            bust = self._utility if self._scored else lambda _: blank
+            scores = played.each(lambda end: blank if end is None else end.scores or bust(end))
             columns |= {f"score_{seat}": scores[:, seat] for seat in seats}
         return columns | {tally_column(name): x * counted for name, x in played.counts.items()}
 
     @cached_property
     def intervals(self) -> dict[str, intervals.Interval]:
-        """The 95% interval of each measure: "win_0", "share_0", "tie", "length" and so on."""
+        """The 95% interval of each measure: "win_0", "share_0", "tie", "length" and so on.
+
+        A mean that was the same in every game has (-inf, inf): the sample cannot bound it.
+        """
         found = {}
         for name in self._measures(extras=True):
             values = self._columns[name]
-            kind = name.rstrip("0123456789")
-            chance = kind in ("win_", "share_") or name in ("tie", "lost", "unfinished")
-            method = intervals.of_share if chance else intervals.of_mean
-            found[name] = method(values[~np.isnan(values)])
+            method = intervals.share if is_chance(name) else intervals.mean
+            found[name] = method(values[~np.isnan(values)])[1:]
         return found
 
     @cached_property
@@ -167,5 +170,12 @@ class Sample(Result):
         return history
 
     def _line(self, words: str, measure: str, value: float) -> str:
-        low, high = (shown(measure, end) for end in self.intervals[measure])
-        return f"{super()._line(words, measure, value)}  (95% interval {low} to {high})"
+        low, high = self.intervals[measure]
+        span = intervals.in_words(low, high, partial(shown, measure), "95% interval ")
+        return f"{super()._line(words, measure, value)}  ({span})"
+
+
+def is_chance(measure: str) -> bool:
+    """Whether a measure of a `Result` lies between 0 and 1."""
+    by_seat = measure[-1:].isdigit() and measure.rstrip("0123456789") in ("win_", "share_")
+    return by_seat or measure in ("tie", "lost", "unfinished")

@@ -54,7 +54,7 @@ def test_memory_is_kept_for_one_seat_and_one_game():
 def test_intervals_are_wilsons(wins):
     shares = pd.Series([1.0] * wins + [0.0] * (20 - wins)).to_numpy()
     expected = stats.binomtest(wins, 20).proportion_ci(method="wilson")
-    assert intervals.of_share(shares) == pytest.approx(tuple(expected))
+    assert intervals.share(shares)[1:] == pytest.approx(tuple(expected))
 
 
 def test_bots_get_only_their_view():

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.metrics.figures import Figure, mean_of, missing, share_of
+from gamelab.balance.metrics.figures import Figure, missing
 from gamelab.balance.metrics.study import Study
 from gamelab.chance.checks import Array
-from gamelab.engine import bots
+from gamelab.engine import bots, intervals
 from gamelab.engine.game import Bot, has_secrets
 from gamelab.engine.refusals import NotExact
 
@@ -47,7 +47,7 @@ class Handicaps:
             worths = self._worths(slipping)[:, 0]
         else:
             worths = self._one_by_one(self.strong, slipping)
-        return mean_of(worths) if study.scored else share_of(worths)
+        return Figure(*(intervals.mean if study.scored else intervals.share)(worths))
 
     def restricted(self, banned: Test) -> Figure:
         study = self.study
@@ -59,10 +59,8 @@ class Handicaps:
         if self.strong is None:
             return missing(WEAK)
         limited = [_without(bot, banned) for bot in self.strong]
-        loss = mean_of(self._usual - self._one_by_one(limited, self.strong))
-        if study.scored:
-            return loss
-        return loss._replace(low=max(loss.low, -1.0), high=min(loss.high, 1.0))
+        without = self._one_by_one(limited, self.strong)
+        return Figure(*intervals.difference(without, self._usual, chance=not study.scored))
 
     @cached_property
     def _usual(self) -> Array:

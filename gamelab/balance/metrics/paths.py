@@ -13,19 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.balance.metrics.figures import (
-    EQUAL,
-    MEANINGFUL,
-    SETTLED,
-    Figure,
-    mean_of,
-    missing,
-    part_of,
-    share_of,
-)
+from gamelab.balance.metrics.figures import EQUAL, MEANINGFUL, SETTLED, Figure, missing
 from gamelab.balance.metrics.study import Study, decisions_in
 from gamelab.chance.checks import Array
+from gamelab.engine import intervals
 from gamelab.engine.game import End
+from gamelab.engine.intervals import Estimate
 from gamelab.engine.live import Live
 from gamelab.engine.questions import Mismatch
 from gamelab.engine.searching import Playout
@@ -34,6 +27,8 @@ from gamelab.engine.transcript import Transcript
 #: Playouts for each game of the batch: spent on the course of games, and on decisions.
 _COURSE_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
 _OPTIONS_TRIED = 8
+#: The most often that noise should carry a game or a decision past a strict or lenient margin.
+_MISREAD = 0.05
 
 
 class Course(NamedTuple):
@@ -76,17 +71,23 @@ class Paths:
         return any(np.diff(course.steps).max(initial=0) > 1 for course in self.courses)
 
     def lead_changes(self) -> Figure:
-        def read(caution: float) -> Figure:
-            return mean_of([_lead_changes(course, caution) for course in self.courses], 0)
+        def read(caution: float) -> Estimate:
+            counts = [_lead_changes(course, caution) for course in self.courses]
+            found = intervals.mean(counts)
+            # A reading that only brackets the figure must not unbound it by finding nothing.
+            if math.isinf(found.high) and caution:
+                return found._replace(low=0.0, high=found.value)
+            return found if math.isinf(found.high) else found._replace(low=max(found.low, 0.0))
 
-        steps = mean_of([course.steps[-1] for course in self.courses]).high
-        return self._bracket(read, (1.25, 2.5, 0), ceiling=steps)
+        steps = intervals.mean([course.steps[-1] for course in self.courses])
+        ceiling = steps.value if math.isinf(steps.high) else steps.high
+        return self._bracket(read, (1.25, 2.5, 0), ceiling)
 
     def comeback(self, floor: float) -> Figure:
         def dips(v: Array, _: Array) -> float:
             return float(v.min() <= floor + EQUAL)
 
-        return self._of_winners(lambda caution: share_of(self._winners(dips, caution)), 1.0)
+        return self._of_winners(lambda caution: intervals.share(self._winners(dips, caution)), 1.0)
 
     def dead_endgame(self) -> Figure:
         def dead(v: Array, steps: Array) -> tuple[float, float]:
@@ -97,8 +98,8 @@ class Paths:
             rise = (steps[doubts[-1]] + 1 + steps[doubts[-1] + 1]) / 2
             return steps[-1] - rise, steps[-1]
 
-        def read(caution: float) -> Figure:
-            return part_of(*zip(*self._winners(dead, caution), strict=True))
+        def read(caution: float) -> Estimate:
+            return intervals.ratio(*np.transpose(self._winners(dead, caution)), part=True)
 
         return self._of_winners(read, None)
 
@@ -109,12 +110,13 @@ class Paths:
         totals = [len(each) for each in met]
         if not sum(totals):
             return None
-        forced = part_of([sum(len(x[-1]) == 1 for x in each) for each in met], totals)
+        only = [sum(len(x[-1]) == 1 for x in each) for each in met]
+        forced = Figure(*intervals.ratio(only, totals, part=True))
         if study.solution and self.value:
             gaps = [[self._solved_gap(*x) >= MEANINGFUL - EQUAL for x in each] for each in met]
-            return part_of([sum(each) for each in gaps], totals), forced
+            return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
         try:
-            return self._meaningful([x for each in met for x in each]), forced
+            return self._meaningful([(i, *x) for i, each in enumerate(met) for x in each]), forced
         except Mismatch:
             return missing("the options cannot be compared with ==, so none can be retried"), forced
 
@@ -125,12 +127,14 @@ class Paths:
         return float(np.ptp([worth for _, worth in self.study.solution.bot.worths(state, seen)]))
 
     def _meaningful(self, met: Sequence[Any]) -> Figure:
+        """`met` has each decision, led by the number of its game."""
         study, picker = self.study, Random(f"decisions {self.study.seed}")
         play = Playout(study.game, study.bots, Random(0))
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
         count = _DECISION_PLAYOUTS * study.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
-        for state, seen, seat, options in picker.sample(met, min(max(int(count), 12), len(met))):
+        picked = picker.sample(met, min(max(int(count), 12), len(met)))
+        for _, state, seen, seat, options in picked:
             if len(options) == 1:
                 verdicts.append((False, False, False))
                 continue
@@ -146,17 +150,22 @@ class Paths:
             gap, error = gaps.mean(axis=2), gaps.std(axis=2, ddof=1) / math.sqrt(self.playouts)
             # The widest of many noisy gaps is wide by luck, so more options need more caution.
             many = math.sqrt(2 * math.log(len(some) / 2))
+            doubt = self._doubt(error)
             likely, sure, possible = (
-                (gap - caution * error).max() >= MEANINGFUL - EQUAL
-                for caution in (0.75 + many, 2 + many, -2)
+                (gap - margin).max() >= MEANINGFUL - EQUAL
+                for margin in ((0.75 + many) * error, (2 + many) * doubt, -2 * doubt)
             )
             verdicts.append((likely, sure, possible or len(some) < len(options)))
-        likely, sure, possible = map(share_of, zip(*verdicts, strict=True))
+        games = [each[0] for each in picked]
+        likely, sure, possible = (
+            intervals.ratio(np.bincount(games, reading), np.bincount(games), part=True)
+            for reading in np.transpose(verdicts)
+        )
         note = (
             f"This is rough: it rests on {len(verdicts)} decisions with {self.playouts} playouts "
             "of each option, which cannot settle small gaps."
         )
-        return Figure(likely.value, sure.low, possible.high, note=note)
+        return Figure(likely.value, *_allowing_misreads(sure.low, possible.high), note=note)
 
     def _estimated(self, trace: Transcript, play: Live) -> Course:
         study, length = self.study, len(trace.steps)
@@ -171,22 +180,33 @@ class Paths:
         error = shares.std(axis=1, ddof=1) / math.sqrt(self.playouts)
         return Course(steps, shares.mean(axis=1), error, (trace.end or End()).winner)
 
+    def _doubt(self, error: Array) -> Array:
+        """The error with one more playout going each way: a few that agree prove little."""
+        return np.hypot(error, math.sqrt(2) / self.playouts)
+
     def _winners(self, read: Callable[[Array, Array], Any], caution: float) -> list[Any]:
         """Something read from each winner's v, raised by `caution` standard errors."""
         won = [course for course in self.courses if course.winner is not None]
-        return [read((c.v + caution * c.error)[:, c.winner], c.steps) for c in won]
+        found = []
+        for steps, v, error, winner in won:
+            if abs(caution) > 1:  # a reading that bounds the figure; the ending itself is known
+                error = np.vstack([self._doubt(error[:-1]), error[-1]])
+            found.append(read((v + caution * error)[:, winner], steps))
+        return found
 
-    def _of_winners(self, read: Callable[[float], Figure], ceiling: float | None) -> Figure:
+    def _of_winners(self, read: Callable[[float], Estimate], ceiling: float | None) -> Figure:
         if all(course.winner is None for course in self.courses):
             return missing(f"none of the {len(self.courses):,} games followed had a sole winner")
-        return self._bracket(read, (0.5, 2, -1), ceiling)
+        found = self._bracket(read, (0.5, 2.5, -2), ceiling)
+        low, high = found[1:3] if self.value else _allowing_misreads(found.low, found.high)
+        return found._replace(low=low, high=high)
 
     def _bracket(
-        self, read: Callable[[float], Figure], cautions: Sequence[float], ceiling: float | None
+        self, read: Callable[[float], Estimate], cautions: Sequence[float], ceiling: float | None
     ) -> Figure:
         """`ceiling` is the most that the figure could be, if skipped steps may hide more of it."""
         if self.value:
-            return read(0)
+            return Figure(*read(0))
         readings = [read(caution) for caution in cautions]
         low, high = min(x.low for x in readings), max(x.high for x in readings)
         note = (
@@ -198,6 +218,10 @@ class Paths:
             note += ", so the true figure may well be higher." if ceiling else "."
             high = max(high, ceiling or 0)
         return Figure(readings[0].value, low, high, note=note)
+
+
+def _allowing_misreads(low: float, high: float) -> intervals.Interval:
+    return max(low - _MISREAD, 0.0) / (1 - _MISREAD), min(high / (1 - _MISREAD), 1.0)
 
 
 def _lead_changes(course: Course, caution: float) -> int:

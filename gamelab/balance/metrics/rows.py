@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.balance.metrics.figures import EQUAL, Figure, known, missing, quantile_of
+from gamelab.balance.metrics.figures import EQUAL, Figure, known, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
 from gamelab.balance.metrics.paths import Paths
 from gamelab.balance.metrics.study import Study, decisions_in
 from gamelab.balance.tournaments import Tournament
+from gamelab.engine import intervals
 from gamelab.engine.sample import Sample
 
 Show = Callable[[float], str]
@@ -52,8 +53,7 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
     shown = show(figure.value)
     if not figure.exact:
         shown = f"about {shown}" if shown[0] not in "uo" else shown
-        high = "no known limit" if math.isinf(figure.high) else show(figure.high)
-        after += f" (95% interval {show(figure.low)} to {high})"
+        after += f" ({intervals.in_words(figure.low, figure.high, show, '95% interval ')})"
     if shown == "1":
         after = after.replace(" steps", " step").replace(" times", " time")
     sentence = f"{before}{shown}{after}. {figure.note}".strip()
@@ -108,7 +108,7 @@ def outcomes(study: Study) -> Iterator[Row]:
 def _length(study: Study, level: float) -> Figure:
     if isinstance(study.timed, Sample):
         played = study.timed._course
-        return quantile_of(played.steps[played.finished], level, (1, math.inf))
+        return Figure(*intervals.quantile(played.steps[played.finished], level, (1, math.inf)))
     try:
         return known(study.result.length.quantile(level))
     except ValueError as error:

@@ -10,7 +10,7 @@ from gamelab.balance.metrics.exact import Flow
 from gamelab.balance.metrics.weighing import Weigher
 from gamelab.engine import Result, simulate, solve
 from gamelab.engine.asking import brief, random, seat_bots
-from gamelab.engine.game import Bot, End, Game, has_secrets
+from gamelab.engine.game import Bot, Game, Utility, has_secrets
 from gamelab.engine.graph import MAX_STATES, map_out
 from gamelab.engine.purity import first_state
 from gamelab.engine.refusals import NotExact, TooLarge
@@ -82,24 +82,18 @@ class Study:
         return self.flow if self.flow and self.flow.weigher else None
 
     @cached_property
+    def worth(self) -> Utility:
+        """What each seat plays for, as in `solve`."""
+        if self.players > 1:
+            return Utility(self.players)
+        return Utility.of(
+            1, self.flow.graph.endings.values() if self.flow else self.result._endings
+        )
+
+    @property
     def scored(self) -> bool:
         """Whether it is a solitaire for points, where worth is the score and not the share."""
-        return self.players == 1 and bool(self._scores)
-
-    def worth(self, end: End | None) -> Sequence[float]:
-        """What each seat plays for, as in `solve`."""
-        if self.scored:
-            return (end and end.scores) or (self._least,)
-        return (end or End()).shares(self.players)
-
-    @cached_property
-    def _scores(self) -> list[float]:
-        ends = self.flow.graph.endings.values() if self.flow else self.result._endings
-        return [end.scores[0] for end in ends if end and end.scores]
-
-    @cached_property
-    def _least(self) -> float:
-        return min(0.0, *self._scores)
+        return self.worth.scored
 
     def sample(self, bots: Sequence[Bot], games: int) -> Sample:
         return simulate(self.game, bots, games=games, **self.options)

@@ -88,6 +88,8 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
         finding, reason = f'Not luck: "{never[0]}" came up', "The model says that it cannot."
     else:
         finding, reason = _verdict(table, games, p)
+        if len(table) < len(outcomes):
+            reason += f" Only {len(table)} ranges of outcomes were tested, not each one in them."
     return Luck(p, table, finding, reason + (f" Blanks left out: {blanks:,}." if blanks else ""))
 
 
@@ -196,8 +198,10 @@ def _p(counts: Any, chances: Any, sampled: int) -> float:
 
 
 def _verdict(table: "pd.DataFrame", games: int, p: float) -> tuple[str, str]:
-    gaps = (table["seen"] - table["model"]).abs().round(12).to_numpy()
-    row = table.iloc[int(gaps.argmax())]
+    gaps = (table["seen"] - table["model"]).abs()
+    if p < LEVEL:  # name the outcome that luck explains least, which may be a rare one
+        gaps /= (table["model"] * (1 - table["model"])).clip(lower=1e-12) ** 0.5
+    row = table.iloc[int(np.argmax(gaps >= gaps.max() * (1 - 1e-9) - 1e-12))]
     often = "under 0.1%" if p < 0.001 else f"about {100 * p:.{int(p < 0.1)}f}%"
     return (
         f"{'Could be luck' if p >= LEVEL else 'Hard to put down to luck'}: "

@@ -16,6 +16,7 @@ from gamelab.charts.reports.stamp import check_target, stamped
 from gamelab.charts.words import capital, number
 from gamelab.engine import Game, Result, knobs
 from gamelab.engine.game import Bot, check_game
+from gamelab.engine.intervals import in_words
 
 
 def report(
@@ -131,6 +132,6 @@ def _figure(row: dict[Any, Any]) -> dict[str, str]:
     return {
         "measure": f"{capital(row['metric'])}: {row['measure']}",
         "value": number(row["value"]),
-        "interval": "exact" if row["exact"] else f"{number(row['low'])} to {number(row['high'])}",
+        "interval": "exact" if row["exact"] else in_words(row["low"], row["high"], number),
         "bots": row["bots"],
     }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab.chance import checks
-from gamelab.engine import Bot, Estimate, estimate, simulate
+from gamelab.engine import Bot, Estimate, estimate, intervals, simulate
 from gamelab.games.britannia.game import IN_BRITAIN, READINGS, Ireland
 from gamelab.games.britannia.theatre import COLOURS
 
@@ -56,8 +56,6 @@ def survey(
     observed["break_even"] = -lead / 3
     found = {name: estimate(values) for name, values in observed.items()}
     found["net_break_even"] = Estimate(np.nan, np.nan, np.nan)
-    if (scale := surplus.mean()) > 0:
-        # The delta method: a ratio of means varies as its residuals do.
-        worth = -lead.mean() / scale
-        found["net_break_even"] = estimate(worth - (lead + worth * surplus) / scale)
+    if surplus.mean() > 0:
+        found["net_break_even"] = intervals.ratio(-lead, surplus)
     return pd.DataFrame(list(found.values()), index=pd.Index(list(found), name="measure"))

@@ -89,7 +89,7 @@ def _closer_look(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
     for square in range(game.path.shared[0], game.path.shared[1] + 1):
         landings = by_game(target == square)
         taken = by_game((target == square) & (other >> square & 1 == 1))
-        yield from _ratio(f"danger {square}", taken, landings)
+        yield from _ratio(f"danger {square}", taken, landings, part=True)
         yield from _ratio(f"stay {square}", by_game(own >> square & 1), landings)
     if game.prison:
         yield from _ratio("term", column["cell rolls"], column["captures"])
@@ -116,15 +116,13 @@ def _cause(game: Ur, side: int, waiting: int, rolled: int) -> str:
 
 def _chance(name: str, happened: Array) -> Iterator[Row]:
     if len(happened):
-        yield name, happened.mean(), *intervals.wilson(happened.mean(), len(happened))
+        yield name, *intervals.share(happened)
 
 
-def _ratio(name: str, above: Array, below: Array) -> Iterator[Row]:
+def _ratio(name: str, above: Array, below: Array, *, part: bool = False) -> Iterator[Row]:
     """A ratio of totals. Events in one game are not independent, so games are the unit."""
     if below.any():
-        ratio = above.sum() / below.sum()
-        low, high = intervals.of_mean((above - ratio * below) / below.mean())
-        yield name, ratio, ratio + low, ratio + high
+        yield name, *intervals.ratio(above, below, part=part)
 
 
 def _checked(game: Any) -> Ur:
