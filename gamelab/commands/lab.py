@@ -3,9 +3,19 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 from gamelab._files import atomic_write
 from gamelab.commands import bundled_notebooks, make_folder
+
+_OPTIONS = [
+    "--LabApp.default_url=/lab/tree/start.ipynb",
+    # These would otherwise reach other machines.
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+    "--GatewayClient.url=",
+]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +38,14 @@ def run(args: argparse.Namespace) -> int:
 
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(argv=_lab_options(folder, args))
+    # Jupyter applies these last. As options, they would lose to c.NotebookApp and c.LabApp.
+    LabApp.serverapp_config = LabApp.serverapp_config | _server_settings(folder, args)
+    server = LabApp.initialize_server(argv=_OPTIONS + ["--no-browser"] * args.no_browser)
+    _forget_addresses(server.config)
+    # Jupyter drops its check of the Host header if the settings ever gave a public address.
+    remote = server.config.ServerApp.get("allow_remote_access", False)
+    server.web_app.settings["allow_remote_access"] = remote
+    server.start()
     return 0
 
 
@@ -49,22 +66,27 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _lab_options(folder: Path, args: argparse.Namespace) -> list[str]:
-    options = [
-        f"--ServerApp.root_dir={folder}",
-        "--ServerApp.ip=127.0.0.1",
+def _server_settings(folder: Path, args: argparse.Namespace) -> dict[str, Any]:
+    settings = {
+        "root_dir": str(folder),
+        "preferred_dir": str(folder),
+        "ip": "127.0.0.1",
+        "sock": "",
         # Root is the only user in most containers.
-        "--ServerApp.allow_root=True",
-        "--ServerApp.identity_provider_class=gamelab.commands._token.TokenAlwaysOn",
-        "--ServerApp.kernel_spec_manager_class=gamelab.commands._kernel.OwnKernel",
-        "--LabApp.default_url=/lab/tree/start.ipynb",
-        # These three would otherwise reach the internet.
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
+        "allow_root": True,
+        "identity_provider_class": "gamelab.commands._token.TokenAlwaysOn",
+        "kernel_spec_manager_class": "gamelab.commands._kernel.OwnKernel",
+    }
     if args.no_browser:
-        options.append("--no-browser")
+        settings["open_browser"] = False
     if args.port:
-        options += [f"--ServerApp.port={args.port}", "--ServerApp.port_retries=0"]
-    return options
+        settings |= {"port": args.port, "port_retries": 0}
+    return settings
+
+
+def _forget_addresses(config: dict[str, Any]) -> None:
+    """Kernels have ports of their own, which stay on 127.0.0.1 if no section gives an `ip`."""
+    config.pop("ip", None)
+    for name, section in config.items():
+        if name[0].isupper():
+            _forget_addresses(section)
