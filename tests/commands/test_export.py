@@ -1,6 +1,11 @@
+import itertools
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -133,6 +138,115 @@ def test_a_users_file_is_replaced_only_by_force(tmp_path, exported_before):
     assert (tmp_path / "ur.html").read_text() == "mine"
     assert not (tmp_path / "ur").exists()
     assert publish(tmp_path, "two", {}, force=True).read_text() == "two"
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("[!.]*.*")}
+
+
+@pytest.mark.parametrize("steps", range(1, 8))
+@pytest.mark.parametrize("edited", [None, "ur/a.svg", "ur/new.svg", "ur.html"])
+def test_a_kill_after_any_step_confuses_no_file(tmp_path, monkeypatch, steps, edited):
+    live, killed = tmp_path / "live", tmp_path / "killed"
+    publish(live, "one", {"a.svg": b"1", "old.svg": b"1"})
+    done = itertools.count(1)
+
+    def watched(change):
+        def run(*args, **kwargs):
+            change(*args, **kwargs)
+            # A kill runs no clean-up, so it leaves the folder as it is at this moment.
+            if next(done) == steps:
+                shutil.copytree(live, killed)
+
+        return run
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", watched(os.replace))
+        patch.setattr(os, "unlink", watched(os.unlink))
+        publish(live, "two", {"a.svg": b"2", "new.svg": b"2"})
+    if edited:
+        (killed / edited).write_text("mine")
+        before = files_in(killed)
+        with pytest.raises(ValueError, match=f"edited: {re.escape(str(killed / edited))}. Move"):
+            publish(killed, "3", {"a.svg": b"3", "new.svg": b"3"})
+        assert files_in(killed) == before
+    else:
+        publish(killed, "3", {"a.svg": b"3"})
+        assert files_in(killed) == {killed / "ur.html": b"3", killed / "ur/a.svg": b"3"}
+
+
+@pytest.mark.parametrize("written", ["a\nb\n", "a\r\nb\n"])
+@pytest.mark.parametrize("end", [b"\r\n", b"\n"])
+def test_changed_line_ends_are_no_edit(tmp_path, written, end):
+    publish(tmp_path, written, {"a.svg": written.encode(), "old.svg": written.encode()})
+    for path in tmp_path.rglob("*.*"):
+        path.write_bytes(end.join(path.read_bytes().splitlines()) + end)
+    publish(tmp_path, "2", {"a.svg": b"2"})
+    assert files_in(tmp_path) == {tmp_path / "ur.html": b"2", tmp_path / "ur/a.svg": b"2"}
+
+
+def test_a_picture_has_no_line_ends(tmp_path):
+    publish(tmp_path, "one", {"a.png": b"1\n"})
+    (tmp_path / "ur/a.png").write_bytes(b"1\r\n")
+    with pytest.raises(ValueError, match=r"a\.png"):
+        publish(tmp_path, "one", {"a.png": b"1\n"})
+
+
+def test_going_back_to_an_earlier_export_is_an_edit(tmp_path):
+    publish(tmp_path, "one", {})
+    publish(tmp_path, "two", {}).write_text("one")
+    with pytest.raises(ValueError, match=r"ur\.html"):
+        publish(tmp_path, "three", {})
+
+
+def test_a_version_1_record_is_migrated(tmp_path):
+    written = {"ur.html": b"a\r\nb\n", "ur/a.svg": b"1\n", "ecw.html": b"1", "dice.html": b"1"}
+    digests = {name: sha256(content).hexdigest() for name, content in written.items()}
+    record = tmp_path / ".gamelab-export.json"
+    record.write_text(json.dumps({"version": 1, "sha256": digests}))
+    (tmp_path / "ur").mkdir()
+    for name, content in (written | {"ur/a.svg": b"1\r\n", "dice.html": b"mine"}).items():
+        (tmp_path / name).write_bytes(content)
+    assert publish(tmp_path, "two", {"a.svg": b"2"}).read_text() == "two"
+    assert json.loads(record.read_text())["version"] == 2
+    folder = ExportFolder(tmp_path, force=False)
+    assert folder.publish("ecw", "two", {}).read_text() == "two"
+    with pytest.raises(ValueError, match=r"dice\.html"):
+        folder.publish("dice", "two", {})
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"version": 3, "sha256": {}}', '{"version": 2, "sha256": {"a": 1}}']
+)
+def test_a_damaged_or_newer_record_is_left_alone(tmp_path, text):
+    (tmp_path / ".gamelab-export.json").write_text(text)
+    with pytest.raises(ValueError, match="damaged or from a newer gamelab"):
+        publish(tmp_path, "one", {})
+    assert (tmp_path / ".gamelab-export.json").read_text() == text
+
+
+#: Imitates Windows, where the default event loop cannot watch sockets and the selector loop can.
+AS_ON_WINDOWS = """
+import asyncio, sys, types
+import jupyter_core.utils
+from gamelab.cli import main
+
+class Proactor(asyncio.SelectorEventLoop):
+    def add_reader(self, *args):
+        raise NotImplementedError
+
+asyncio.new_event_loop = Proactor
+selector = types.SimpleNamespace(new_event_loop=asyncio.SelectorEventLoop)
+asyncio.WindowsSelectorEventLoopPolicy = lambda: selector
+jupyter_core.utils.sys = types.SimpleNamespace(**vars(sys) | {"platform": "win32"})
+sys.exit(main(["export", "sum.ipynb", "--to", "."]))
+"""
+
+
+def test_export_asks_windows_for_a_selector_event_loop(tmp_path, write_notebook):
+    write_notebook(tmp_path / "sum.ipynb", "print('Total', 6 * 7)")
+    subprocess.run([sys.executable, "-c", AS_ON_WINDOWS], cwd=tmp_path, check=True)
+    assert "Total 42" in (tmp_path / "sum.html").read_text("utf-8")
 
 
 def test_two_notebooks_cannot_share_a_page(tmp_path, write_notebook, capsys):

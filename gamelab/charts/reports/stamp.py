@@ -10,7 +10,7 @@ _STAMP = "<!-- gamelab report, format 1, sha256 {} -->\n"
 
 def stamped(page: str) -> bytes:
     """The page, with a last line that holds its checksum."""
-    body = page.encode(errors="replace") + b"\n"
+    body = _unix_lines(page.encode(errors="replace") + b"\n")
     return body + _STAMP.format(sha256(body).hexdigest()).encode()
 
 
@@ -32,7 +32,14 @@ def check_target(path: Path, *, force: bool) -> None:
 
 
 def _is_ours(content: bytes) -> bool:
-    # Git on Windows changes line ends, which is no edit.
-    content = content.replace(b"\r\n", b"\n")
+    # Git may change line ends, which is no edit. Some format 1 reports were summed with "\r\n".
+    return _matches_stamp(_unix_lines(content)) or _matches_stamp(content)
+
+
+def _matches_stamp(content: bytes) -> bool:
     found = re.search(_STAMP.format(r"(\w{64})").encode() + rb"\Z", content)
     return found is not None and found[1].decode() == sha256(content[: found.start()]).hexdigest()
+
+
+def _unix_lines(content: bytes) -> bytes:
+    return re.sub(rb"\r+\n", b"\n", content)

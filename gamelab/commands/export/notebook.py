@@ -10,6 +10,7 @@ from pathlib import Path
 
 import nbformat
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
@@ -59,6 +60,8 @@ def _fresh(cell: NotebookNode) -> NotebookNode:
 
 def execute(notebook: NotebookNode, folder: Path, label: str) -> None:
     """Fill in the outputs, running in `folder`. A ValueError names the first cell that fails."""
+    # Windows' default event loop cannot watch the kernel's sockets.
+    ensure_event_loop(prefer_selector_loop=True)
     client = NotebookClient(
         notebook,
         km=AsyncKernelManager(kernel_name="python3", kernel_spec_manager=OwnKernel()),
