@@ -54,11 +54,24 @@ class Store:
                 checksum = zlib.crc32(chunk, checksum)
         return checksum == _header(self._file(part)).get("crc32")
 
-    def save(self, part: str, values: np.ndarray) -> None:
+    def save(self, part: str, values: np.ndarray) -> bool:
+        """Store the part unless it is sound already. False if a damaged one cannot be replaced.
+
+        Windows refuses to replace a file that any process has open or memory-mapped.
+        """
+        if self.is_sound(part, len(values)):
+            return True
         data = values.astype("<f8", copy=False).data
         header = self._marks(part) | {"title": self.title, "crc32": zlib.crc32(data)}
         self.path.mkdir(parents=True, exist_ok=True)
-        atomic_write(self._file(part), json.dumps(header).encode().ljust(_HEADER), data)
+        try:
+            atomic_write(self._file(part), json.dumps(header).encode().ljust(_HEADER), data)
+        except PermissionError:
+            if not self._file(part).is_file():
+                raise
+            # Another process may have stored it meanwhile.
+            return self.is_sound(part, len(values))
+        return True
 
     def open(self, part: str) -> np.ndarray:
         """The part's numbers, memory-mapped."""

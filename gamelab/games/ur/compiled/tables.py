@@ -9,6 +9,7 @@ import psutil
 from joblib import cpu_count
 
 from gamelab._cache import Store
+from gamelab._warnings import warn
 from gamelab.chance.checks import Array
 from gamelab.engine.graph import TooLarge
 from gamelab.engine.progress import progress
@@ -73,7 +74,13 @@ class Tables:
             for a, b in todo:
                 self._solve_pair(a, b, pool, bar)
         if store is not None:
-            self.layers = {layer: store.open(_name(layer)) for layer in self.sizes}
+            if self.layers:
+                warn(
+                    f"A damaged table in {store.path} is read-only or in use, so it was solved "
+                    "again but not stored. To store it, shut down every notebook that uses it, "
+                    "this one too, and solve once more."
+                )
+            self.layers = {layer: self._read(layer) for layer in self.sizes}
 
     def _check_room(self, store: Store, todo: list[Layer], work: int) -> None:
         # Beside these, there is a copy of the pair's values from the sweep before.
@@ -146,13 +153,13 @@ class Tables:
                 "long games. Use simulate, or solve a small game with general=True."
             )
         for layer in solved:
-            if self.store is None:
+            if self.store is None or not self.store.save(_name(layer), parts[layer]):
                 self.layers[layer] = parts[layer].copy()
-            else:
-                self.store.save(_name(layer), parts[layer])
 
     def _read(self, layer: Layer) -> Array:
-        return self.layers[layer] if self.store is None else self.store.open(_name(layer))
+        if self.store is None or layer in self.layers:
+            return self.layers[layer]
+        return self.store.open(_name(layer))
 
 
 def _overshoot(values: Array, before: Array) -> None:
