@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +17,7 @@ from gamelab.chance.notation import NotationError
 from gamelab.chance.notation.nodes import DIALECTS
 from gamelab.chance.notation.roll import Roll
 from gamelab.chance.reading import places
+from gamelab.commands import complain
 
 _BARS = 36
 
@@ -35,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    rolls = {text: _read(text, args.dialect) for text in args.rolls}
+    rolls = {text: _read(text, args.dialect) for text in dict.fromkeys(args.rolls)}
     if args.plot:
         gl.save(gl.plot(rolls), args.plot.expanduser())
     if args.json:
@@ -53,11 +55,15 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(text: str, dialect: str | None) -> Roll:
     try:
-        return gl.dice(text, dialect=dialect)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            roll = gl.dice(text, dialect=dialect)
     except NotationError as error:
-        # A mark under the text needs lines of its own; the character's number stays.
+        # An error is one line here, so leave out the indented lines that point at a character.
         lines = [line for line in str(error).splitlines() if not line.startswith(" ")]
         raise ValueError(" ".join(lines).replace("dialect=", "--dialect")) from None
+    for warning in caught:
+        complain(f"warning: {warning.message}")
+    return roll
 
 
 def _number(text: str) -> float:
@@ -85,7 +91,7 @@ def _statistics(rolls: Mapping[str, Roll], at_least: float | None) -> str:
         ends = (display.label(roll.quantile(q)) for q in (0, 0.5, 1))
         columns.append([text, f"{mean:.8g}", f"{roll.std():.6g}", *ends])
     if any(roll.cut for roll in rolls.values()):
-        # The ends of a cut table are not the ends of the roll.
+        # An open-ended roll has no true lowest and highest to show, only where its table stops.
         columns = [[*column[:3], column[4]] for column in columns]
     if at_least is not None:
         columns[0].append(f"at least {display.label(at_least)}")
@@ -95,7 +101,7 @@ def _statistics(rolls: Mapping[str, Roll], at_least: float | None) -> str:
 
 
 def _bars(rolls: Mapping[str, Roll]) -> str:
-    """Every roll against the rows that suit an even mixture of them all."""
+    """A table of chances with bars. The rolls share rows, chosen to cover all their outcomes."""
     blend = gl.die(list(rolls.values()))
     labels = [row.label for row in display.rows(blend)]
     size = len(blend.outcomes)

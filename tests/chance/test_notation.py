@@ -102,6 +102,7 @@ def test_check_values():
         ("{d4/2,1}kh1*2", "foundry", "d4min2"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Check .* never applies")
 def test_spellings_that_agree(text, dialect, same):
     assert exact(text, dialect) == exact(same)
 
@@ -116,6 +117,7 @@ def test_a_remainder_keeps_its_sign_except_in_avrae():
      "d20cs>=19", "1d20cf1", "{4d6+3d8}k4", "4d6kh3!", "4d6cs>=5ro1", "1+d6/2", "abs(d6/2)",
      "2d6x5", "d66", "2*d66", "{d6,d8}>=4", "d6>=d8"],
 )  # fmt: skip
+@pytest.mark.filterwarnings("ignore:Check .* never applies")
 def test_an_ambiguous_roll_offers_spellings_that_work(text):
     with pytest.raises(NotationError, match=r"is ambiguous: .*Roll20|Foundry") as error:
         gl.dice(text)

@@ -14,6 +14,9 @@ from hypothesis import strategies as st
 import gamelab as gl
 from gamelab.chance.notation import NotationError
 
+# Random texts often hold a modifier that can never apply.
+pytestmark = pytest.mark.filterwarnings("ignore:Check ")
+
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 
@@ -109,6 +112,8 @@ FORMS = {
     "({}*{})": operator.mul,
     "{{{},{}}}kh1": max,
     "({},{})kl1": min,
+    "max({},{})": max,
+    "min({},{})": min,
     "abs({}-{})": lambda a, b: abs(a - b),
     "floor({}/7+{}/3)": lambda a, b: math.floor(Fraction(a, 7) + Fraction(b, 3)),
     "ceil({}/(abs({})+1))": lambda a, b: math.ceil(Fraction(a, abs(b) + 1)),
@@ -140,7 +145,7 @@ def test_expressions_agree_with_icepool(expression):
 
 PIECES = (
     "d d6 2d4 3dF d% 0 1 2 .5 + - * / // % x ( ) { } , [ ] [[ ]] k kh kl1 d1 p h1 r ro rr ra e ! "
-    "!! !p xo cs cf f df min2 ma3 < > = >=2 floor( abs( [highest [middle of and"
+    "!! !p xo cs cf f df min2 ma3 < > = >=2 floor( abs( [highest [middle of and !=2 max( min("
 )
 STARTS = ["", "3d4", "(d3)d4", "2d(d3)", "{d4,d4/2}", "{2d4+d3!}", "0d4", "2dF", "{2d4+1}"]
 

@@ -68,6 +68,7 @@ def test_plot(odds, tmp_path):
         (["2d6+*3"], "character 5"),
         (["2d6r1"], "pass --dialect"),
         (["d6", "d1!"], "never ends"),
+        (["d20+@{str}"], "sheet value"),
         (["d6", "--at-least", "nan"], "must be a number"),
         (["d6", "--dialect", "x"], "roll20"),
     ],
@@ -88,3 +89,13 @@ def test_no_slow_imports():
         "sys.exit(bool({'pandas', 'matplotlib', 'scipy', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_slip_gets_one_line_of_warning(options, capsys):
+    assert main(["odds", "4d6!!>=7", "d6", "4d6!!>=7", *options]) == 0
+    output = capsys.readouterr()
+    [line] = output.err.splitlines()
+    assert line.startswith('gamelab: warning: Check "4d6!!>=7"')
+    assert "never applies" in line
+    assert "warning" not in output.out

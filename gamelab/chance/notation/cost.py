@@ -31,8 +31,11 @@ from gamelab.chance.tables import MAX_OUTCOMES
 MAX_DICE = 100_000
 MAX_WORK = 5e9
 MAX_VALUE = 1e100
+#: The work of one operation on a distribution, however small.
 _CALL = 1e5
+#: The work for each outcome that is a Python object, such as a Fraction, not a numpy number.
 _OBJECT = 8000
+#: The log of the chance at which an explosion is too unlikely to follow further.
 _TAIL = math.log(1e-16)
 
 
@@ -45,14 +48,17 @@ class Size(NamedTuple):
     step: Fraction
     #: How many outcomes are likely enough for a float to hold their chance.
     live: float = math.inf
+    #: Whether it is one plain die, whose equal chances make it quick to add.
     flat: bool = False
 
     @property
     def width(self) -> float:
+        """How many outcomes take part in arithmetic."""
         return min(self.live, self.outcomes)
 
     @property
     def reach(self) -> float:
+        """The furthest that an outcome can be from 0."""
         return max(-self.low, self.high)
 
 
@@ -73,6 +79,7 @@ def _sized(low: float, high: float, most: float, step: Fraction, live: float = m
 
 
 def _common(*sizes: Size) -> Fraction:
+    """The greatest common divisor of the rolls' steps, or 0 if one is unknown."""
     steps = [size.step for size in sizes if size.outcomes > 1] or [Fraction(1)]
     if not all(steps):
         return Fraction(0)
@@ -95,10 +102,12 @@ def _ways(dice: float, faces: float) -> float:
 
 
 class _Meter:
+    """Adds up the estimated work of a roll's parts, and refuses once it passes the limit."""
+
     def __init__(self, fractions: bool) -> None:
         self.fractions = fractions
         self.work = 0.0
-        #: Digits in the chances' denominators, which only fractions pay for.
+        #: Digits in the chances' denominators, which add work only with fractions=True.
         self.digits = 0.0
 
     def spend(self, outcomes: float, products: float = 0, *, slow: bool = False) -> None:
@@ -244,7 +253,7 @@ class _Meter:
         return total
 
     def _pool(self, rolled: float, most: float, face: Size, steps: Sequence[Step]) -> float:
-        """Pay for sorting up to `most` dice, and return how many can be kept."""
+        """Add the work of sorting up to `most` dice, and return how many can be kept."""
         plan, kept = stages(steps), most
         for step in plan.slices:
             kept = min(kept, step.number) if step.kind == "keep" else max(kept - step.number, 0)
@@ -299,7 +308,8 @@ def _depth(fresh: Size, step: Step) -> float:
     low, high, picked = fresh.low, fresh.high, 0.0
     for sign, n in step.targets:
         spans = {"<": n - low, "<=": n - low + 1, ">": high - n, ">=": high - n + 1}
+        spans["!="] = high - low + (not low <= n <= high)
         picked += max(spans.get(sign, 1), 0)
     chance = picked / (high - low + 1)
-    # An endless explosion is reported as such when the die is made.
+    # An explosion on every face counts as 1 here, so that `evaluate` can say that it never ends.
     return 1 + math.ceil(_TAIL / math.log(chance)) if 0 < chance < 1 else 1

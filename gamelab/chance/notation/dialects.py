@@ -19,7 +19,6 @@ from gamelab.chance.notation.syntax import Source
 
 MAX_MODIFIERS = 10
 
-_PARTS = re.compile(r"(min|max|mi|ma|[kdp]|[a-z!]*?)([hl]|[<>]=?|=|)(-?[0-9]+|)")
 _KINDS = {
     **dict.fromkeys(["!", "x", "e"], "explode"),
     **dict.fromkeys(["", "cs", "cf"], "count"),
@@ -36,6 +35,11 @@ _KINDS = {
     "f": "subtract",
     "df": "deduct",
 }
+# Longer names come first, so "!!=6" compounds on 6 and does not explode on all but 6.
+_PARTS = re.compile(
+    rf"({'|'.join(sorted(_KINDS, key=len, reverse=True))})([hl]|[<>]=?|!?=|)(-?[0-9]+|)"
+)
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
 class Modifier(NamedTuple):
@@ -61,6 +65,10 @@ class Modifier(NamedTuple):
         return self.start + len(self.text)
 
     @property
+    def bare(self) -> bool:
+        return not self.sign + self.number
+
+    @property
     def kind(self) -> str:
         return _KINDS[self.name]
 
@@ -71,8 +79,13 @@ class Context:
     def __init__(self, source: Source, dialect: str | None) -> None:
         self.source, self.dialect = source, dialect
         self.notes: list[str] = []
+        #: What is probably a mistake, with its fix. These become a warning.
+        self.slips: list[str] = []
+        #: Whether the dialect's own program is taken to give the same odds.
+        self.faithful = True
 
     def respelled(self, start: int, end: int, new: str) -> str:
+        """The whole roll, in quotes, with `new` in place of its plain text from start to end."""
         return quoted(self.source.plain[:start] + new + self.source.plain[end:])
 
     def ambiguous(self, readings: str, *spellings: str) -> NotationError:
@@ -86,8 +99,14 @@ class Context:
         return self.source.error(position, f"{what} is not valid in {name}. {advice}.")
 
     def differs(self, note: str) -> None:
+        """If no dialect was chosen, remark that some program reads the text another way."""
         if self.dialect is None:
             self.notes.append(note)
+
+    def departs(self, note: str) -> None:
+        """Remark that the chosen dialect's own program would not give these odds."""
+        self.notes.append(note)
+        self.faithful = False
 
     def steps(self, modifiers: Sequence[Modifier]) -> tuple[Step, ...]:
         """The modifiers of one term, in the order in which they apply."""
@@ -102,10 +121,29 @@ class Context:
             if self.dialect is None:
                 self._check_order(modifiers, i)
             self._check_scoring(modifier, steps)
+            if modifier.name == "df":
+                step = self._deduction(step, modifiers[: i + 1])
             if steps and steps[-1].kind == step.kind and self._joins(step.kind):
                 step = Step(step.kind, steps.pop().targets + step.targets)
             steps.append(step)
         return tuple(steps)
+
+    def _deduction(self, step: Step, modifiers: Sequence[Modifier]) -> Step:
+        """The last modifier is "df". As in Foundry, a count before it says which dice failed."""
+        *before, this = modifiers
+        marks = [m for m in before if m.kind in ("count", "deduct")]
+        failures = [m for m in marks if m.name == "cf" and self.dialect == "foundry"]
+        if not (marks if this.bare else failures):
+            return step
+        (mark, *more), since = marks, before[before.index(marks[0]) :]
+        if more or mark.kind != "count" or mark.bare or any(m.kind in ROLLS for m in since):
+            if this.bare:
+                raise self.source.error(this.start, 'here "df" needs a target, as in "df=1".')
+            self.departs(f"In Foundry itself, {this.text} can also deduct the dice that cf counts.")
+            return step
+        sign, number = self._target(mark)
+        failed = Target(sign if mark.name == "cf" else _OPPOSITES[sign], number)
+        return Step("deduct", (failed,) if this.bare else (failed, *step.targets))
 
     def _in_roll20_order(self, modifiers: Sequence[Modifier]) -> list[Modifier]:
         active = [m for m in modifiers if m.name not in ("cs", "cf")]
@@ -136,12 +174,17 @@ class Context:
             number = int(digits or 1)
             if name == "k" and not sign and digits:
                 self.differs(f"In Avrae, k{number} keeps the dice that show {number}.")
+            if name == "d" and not sign and number > 1:
+                self.differs(f"AnyDice would roll as many d{number} as the total before it.")
             if number == 0:
                 self.differs(f"Foundry reads the 0 of {modifier.text} as 1.")
             end = sign or ("h" if name == "k" else "l")
             return Target(end, max(number, 1) if self.dialect == "foundry" else number)
         if not digits:
-            return Target("bottom" if name in ("r", "rr", "ro", "cf") else "top")
+            if name not in ("r", "rr", "ro", "cf", "df"):
+                return Target("top")
+            # Foundry takes 1, which on a Fate die is the top face.
+            return Target("=", 1) if self.dialect == "foundry" else Target("bottom")
         if sign in ("<", ">") and self.dialect == "roll20":
             sign += "="
         return Target(sign or "=", int(digits))
@@ -153,6 +196,8 @@ class Context:
             raise self.invalid(start, f'"{name}"', advice)
         if self.dialect == "foundry" and not name:
             raise self.invalid(start, "a bare target", f'To count dice, write "cs{modifier.text}"')
+        if self.dialect == "avrae" and sign == "!=":
+            self.departs('In Avrae itself, "!=" can only test a total.')
         if self.dialect is not None:
             if self.dialect == "avrae" and modifier.kind == "keep" and not sign + digits:
                 raise self.invalid(start, 'a bare "k"', 'Write "kh1"')

@@ -8,7 +8,7 @@ import numpy as np
 from gamelab.chance.dist import Dist, mixture
 from gamelab.chance.faces import die
 from gamelab.chance.notation.errors import NotationError
-from gamelab.chance.notation.nodes import CLAMPS, ENDLESS, KEEPS, REROLLS, SCORES, Step, Target
+from gamelab.chance.notation.nodes import CLAMPS, ENDLESS, KEEPS, REROLLS, SCORES, Step
 from gamelab.chance.tables import Table, collect, is_exact
 
 Steps = Sequence[Step]
@@ -22,7 +22,7 @@ def sure(value: Any, like: Dist) -> Dist:
 def split(
     roll: Dist, step: Step, picked: Callable[[Dist], Any], rest: Callable[[Dist], Any]
 ) -> Dist:
-    """`picked` of the faces that the step picks and `rest` of the others, duly mixed."""
+    """Apply `picked` to the faces that the step picks and `rest` to the others, and recombine."""
     mask = np.asarray(step.picks(roll.outcomes), dtype=bool)
     parts, weights = [], []
     for side, then in ((mask, picked), (~mask, rest)):
@@ -34,7 +34,7 @@ def split(
 
 
 def only(roll: Dist, step: Step, picked: bool) -> Dist:
-    """The roll, knowing whether the step picks it."""
+    """The roll, given that the step picks it or, if `picked` is false, that it does not."""
     side = np.asarray(step.picks(roll.outcomes), dtype=bool) == picked
     chances = roll.chances[side]
     return Dist._of(Table(roll.outcomes[side], chances / chances.sum()), roll.cut)
@@ -62,16 +62,10 @@ def worth(faces: Any, scores: Steps) -> Any:
 
 
 class Supply:
-    """The kind of die that rerolls and explosions bring in."""
+    """The source of new dice for rerolls and explosions. `fresh` is one newly rolled die."""
 
     def __init__(self, fresh: Dist) -> None:
         self.fresh = fresh
-
-    def settle(self, step: Step) -> Step:
-        """The step with the die's top and bottom faces as numbers."""
-        ends = {"top": int(self.fresh.outcomes[-1]), "bottom": int(self.fresh.outcomes[0])}
-        targets = (Target("=", ends[t.sign]) if t.sign in ends else t for t in step.targets)
-        return step._replace(targets=tuple(targets))
 
     def check_ends(self, step: Step) -> None:
         if step.kind in ENDLESS and np.all(step.picks(self.fresh.outcomes)):
@@ -90,7 +84,7 @@ class Supply:
         return self.fresh.explode(faces.tolist()) if len(faces) else self.fresh
 
     def change(self, shown: Dist, step: Step) -> Dist:
-        """The face of a die after a step that leaves it one die."""
+        """A die's face after a reroll, a clamp or a compounding explosion, which add no dice."""
         if step.kind in CLAMPS:
             return shown.clip(step.number) if step.kind == "min" else shown.clip(high=step.number)
         if step.kind in REROLLS:

@@ -12,6 +12,7 @@ from gamelab.chance.faces import d, die
 from gamelab.chance.notation import keeping
 from gamelab.chance.notation.each_die import Supply
 from gamelab.chance.notation.errors import NotationError
+from gamelab.chance.notation.idle import Idle, Shown
 from gamelab.chance.notation.nodes import (
     COMPARISONS,
     REROLLS,
@@ -28,17 +29,24 @@ from gamelab.chance.pools import pool
 
 
 class Ratio(NamedTuple):
-    """A roll over a whole number. Outcomes are never floats, so rounding them is exact."""
+    """The roll `over / under`, kept as numerator and denominator so that rounding is exact."""
 
     over: Dist
     under: int = 1
 
     def in_parts_of(self, under: int) -> Dist:
+        """The numerator for another denominator, which is a multiple of this one."""
         return self.over if under == self.under else self.over * (under // self.under)
 
 
-def evaluate(node: Node, fractions: bool) -> Dist:
-    over, under = _Evaluator(fractions).value(node)
+def evaluate(node: Node, fractions: bool) -> tuple[Dist, list[Idle]]:
+    """The distribution, and the steps that turned out to do nothing."""
+    evaluator = _Evaluator(fractions)
+    return _divided(evaluator.value(node), fractions), evaluator.idle
+
+
+def _divided(ratio: Ratio, fractions: bool) -> Dist:
+    over, under = ratio
     if under == 1 and over.outcomes.dtype != object:
         return over
     if over.outcomes.dtype != object and under < 2**53 and not fractions:
@@ -51,6 +59,10 @@ def evaluate(node: Node, fractions: bool) -> Dist:
 class _Evaluator:
     def __init__(self, fractions: bool) -> None:
         self.fractions = fractions
+        self.idle: list[Idle] = []
+        #: The dice that each term can roll, and the most of them, noted as they are worked out.
+        self.faces: dict[Dice, list[range]] = {}
+        self.most: dict[Dice, float] = {}
 
     def value(self, node: Node) -> Ratio:
         match node:
@@ -64,11 +76,25 @@ class _Evaluator:
                     total = _operate(sign, total, self.value(operand))
                 return total
             case Dice():
-                return Ratio(self._dice(node))
+                total = Ratio(self._dice(node))
+                self._follow(node)
+                return total
             case Group(members, steps, loose=True):
-                return Ratio(self._loose(members, steps, []))
+                total = Ratio(self._loose(members, steps, []))
+                terms = [self._follow(term, steps) for term in members if isinstance(term, Dice)]
+                faces = set().union(*(term.faces for term in terms))
+                self.idle += Shown(faces, sum(term.most for term in terms)).follow(steps)
+                return total
             case Group(members, steps):
                 return self._group(members, steps)
+
+    def _follow(self, dice: Dice, later: Sequence[Step] = ()) -> Shown:
+        """Note the steps that are idle on every size of die, and return what the term can show."""
+        steps = [*dice.steps, *later]
+        sizes = [Shown.rolled(die, self.most[dice], steps) for die in self.faces[dice]]
+        first, *others = (shown.follow(dice.steps) for shown in sizes)
+        self.idle += [x for x in first if all(x.step in [y.step for y in o] for o in others)]
+        return Shown(set().union(*(s.faces for s in sizes)), max(s.most for s in sizes))
 
     def _whole(self, node: Node, what: str, least: int) -> Dist:
         over, under = self.value(node)
@@ -82,14 +108,15 @@ class _Evaluator:
 
     def _count(self, dice: Dice) -> Any:
         count = self._whole(dice.count, "dice", 0)
+        self.most[dice] = math.inf if count.cut else int(count.outcomes[-1])
         return count if len(count.outcomes) > 1 else int(count.outcomes[0])
 
     def _with_die(self, dice: Dice, then: Any) -> Dist:
-        """`then(supply, steps)` for the term's die, whose sides may be rolled first."""
+        """Call `then(supply, steps)` with the term's die; if its sides are rolled, with each."""
 
         def prepared(fresh: Dist) -> Dist:
             supply = Supply(fresh)
-            steps = [supply.settle(step) for step in dice.steps]
+            steps = [s.settled(int(fresh.outcomes[0]), int(fresh.outcomes[-1])) for s in dice.steps]
             if dice.rerolls_extras:
                 while steps[0].kind in REROLLS:
                     supply.check_ends(steps[0])
@@ -99,8 +126,10 @@ class _Evaluator:
             return then(supply, steps)
 
         if isinstance(dice.sides, range):
+            self.faces[dice] = [dice.sides]
             return prepared(die(dice.sides, fractions=self.fractions))
         sides = self._whole(dice.sides, "sides", 1)
+        self.faces[dice] = [range(1, int(n) + 1) for n in reversed(sides.outcomes.tolist())]
         if len(sides.outcomes) == 1:
             return prepared(d(sides.outcomes.item(), fractions=self.fractions))
         return sides.map(lambda n: prepared(d(n, fractions=self.fractions)))
@@ -123,6 +152,7 @@ class _Evaluator:
             return self._together(pools, steps)
 
         def gather(supply: Supply, own: Sequence[Step]) -> Dist:
+            # Called only to refuse steps after which the group's keep has no exact method.
             keeping.stages([*own, Step("keep", (Target("h", 1),))])
             return keeping.with_pool(
                 supply,
@@ -147,6 +177,7 @@ class _Evaluator:
         totals = [value.in_parts_of(under) for value in values]
         if under > 1 and not all(step.slices for step in steps):
             totals, under = [total.map(lambda x: Fraction(x, under)) for total in totals], 1
+        self.idle += Shown.totals(totals, steps).follow(steps)
         if any(step.ranked for step in steps):
             if not steps[0].ranked and steps[0].kind in ("keep", "drop"):
                 raise NotationError("in a group, keep or drop by rank before doing so by value.")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from gamelab.chance.notation import foundry
 from gamelab.chance.notation.dialects import Context, Modifier
 from gamelab.chance.notation.nodes import (
     FUDGE,
@@ -28,19 +29,20 @@ from gamelab.chance.notation.syntax import parse
 _ROUNDINGS = ("floor", "ceil", "round")
 
 
-def interpret(text: str, dialect: str | None) -> tuple[Node, list[str]]:
-    """The roll, and remarks on how it was read."""
+def interpret(text: str, dialect: str | None) -> tuple[Node, Context]:
+    """The roll, and the context that holds the remarks on how it was read."""
     source, tree = parse(text, dialect)
     reader = _Reader(source, dialect)
     node = reader.read(tree)
     if dialect == "avrae" and ("/" in source.plain.replace("//", "") or "." in source.plain):
         node = Call("truncate", node)
-    return node, list(dict.fromkeys(reader.notes))
+    return node, reader
 
 
 class _Reader(Context):
-    """Has a method for each rule of the grammar."""
+    """Turns a parse tree into nodes, with a method named after each rule of grammar.lark."""
 
+    #: How many of floor, ceil and round enclose the part being read.
     _roundings = 0
 
     def read(self, tree: Any) -> Node:
@@ -69,6 +71,17 @@ class _Reader(Context):
         node = self.read(argument)
         self._roundings -= name in _ROUNDINGS
         return Call(str(name), node)
+
+    def _extreme(self, tree: Any) -> Node:
+        name, *parts = tree.children
+        end = "h" if name == "max" else "l"
+        if len(parts) < 2:
+            problem = (
+                f'{name} needs two or more totals, as in "{name}(d6, d8)". '
+                f'For one die out of several, write "2d6k{end}1".'
+            )
+            raise self.source.error(name.start_pos, problem)
+        return Group(tuple(map(self.read, parts)), (Step("keep", (Target(end, 1),)),), called=True)
 
     def _chain(self, tree: Any) -> Node:
         first, *rest = map(self.read, tree.children[::2])
@@ -122,7 +135,10 @@ class _Reader(Context):
             modifiers.pop()
         self._check_counts(tree, dice.count == ONE, modifiers)
         self._check_drop(dice, modifiers)
+        self._check_not_equal(tree, modifiers)
         steps = self.steps(modifiers)
+        if self.dialect == "foundry":
+            foundry.check(self, modifiers, dice)
         kinds = {step.kind for step in steps}
         both = bool(kinds & set(REROLLS) and kinds & {*SPAWNS, "compound"})
         if both and self.dialect == "roll20":
@@ -163,7 +179,31 @@ class _Reader(Context):
             return Number(Fraction(digits))
         return None
 
+    def _check_not_equal(self, tree: Any, modifiers: list[Modifier]) -> None:
+        """Warn where "!=6" is read as an explosion on 6, but may well mean "not 6"."""
+        for i, modifier in enumerate(modifiers):
+            name, sign, digits, start = modifier
+            if (name, sign) != ("!", "="):
+                continue
+            if self.dialect is None:
+                total = self.respelled(
+                    tree.meta.start_pos,
+                    modifier.end,
+                    f"({self.source.plain[tree.meta.start_pos : start]})!={digits}",
+                )
+                other = f"to test the total, write {total}"
+            elif self.dialect == "roll20" and i and modifiers[i - 1].bare:
+                other = 'Roll20 has no "not equal", so for that leave out the dialect'
+            else:
+                continue
+            explode = f"!{digits}" if digits.isdigit() else f"e={digits}"
+            self.slips.append(
+                f'"!={digits}" is read as exploding on {digits}. If that is meant, write '
+                f"{self.respelled(start, modifier.end, explode)}; {other}."
+            )
+
     def _check_counts(self, tree: Any, single: bool, modifiers: list[Modifier]) -> None:
+        """Without a dialect, refuse "5d10>7" and "d20cs>19", which the dialects differ on."""
         if self.dialect is not None:
             return
         for modifier in modifiers:
@@ -191,7 +231,12 @@ class _Reader(Context):
                 )
 
     def _check_drop(self, dice: Dice, modifiers: list[Modifier]) -> None:
-        """Spaces mean nothing, so "2d6 d8" would quietly drop eight dice."""
+        """Spaces mean nothing, so "2d6 d8" would quietly drop eight dice, and "d6 dF" deduct."""
+        for modifier in modifiers:
+            spaced = self.source.typed[self.source.places[modifier.start] - 1].isspace()
+            if modifier.text == "df" and spaced:
+                problem = 'if "dF" is another die, put "+" before it; to deduct 1s, write "df=1".'
+                raise self.source.error(modifier.start, problem)
         if self.dialect is not None or not isinstance(dice.count, Number):
             return
         for name, sign, digits, start in modifiers:
@@ -223,6 +268,8 @@ class _Reader(Context):
                 raise self.invalid(tree.meta.start_pos, "a group in braces", 'Write "(a, b)kh1"')
         self._check_counts(tree, False, modifiers)
         steps = self.steps(modifiers)
+        if self.dialect == "foundry":
+            foundry.check(self, modifiers, None)
         if len(members) == 1 and steps and self.dialect == "roll20":
             return self._loose(members[0], steps, tree.meta.start_pos)
         return Group(members, steps)
@@ -241,7 +288,7 @@ class _Reader(Context):
         return self._instead(tree, *forms)
 
     def _loose(self, member: Node, steps: tuple[Step, ...], position: int) -> Node:
-        """Roll20's braces round a single sum, whose dice are kept or counted one by one."""
+        """Roll20's "{4d6+3d8}k4": with no comma, the steps apply to the dice, not the total."""
         terms, offset = _terms(member) or ([], 0)
         counts = any(step.kind in SCORES for step in steps)
         settled = any(s.kind in SCORES for term in terms for s in term.steps)

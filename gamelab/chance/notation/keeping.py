@@ -27,13 +27,13 @@ _SLICES = {
 class Stages(NamedTuple):
     """A term's steps, by the way in which each is computed."""
 
-    #: These make the pool, one die at a time.
+    #: Steps before the first that compares dice. They decide what dice are in the pool.
     before: Steps
-    #: The pool keeps or drops its ends itself.
+    #: Keeps and drops of the highest or lowest, which `Pool` does without listing rolls.
     slices: Steps
-    #: These need every sorted roll listed.
+    #: Further steps up to the last that compares dice, applied to every sorted roll in turn.
     listed: Steps
-    #: These treat each remaining die alone.
+    #: Steps that treat each remaining die alone.
     after: Steps
 
     @property
@@ -46,7 +46,7 @@ def stages(steps: Steps) -> Stages:
     if not ranked:
         return Stages((), (), (), steps)
     early, after = steps[: ranked[-1] + 1], steps[ranked[-1] + 1 :]
-    # A score leaves the faces alone, so it can wait, unless new dice come in between.
+    # A count changes no face, so it can be applied last, unless new dice are rolled after it.
     scores = [step for step in early if step.kind in SCORES]
     if scores and any(step.kind in ROLLS for step in early[early.index(scores[0]) :]):
         raise _beyond("a count, min or max, then an explosion or reroll, then a keep")
@@ -71,7 +71,7 @@ def _beyond(what: str) -> NotationError:
 
 
 def with_pool(supply: Supply, count: Any, shown: Dist, steps: Steps, finish: Finish) -> Dist:
-    """`finish` of the pool that `count` dice showing `shown` become after these steps."""
+    """Apply the steps to `count` dice that each show `shown`, and pass the pool to `finish`."""
     if not steps:
         return finish(pool(count, shown))
     step, rest = steps[0], steps[1:]
@@ -132,7 +132,11 @@ def total(dice: Any, plan: Stages, supply: Supply) -> Dist:
 
 
 def _add_up(rolls: Dist, alone: Callable[[Any], Dist], zero: Dist) -> Dist:
-    """Rolls that differ only in their certain part share the sum of the uncertain parts."""
+    """The total of sorted rolls, where `alone(face)` is what a die showing that face adds.
+
+    Each die adds its least value plus a random rest. Many rolls have the same rests, so those are
+    summed once.
+    """
     shapes: dict[Dist, int] = {}
 
     @cache
@@ -168,6 +172,7 @@ def _apply(step: Step, roll: Roll, supply: Supply) -> Roll | Dist:
 
 
 def _places(step: Step, roll: Sequence[Any]) -> set[int]:
+    """The positions of the dice that the step picks in a sorted roll."""
     places = {i for i, face in enumerate(roll) if step.picks(face)}
     for sign, number in step.targets:
         # Among equal dice, Avrae's highest and lowest both start from the same one.

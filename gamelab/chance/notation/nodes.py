@@ -15,6 +15,7 @@ COMPARISONS = {
     "!=": operator.ne,
 }
 
+#: The kinds of `Step`, in families.
 KEEPS = ("keep", "drop")
 REROLLS = ("reroll", "reroll_once")
 #: Steps that put more dice on the table. `add_one` adds one die however many pass its test.
@@ -54,8 +55,14 @@ class Step(NamedTuple):
 
     @property
     def slices(self) -> bool:
-        """Whether it just keeps or drops one end of the sorted dice."""
+        """Whether it only keeps or drops one end of the sorted dice."""
         return self.kind in KEEPS and self.ranked and len(self.targets) == 1
+
+    def settled(self, bottom: int, top: int) -> "Step":
+        """The step with a die's bottom and top faces as numbers."""
+        ends = {"bottom": bottom, "top": top}
+        targets = (Target("=", ends[t.sign]) if t.sign in ends else t for t in self.targets)
+        return self._replace(targets=tuple(targets))
 
     def picks(self, faces: Any) -> Any:
         """Whether a comparison picks this face, or each of an array of faces."""
@@ -89,6 +96,8 @@ class Group:
     members: tuple["Node", ...]
     steps: tuple[Step, ...]
     loose: bool = False
+    #: Whether it was written as max(...) or min(...), which only changes its wording.
+    called: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from gamelab.chance.notation.errors import NotationError, pointing
+from gamelab.chance.notation.errors import NotationError, pointing, quoted
 
 MAX_DEPTH = 30
 MAX_DIGITS = 18
@@ -18,16 +18,10 @@ _COMMAND = re.compile(r"[\s\ufeff]*(?:/r(?:oll|(?!ound))|)", re.IGNORECASE)
 _PICK = re.compile(r"\[\s*(highest|lowest|middle)", re.IGNORECASE)
 _LABEL = re.compile(r"\[[^\[\]]*\]")
 _ANYDICE_CALL = re.compile(r"\[\s*(explode|absolute|count|maximum|sort|reverse)\b.*d\d", re.I)
-
-_TEST = r"(?:[<>]=?|=)-?[0-9]+"
-_TARGET = rf"(?:{_TEST}|[0-9]+)"
-_SHARED = (
-    rf"(?:min|max|mi|ma)[0-9]+|(?:df|f){_TARGET}|[kdp][hl][0-9]*|d[0-9]*"
-    rf"|(?:!!|!p(?![hl])|xo|x|e|rr|ro|r|cs|cf){_TARGET}?"
-)
-# Avrae selects dice by rank or face after any operator, and its comparisons test totals.
-_AVRAE = rf"(?:rr|ro|ra|e)[hl][0-9]+|(?:ra|k|p){_TARGET}|{_SHARED}|!(?!=){_TARGET}?"
-_OTHERS = rf"{_SHARED}|k[0-9]*|!{_TARGET}?|{_TEST}"
+# Roll20's options for where a result goes, which leave the roll alone.
+_OPTION = re.compile(r"&\{\s*(?:tracker\s*(?::\s*[-+]\s*)?|noerror\s*)\}", re.IGNORECASE)
+# Roll20's @{attribute} and ?{question}, and Foundry's @path.to.value.
+_SHEET_VALUE = re.compile(r"[@?]\{[^}]*\}*|(?<![0-9}])@[a-z_][\w.]*", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -47,19 +41,34 @@ def parse(text: str, dialect: str | None) -> tuple[Source, Tree[Token]]:
         raise NotationError(f'There is no roll in {text!r:.80}. Write one such as "2d6+3".')
     _check_sizes(source)
     try:
-        return source, _parser(dialect == "avrae").parse(source.plain)
+        return source, _parser(dialect).parse(source.plain)
     except UnexpectedInput as error:
         raise _explain(source, error) from None
 
 
 @cache
-def _parser(avrae: bool) -> Lark:
+def _parser(dialect: str | None) -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    grammar += f"MODIFIER.2: /{_AVRAE if avrae else _OTHERS}/\n"
+    grammar += f"MODIFIER.2: /{_modifier_pattern(dialect)}/\n"
     return Lark(grammar, parser="lalr", propagate_positions=True)
 
 
+def _modifier_pattern(dialect: str | None) -> str:
+    # Roll20 has no "not equal": there "!=6" is always an explosion on 6.
+    test = rf"(?:[<>]=?|{'=' if dialect == 'roll20' else '!?='})-?[0-9]+"
+    target = rf"(?:{test}|[0-9]+)"
+    shared = (
+        rf"(?:min|max|mi|ma)[0-9]+|df{target}?|f{target}|[kdp][hl][0-9]*|d[0-9]*"
+        rf"|(?:!!|!p(?![hl])|xo|x|e|rr|ro|r|cs|cf){target}?"
+    )
+    if dialect == "avrae":
+        # Avrae picks dice by rank or by face after any modifier; a lone comparison tests the total.
+        return rf"(?:rr|ro|ra|e)[hl][0-9]+|(?:ra|k|p){target}|{shared}|!(?!=){target}?"
+    return rf"{shared}|k[0-9]*|!{target}?|{test}"
+
+
 def _tidy(text: str) -> Source:
+    """The text in lower case and plain characters, without spaces, labels or a command."""
     plain: list[str] = []
     places: list[int] = []
     closers: list[tuple[str, str]] = []
@@ -89,7 +98,11 @@ def _next_piece(text: str, at: int, closers: list[tuple[str, str]]) -> tuple[str
         return opening + (command[0] if command else ""), "("
     if closers and text.startswith(closers[-1][0], at):
         return closers.pop()
-    if skipped := _BLANK.match(text, at) or _LABEL.match(text, at):
+    if value := _SHEET_VALUE.match(text, at):
+        what = "a question for the player" if text[at] == "?" else "kept on a character sheet"
+        problem = f"{quoted(value[0])} is a sheet value to fill in ({what}). Put its number there."
+        raise pointing(text, at, problem)
+    if skipped := _BLANK.match(text, at) or _LABEL.match(text, at) or _OPTION.match(text, at):
         if _ANYDICE_CALL.match(skipped[0]):
             problem = "of AnyDice's functions, only highest, lowest and middle are understood."
             raise pointing(text, at, problem)

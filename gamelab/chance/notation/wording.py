@@ -45,6 +45,7 @@ _TARGETS = {
     "top": "the top face",
     "bottom": "the bottom face",
     "=": "{}",
+    "!=": "anything but {}",
     "<": "under {}",
     "<=": "{} or less",
     ">": "over {}",
@@ -80,11 +81,14 @@ def describe(node: Node) -> str:
             words = " ".join([_part(first), *(f"{_OPERATORS[op]} {_part(x)}" for op, x in rest)])
             return f"1 if {words}, else 0" if rest[0][0] in COMPARISONS else words
         case Dice():
-            return ", then ".join([_dice(node), *(_step(step, "dice") for step in node.steps)])
+            return ", then ".join([_dice(node), *(describe_step(s, "dice") for s in node.steps)])
+        case Group(members, steps, called=True):
+            end = "highest" if steps[0].targets[0].sign == "h" else "lowest"
+            return f"the {end} of " + " and ".join(map(_part, members))
         case Group(members, steps, loose):
             noun = "dice" if loose else "totals"
             listed = f"the {noun} of " + " and ".join(map(_part, members))
-            return ", then ".join([listed, *(_step(step, noun) for step in steps)])
+            return ", then ".join([listed, *(describe_step(step, noun) for step in steps)])
 
 
 def _part(node: Node) -> str:
@@ -101,7 +105,7 @@ def _dice(dice: Dice) -> str:
     return f"{start} with {sides} sides"
 
 
-def _step(step: Step, noun: str) -> str:
+def describe_step(step: Step, noun: str) -> str:
     picked = " and ".join(_target(target, noun) for target in step.targets)
     return _STEPS[step.kind].format(dice=picked, number=step.number)
 
