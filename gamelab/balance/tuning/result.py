@@ -10,7 +10,7 @@ import numpy as np
 
 from gamelab.balance.knobs import Setting, describe
 from gamelab.balance.tuning.goals import Goal, Ranking
-from gamelab.engine.intervals import Interval
+from gamelab.engine.intervals import UNBOUNDED, Interval, in_words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,11 +123,11 @@ class Tuning:
         figure = f"{value:.{digits}g}"
         if name not in self.intervals or name in self._unbounded:
             return figure
-        return "{} (95% interval {:.4g} to {:.4g})".format(figure, *self.intervals[name])
+        return f"{figure} (95% interval {in_words(*self.intervals[name], '{:.4g}'.format)})"
 
     @property
     def _unbounded(self) -> list[str]:
-        return [name for name, ends in self.intervals.items() if not np.isfinite(ends).all()]
+        return [name for name, (low, _) in self.intervals.items() if math.isinf(low)]
 
     def _cautions(self, shows: Mapping[str, Callable[[float], str]] | None = None) -> list[str]:
         """What limits the verdict, a sentence at a time. `shows` writes each measure's figures."""
@@ -161,7 +161,7 @@ class Tuning:
         if self._unbounded:
             said.append(
                 f"Not confirmed: {' and '.join(self._unbounded)} showed no spread on fresh games, "
-                "so the sample cannot bound the mean."
+                f"so {UNBOUNDED}."
             )
         if not self.met:
             clear = any(g.excludes(self.intervals[n]) for n, g in bounded.items())
