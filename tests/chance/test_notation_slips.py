@@ -117,10 +117,12 @@ def test_an_explosion_that_looks_like_not_equal_keeps_its_meaning(text, dialect,
     ],
 )
 def test_a_modifier_that_can_never_apply(text, dialect, same):
-    for _ in range(2):
-        roll, message = warned(text, dialect)
-        assert "never applies" in message
-        assert "never applies" in roll.reading
+    with warnings.catch_warnings(action="ignore"):
+        cached = gl.dice(text, dialect=dialect)
+    roll, message = warned(text, dialect)
+    assert roll is cached
+    assert "never applies" in message
+    assert "never applies" in roll.reading
     assert {x: p for x, p in table(roll).items() if p} == pytest.approx(table(gl.dice(same)))
 
 
@@ -152,13 +154,13 @@ def test_a_count_is_called_idle_just_when_it_always_gives_zero(first):
         assert bool(caught) == (roll.mean() == 0), (test, number)
 
 
-def test_a_rule_warns_once_at_its_own_line():
+def test_a_rule_warns_once_for_each_roll_at_its_own_line():
     def rule(play):
-        return play.roll("d4") + play.roll("2d4!!>=5")
+        return play.roll("d4") + play.roll("2d4!!>=5") + play.roll(gl.dice("d2ro3"))
 
     with pytest.warns(UserWarning, match="never applies") as caught:
-        assert gl.odds(rule).mean() == pytest.approx(7.5)
-    assert [warning.filename for warning in caught] == [__file__]
+        assert gl.odds(rule).mean() == pytest.approx(9)
+    assert [warning.filename for warning in caught] == [__file__] * 2
 
 
 def test_max_and_min():

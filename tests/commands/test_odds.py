@@ -91,11 +91,11 @@ def test_no_slow_imports():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-@pytest.mark.parametrize("options", [[], ["--json"]])
-def test_a_slip_gets_one_line_of_warning(options, capsys):
-    assert main(["odds", "4d6!!>=7", "d6", "4d6!!>=7", *options]) == 0
+@pytest.mark.parametrize(("text", "options"), [("4d6!!>=7", []), ("d6ro7", ["--json"])])
+def test_a_slip_gets_one_line_of_warning(text, options, capsys):
+    assert main(["odds", text, "d6", text, *options]) == 0
     output = capsys.readouterr()
     [line] = output.err.splitlines()
-    assert line.startswith('gamelab: warning: Check "4d6!!>=7"')
+    assert line.startswith(f'gamelab: warning: Check "{text}"')
     assert "never applies" in line
     assert "warning" not in output.out

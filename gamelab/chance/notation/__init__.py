@@ -49,7 +49,7 @@ def dice(text: str, *, dialect: str | None = None, fractions: bool = False) -> R
         fractions = bool(checks.flag("fractions", fractions))
     roll, warning = _if_small(text, dialect, fractions) or _roll(text, dialect, fractions)
     if warning:
-        warn(warning)
+        warn(warning, once=True)
     return roll
 
 
