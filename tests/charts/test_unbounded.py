@@ -64,10 +64,9 @@ def test_an_assessment_and_its_report():
 
 
 @pytest.mark.parametrize("kind", ["lines", "bars"])
-def test_sliders(kind, tmp_path):
+def test_sliders(kind):
     view = gl.explore(lambda odds: prizes(odds), {"odds": [40, 50]}, of="gold", kind=kind)
-    gl.save(view, path := tmp_path / "gold.svg")
-    assert "cannot bound" in path.read_text("utf-8")
+    assert WORDS in words(view.ax)
 
 
 def duel(crits):

@@ -89,7 +89,10 @@ def _closer_look(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
     for square in range(game.path.shared[0], game.path.shared[1] + 1):
         landings = by_game(target == square)
         taken = by_game((target == square) & (other >> square & 1 == 1))
-        yield from _ratio(f"danger {square}", taken, landings, part=True)
+        if square in game.path.rosettes and landings.any():  # the rules forbid a capture there
+            yield f"danger {square}", 0.0, 0.0, 0.0
+        else:
+            yield from _ratio(f"danger {square}", taken, landings, part=True)
         yield from _ratio(f"stay {square}", by_game(own >> square & 1), landings)
     if game.prison:
         yield from _ratio("term", column["cell rolls"], column["captures"])
