@@ -13,8 +13,9 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn
@@ -36,10 +37,32 @@ class Unsendable(BaseException):
     """The work needs something that only the caller has. No `except Exception` may hide that."""
 
 
-def pack(content: Any) -> bytes:
-    """`content`, and every module of the user's that it can reach."""
+class Withheld(BaseException):
+    """The work imports a module that the caller has and did not send. Its name is the argument."""
+
+
+class _Guard:
+    """Stops a worker from importing the file of a module that may differ in the caller's memory."""
+
+    withheld: ContextVar[Collection[str]] = ContextVar("withheld", default=())
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> None:
+        if name in cls.withheld.get():
+            raise Withheld(name)
+
+
+def guard(withheld: Collection[str]) -> None:
+    """For the rest of this `contextvars.Context`, importing one of these raises `Withheld`."""
+    if _Guard not in sys.meta_path:
+        sys.meta_path.insert(0, _Guard)
+    _Guard.withheld.set(withheld)
+
+
+def pack(content: Any, also: Iterable[str]) -> tuple[bytes, set[str]]:
+    """`content` with the user's modules that it names and `also`; and the modules left out."""
     own = _users_modules()
-    pickler = _Pickler(own)
+    pickler = _Pickler(own, also)
     body = pickler.dumps(content)
     names: list[str] = []
     modules = b""
@@ -52,7 +75,7 @@ def pack(content: Any) -> bytes:
         for name in list(sys.modules)
         if "." in name and name not in own and pickler.mentioned.issuperset(name.split("."))
     ]
-    return pickle.dumps((names, modules, imports, body))
+    return pickle.dumps((names, modules, imports, body)), own.keys() - names
 
 
 def unpack(packed: bytes) -> Any:
@@ -158,8 +181,6 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reached(self) -> list[str]:
         said = self.mentioned
-        if said & {"import_module", "__import__"} or said >= {"sys", "modules"}:
-            return list(self.own)
         found = [f"{name}." for name in self.own if {name, name.rpartition(".")[2]} & said]
         return [name for name in self.own if any(x.startswith(f"{name}.") for x in found)]
 
@@ -175,13 +196,13 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return NotImplemented
         if kind is CodeType:
             self.mentioned.update(part for name in obj.co_names for part in name.split("."))
+            self.mentioned.update(x for x in obj.co_consts if type(x) is str and x in self.own)
         if kind is FunctionType or issubclass(kind, type) or kind is _CACHED:
             if (home := getattr(obj, "__module__", None)) in self.own:
                 self.mentioned.add(home)
-            if kind is not _CACHED:
-                return self._function(obj) if kind is FunctionType else self._class(obj)
-            if home == "__main__" or "<" in obj.__qualname__ or home in self.own:
+            if kind is _CACHED:
                 return self._cache(obj)
+            return self._function(obj) if kind is FunctionType else self._class(obj)
         if kind is CellType:
             with suppress(ValueError):  # a variable that has no value yet
                 return CellType, (), {"cell_contents": obj.cell_contents}, None, None, _fill
@@ -197,8 +218,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _Absent, (f"{kind.__module__}.{kind.__qualname__}",)
 
     def _cache(self, cached: Any) -> Any:
-        home = self.own.get(cached.__module__)
-        if not self.by_value and getattr(home, cached.__qualname__, None) is cached:
+        home, name = getattr(cached, "__module__", ""), getattr(cached, "__qualname__", "")
+        sent = home == "__main__" or (self.by_value and home in self.own)
+        if not sent and getattr(sys.modules.get(home), name, None) is cached:
             return NotImplemented
         return _new_cache, (cached.__wrapped__, cached.cache_parameters())
 

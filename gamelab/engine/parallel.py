@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ _RESTART_TIME = 60
 #: The work and items of calls made by this process, for workers that are its threads.
 _sent: dict[str, Any] = {}
 #: In a worker, those of the latest call, or the reason why they could not be unpacked.
-_received: dict[str, Any] = {}
+_received: dict[Any, Any] = {}
 _unpacking = threading.Lock()
 
 
@@ -64,26 +65,32 @@ def spread(
     work: Callable[[T], R], items: Sequence[T], jobs: int | None
 ) -> Iterator[tuple[int, R | WorkerDied]]:
     """Each item's place and `work(item)`, in the order in which the workers finish them."""
-    from gamelab.engine.packing import Unsendable
+    from gamelab.engine.packing import Unsendable, Withheld
 
     left, key = dict.fromkeys(range(len(items))), uuid.uuid4().hex
     workers, run = count_workers(jobs), _on_cluster if cluster() else _on_pool
+    suspects: list[int] = []
+    imported: set[str] = set()
     _sent[key] = work, items
     try:
-        parcel, suspects, refusal = Parcel.of(key), list[int](), None
+        parcel = Parcel.of(key, imported)
         while left:
             alone = bool(suspects) or len(items) == 1
-            places = [suspects.pop(0)] if suspects else list(left)
+            places, refusals = [suspects.pop(0)] if suspects else list(left), []
             with closing(run(parcel, places, jobs)) as finished:
                 for place, result in finished:
-                    if isinstance(result, Unsendable):
-                        refusal = result
+                    if isinstance(result, Unsendable | Withheld):
+                        refusals.append(result)
                     else:
                         del left[place]
                         yield place, result
-            if refusal:
-                raise refusal
-            if not alone:
+            for refusal in refusals:
+                if isinstance(refusal, Unsendable):
+                    raise refusal
+                imported.add(str(refusal))
+            if refusals:
+                parcel = Parcel.of(key, imported)
+            elif not alone:
                 # A death takes other items with it, so those that were under way each run alone.
                 suspects = list(left)[: 2 * workers]
             elif places[0] in left:
@@ -106,46 +113,52 @@ class Parcel:
     key: str
     #: An array, since joblib hands a large one to local workers once, as a memory map.
     packed: Any
+    #: The user's modules that were left out, and those that were put in at a worker's request.
+    withheld: set[str]
+    also: frozenset[str]
     #: The working folder and import path, which a reused local worker would have from its start.
     paths: tuple[str, list[str]] | None
 
     @classmethod
-    def of(cls, key: str) -> "Parcel":
+    def of(cls, key: str, also: set[str]) -> "Parcel":
         from joblib.parallel import get_active_backend
 
         from gamelab.engine.packing import Unsendable, pack
 
         threads = getattr(get_active_backend()[0], "uses_threads", False)
         try:
-            packed = b"" if threads else pack(_sent[key])
+            packed, withheld = (b"", set()) if threads else pack(_sent[key], also)
         except Exception as error:
             raise Unsendable(f"{type(error).__name__}: {error}") from error
         paths = None if cluster() else (os.getcwd(), list(sys.path))
-        return cls(key, np.frombuffer(packed, np.uint8), paths)
+        return cls(key, np.frombuffer(packed, np.uint8), withheld, frozenset(also), paths)
 
     def run(self, places: Sequence[int]) -> list[tuple[int, Any]]:
-        from gamelab.engine.packing import Unsendable
+        from gamelab.engine.packing import Unsendable, Withheld
 
+        context = copy_context()
         try:
-            work, items = _sent.get(self.key) or self._open()
-            return [(place, _alone(work, items[place])) for place in places]
-        except Unsendable as reason:
+            work, items = _sent.get(self.key) or context.run(self._open)
+            return [(place, context.run(_alone, work, items[place])) for place in places]
+        except (Unsendable, Withheld) as reason:
             return [(places[0], reason)]
 
     def _open(self) -> Any:
-        from gamelab.engine.packing import Unsendable, unpack
+        from gamelab.engine.packing import Unsendable, guard, unpack
 
+        key = self.key, self.also
         with _unpacking:
-            if self.key not in _received:
+            guard(self.withheld)
+            if key not in _received:
                 _received.clear()
                 try:
                     if self.paths:
                         os.chdir(self.paths[0])
                         sys.path[:] = self.paths[1]
-                    _received[self.key] = unpack(self.packed.tobytes())
+                    _received[key] = unpack(self.packed.tobytes())
                 except Exception as error:
-                    _received[self.key] = f"{type(error).__name__}: {error}"
-            if isinstance(found := _received[self.key], str):
+                    _received[key] = f"{type(error).__name__}: {error}"
+            if isinstance(found := _received[key], str):
                 raise Unsendable(found)
             return found
 

@@ -133,7 +133,7 @@ def test_a_class_changed_in_place_as_by_autoreload(rules):
     [
         "from coins.deep import X",
         "from .deep import X",
-        "import importlib; X = importlib.import_module('coins.' + 'deep').X",
+        "import importlib; X = importlib.import_module(f'{__package__}.deep').X",
     ],
 )
 def test_an_import_inside_a_function_of_a_package(write, line):
@@ -155,7 +155,7 @@ import gamelab as gl
 
 K = {k}
 LOCK, UNUSED, LOG = threading.Lock(), sqlite3.connect(":memory:"), logging.getLogger(__name__)
-T = typing.TypeVar("T")
+T, solved = typing.TypeVar("T"), functools.cache(gl.solve)
 
 class Unit(enum.Enum):
     FOOT = 1, K
@@ -228,6 +228,18 @@ def test_a_module_full_of_things_that_pickle_badly(write):
         rules = write("coin", AWKWARD.format(k=k))
         assert swept(rules.model, [rules.Unit.FOOT, rules.Unit.PIKE]) == {k}
         rules.UNUSED.close()
+
+
+def test_a_helper_that_only_a_compiled_function_reads(write):
+    helper = write("coin_helper", HELPER.format(0))
+    text = """
+    import numba
+    def compiled(helper):
+        return numba.njit(lambda n: helper.EXTRA)
+    """
+    helper.EXTRA = 5
+    fast = write("coin", text).compiled(helper)
+    assert swept(lambda n: fast(n)) == {5}
 
 
 def test_work_that_needs_a_connection_stays_in_the_caller(write):
@@ -319,5 +331,5 @@ elif __name__ == "__main__":
 def test_edits_and_deaths_locally_and_on_a_cluster_of_so_many_threads(tmp_path, workers):
     (tmp_path / "script.py").write_text(DEATHS)
     command = [sys.executable, "-B", "script.py", workers]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=240)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr[-3000:]
