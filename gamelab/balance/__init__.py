@@ -12,7 +12,7 @@ from gamelab.balance.playtests import (
     win_rates,
 )
 from gamelab.balance.sensitivities import sensitivity
-from gamelab.balance.sweeping import sweep
+from gamelab.balance.sweeping import read_sweep, sweep
 from gamelab.balance.tournaments import tournament
 from gamelab.balance.tuning import tune
 
@@ -25,6 +25,7 @@ __all__ = [
     "games_needed",
     "play_off",
     "read_playtests",
+    "read_sweep",
     "sensitivity",
     "sweep",
     "tournament",

@@ -1,6 +1,8 @@
 """Calling a model at a setting, and reading its answer as named numbers."""
 
+import enum
 import inspect
+import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -10,15 +12,90 @@ import numpy as np
 from gamelab.balance.knobs import Setting
 from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
-from gamelab.chance.checks import Numbers, suggestion
+from gamelab.chance.checks import Array, Numbers, suggestion
 from gamelab.engine import Game, Result
 from gamelab.engine.asking import ROLLS
 from gamelab.engine.game import check_game, knobs_of, with_knobs
 from gamelab.engine.result import tally_column
 from gamelab.engine.sample import Sample
 
-#: In a row that lacks a wanted measure: the most that a tally could average and not have come up.
-_UNSEEN = "(unseen tally)"
+#: Numbers by name, with at most one `Absent` among the keys.
+Measures = dict[Any, Any]
+
+
+class Absent(enum.Enum):
+    """A key among a row's measures, which says what a name that the row lacks stands for.
+
+    As a key, it travels with the measures through batches, workers and copies. `Zeros` takes it
+    out. The values are stored in kept sweeps.
+    """
+
+    OUTCOME = "outcome"  # the row is a Dist of named outcomes, and any other cannot happen
+    WORD = "word"  # the row is a Dist of numbers, so no named outcome can happen
+    TALLY = "tally"  # a wanted tally cannot come up
+    SAMPLED_TALLY = "sampled tally"  # a wanted tally did not come up in the games played
+
+
+class Zeros:
+    """Counts an outcome or a wanted tally as 0 where it is absent, once it has been met elsewhere.
+
+    One that has been met nowhere may be misspelt, so it stays missing.
+    """
+
+    def __init__(self, wanted: Iterable[str | None]) -> None:
+        self._wanted = [name for name in wanted if name]
+        self._outcomes: dict[str, None] = {}
+        self._tallies: set[str] = set()
+        #: The columns of a row that lacks nothing.
+        self._usual: set[str] = set()
+
+    def fill(self, rows: list[Measures]) -> None:
+        kinds = [next((key for key in row if isinstance(key, Absent)), None) for row in rows]
+        tallies = {name for name in self._wanted if tally_column(name) == name}
+        for row, kind in zip(rows, kinds, strict=True):
+            row.pop(kind, None)
+            self._tallies.update(tallies & row.keys())
+            if kind is Absent.OUTCOME:
+                self._outcomes.update(dict.fromkeys(row))
+            elif kind is None:
+                self._usual.update(row)
+        for row, kind in zip(rows, kinds, strict=True):
+            if kind in (Absent.OUTCOME, Absent.WORD):
+                row |= {name: 0.0 for name in self._impossible(kind) if name not in row}
+            elif kind:
+                self._fill_tallies(row, sampled=kind is Absent.SAMPLED_TALLY)
+
+    def fill_columns(self, columns: dict[Any, Array]) -> None:
+        """The same for a column of each name, which is NaN in the rows that lack the name."""
+        marked = {kind: ~np.isnan(columns.pop(kind)) for kind in Absent if kind in columns}
+        if (named := marked.get(Absent.OUTCOME)) is not None:
+            met = [name for name, values in columns.items() if not np.isnan(values[named]).all()]
+            self._outcomes.update(dict.fromkeys(met))
+        for kind, rows in marked.items():
+            for name in self._impossible(kind) if kind in (Absent.OUTCOME, Absent.WORD) else ():
+                values = columns.setdefault(name, np.full(len(rows), np.nan))
+                values[rows & np.isnan(values)] = 0.0
+
+    def _impossible(self, kind: Absent) -> list[str]:
+        return [x for x in self._outcomes if kind is Absent.OUTCOME or not _is_numeral(x)]
+
+    def _fill_tallies(self, row: Measures, sampled: bool) -> None:
+        for name in self._tallies - row.keys():
+            row[name] = 0.0
+            if sampled:  # a tally's amount can be any number, so the games cannot bound its mean
+                row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
+        # Until then, the row lists every measure, for the hint that a misspelt name gets.
+        if self._usual and self._usual.issuperset(self._wanted):
+            for name in row.keys() - self._usual:
+                del row[name]
+
+
+def _is_numeral(label: str) -> bool:
+    try:
+        float(label.partition("/")[0])
+    except ValueError:
+        return label in ("True", "False")
+    return True
 
 
 class Model:
@@ -38,9 +115,7 @@ class Model:
                 "the function itself, without calling it."
             )
         self.model, self.using, self.wanted = model, using, list(wanted)
-        #: The wanted tallies that have come up at some setting, and the columns of a whole row.
-        self._met: set[str] = set()
-        self._usual: set[str] = set()
+        self.zeros = Zeros(self.wanted)
         self.name = getattr(model, "__name__", type(model).__name__)
         self.batched = is_batched(model) and using is None
         if isinstance(model, Game):
@@ -57,24 +132,9 @@ class Model:
         self._check_using(made)
         return made if self.using is None else self.using(made)
 
-    def fill_tallies(self, rows: list[dict[str, Any]]) -> None:
-        """Count a wanted tally as 0 where it never came up, if it has at some other setting.
-
-        One that has come up nowhere may be misspelt, so it stays missing.
-        """
-        wanted = [name for name in self.wanted if name and tally_column(name) == name]
-        self._met.update(name for name in wanted if any(name in row for row in rows))
-        self._usual.update(name for row in rows if _UNSEEN not in row for name in row)
-        for row in rows:
-            if (high := row.pop(_UNSEEN, None)) is None:
-                continue
-            for name in self._met - row.keys():
-                row[name] = 0.0
-                if high:
-                    row[f"{name}_low"], row[f"{name}_high"] = 0.0, high
-            if self._usual.issuperset(filter(None, self.wanted)):
-                for name in row.keys() - self._usual:
-                    del row[name]
+    def fill_tallies(self, rows: list[Measures]) -> None:
+        """Turn rows from `measures` into plain names and numbers; see `Zeros`."""
+        self.zeros.fill(rows)
 
     def _check_using(self, made: Any) -> None:
         if isinstance(made, Game) and isinstance(self.using, Result):
@@ -106,30 +166,33 @@ class Model:
                 raise ValueError(f"{self.name} has no knob {knob!r}. {suggestion(knob, known)}")
 
 
-def measures(answer: Any, wanted: Iterable[str | None] = ()) -> dict[str, Numbers]:
-    """The columns that an answer takes in a sweep."""
+def measures(answer: Any, wanted: Iterable[str | None] = ()) -> Measures:
+    """The columns that an answer takes in a sweep, before `Zeros` has filled them in."""
+    named: Measures
     if isinstance(answer, Dist):
         if answer.numeric:
-            named = {"mean": answer.mean(), "std": answer.std()}
+            named = {"mean": answer.mean(), "std": answer.std(), Absent.WORD: 0.0}
         else:
             named = {str(label): answer.p(label) for label in answer.outcomes}
+            named[Absent.OUTCOME] = 0.0
     elif isinstance(answer, Result):
         named = _of_result(answer, wanted)
     elif isinstance(answer, Odds):
         named = answer._asdict()
     elif isinstance(answer, Mapping) and answer:
-        named = {str(name): value for name, value in answer.items()}
+        named = {k if isinstance(k, Absent) else str(k): value for k, value in answer.items()}
     else:
         named = {"value": answer}
     return {name: _as_numbers(name, value) for name, value in named.items()}
 
 
-def _of_result(result: Result, wanted: Iterable[str | None]) -> dict[str, float]:
+def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     """The usual measures and any others wanted; a sampled one adds `_low` and `_high`."""
-    named, known = result._measures(), True
+    named: Measures = result._measures()
+    known = True
     if others := [name for name in wanted if name is not None and name not in named]:
         extras = result._measures(extras=True, slow=others != ["lost"])
-        # A tally that never comes up at this setting is left out here; see Model.fill_tallies.
+        # A tally that never comes up at this setting is left out here; see Zeros.
         known = all(name in extras for name in others)
         named |= {name: extras[name] for name in others} if known else extras
     named.setdefault("length", np.nan)  # a compiled solution works it out only when asked
@@ -137,9 +200,7 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> dict[str, float]
         for name in list(named):
             named[f"{name}_low"], named[f"{name}_high"] = result.intervals[name]
     if not known and ROLLS in named:
-        # The rule of three, for an event that counts 1.
-        finished = result.games * (1 - result.unfinished) if isinstance(result, Sample) else None
-        named[_UNSEEN] = 3 / finished if finished else 0.0
+        named[Absent.SAMPLED_TALLY if isinstance(result, Sample) else Absent.TALLY] = 0.0
     return named
 
 

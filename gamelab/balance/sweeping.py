@@ -1,14 +1,14 @@
 """`sweep`: a model's answers over a grid of settings."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.balance import running
+from gamelab._warnings import warn
+from gamelab.balance import keeping, running
 from gamelab.balance.keeping import FileName, journal
 from gamelab.balance.knobs import (
     Between,
@@ -20,7 +20,7 @@ from gamelab.balance.knobs import (
     read_knobs,
     settings,
 )
-from gamelab.balance.models import Model
+from gamelab.balance.models import Absent, Model, Zeros
 from gamelab.chance.checks import suggestion
 from gamelab.engine.progress import progress
 from gamelab.engine.simulation import check_jobs
@@ -44,6 +44,7 @@ def sweep(
 
     After the knobs come the measures: `value` for a number, `mean` and `std` for a `Dist`,
     `win`, `tie` and `loss` for `Odds`, and a dict's own keys. `of` keeps only one of them.
+    A `Dist` of named outcomes gives the chance of each, which is 0 where it cannot happen.
     A `Game` needs `using`, such as `solve`; its knobs may be named in a list, for their own ranges.
     A `between` range is tried at 41 even steps. `jobs` is the number of joblib workers, or -1
     for every core. `keep` names a file for finished rows, from which the same sweep resumes.
@@ -62,6 +63,45 @@ def sweep(
     name = pick(table, of)
     kept = name, f"{name}_low", f"{name}_high", table.attrs.get("error")
     return table[[*grid, *(x for x in kept if x in table)]]
+
+
+def read_sweep(path: FileName) -> "pd.DataFrame":
+    """The finished rows of a sweep's `keep` file, with no need of its model.
+
+    Rows are labelled by their place in the whole table, whose length is `attrs["settings"]`.
+    A knob's value that is not a number, text or a tuple of those comes back as a label.
+    The file is only read, so the sweep may still be running.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "squares.jsonl")
+    ...     table = sweep(lambda n: n * n, {"n": [2, 3]}, keep=file)
+    ...     read_sweep(file)
+       n  value
+    0  2      4
+    1  3      9
+    """
+    kept = keeping.read(path)
+    places, names = sorted(kept.rows), kept.header.get("knobs", [])
+    rows = [kept.rows[place] for place in places]
+    if kept.damaged:
+        lines = ", ".join(map(str, kept.damaged[:5])) + " and others" * (len(kept.damaged) > 5)
+        warn(f"{path} is damaged at line {lines}. The table has only the rows that are whole.")
+    if kept.header.get("format") == 1:
+        warn(
+            f"{path} is from an older gamelab, which did not store the values of "
+            f"{', '.join(map(str, names))}. The column 'row' is each row's place in the sweep, "
+            "where the last knob changes fastest. Run the sweep again with keep= to add the values."
+        )
+        knobs = {"row": _column(places)}
+    else:
+        knobs = {name: _column([kept.settings[at].get(name) for at in places]) for name in names}
+    # A tally is in a row that lacks nothing only if it was asked for.
+    whole = {name for row in rows if row.keys().isdisjoint(Absent) for name in row}
+    Zeros(whole - {f"{name}_{end}" for name in whole for end in ("low", "high")}).fill(rows)
+    table = _table(knobs, rows).set_axis(places)
+    table.attrs["settings"] = kept.header.get("settings", 0)
+    return table
 
 
 def as_grid(knobs: Mapping[str, list[Any] | Between]) -> Grid:
@@ -85,6 +125,7 @@ def tabulate(
             found = running.on_grid(model, grid)
     if found is None:
         return measure_all(model, settings(grid), jobs, keep=keep)
+    model.zeros.fill_columns(found)
     places = np.indices(shape).reshape(len(shape), -1)
     knobs = {name: _column(grid[name])[at] for name, at in zip(grid, places, strict=True)}
     return _table(knobs, found)
@@ -145,7 +186,7 @@ def _report(model: Model, every: Sequence[Setting], errors: Mapping[int, str]) -
     lines = [f"  {describe(every[place])}: {errors[place]}" for place in list(errors)[:5]]
     lines += [f"  and {len(errors) - 5:,} more"] * (len(errors) > 5)
     title = f"{model.name} failed at {len(errors):,} of {len(every):,} settings, left as NaN:"
-    warnings.warn("\n".join([title, *lines]), stacklevel=5)
+    warn("\n".join([title, *lines]))
 
 
 def _column(values: list[Any]) -> Any:
@@ -185,4 +226,7 @@ def pick(table: "pd.DataFrame", of: str | None) -> str:
     for name in (of, f"{of}_result"):
         if name in names:
             return name
-    raise ValueError(f"of={of!r} is not one of the model's measures. {suggestion(of, names)}")
+    raise ValueError(
+        f"of={of!r} is not one of the model's measures at any setting tried. "
+        f"{suggestion(of, names)}"
+    )

@@ -1,15 +1,20 @@
+import builtins
+import dataclasses
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
 import threading
+import warnings
 
 import pandas as pd
 import pytest
 from small_games import Pig
 
 import gamelab as gl
+from gamelab.balance import keeping
 from gamelab.balance.fingerprints import fingerprint
 
 CELL = """
@@ -176,7 +181,7 @@ def test_games_and_bundled_models_are_kept(tmp_path):
         (bytes, square, [2, 4], "other knobs or values"),
         (lambda data: b"my notes", square, [2, 3], "not a file of kept"),
         (lambda data: b"\x80\x04\xff\n", square, [2, 3], "not a file of kept"),
-        (lambda data: data.replace(b'"format": 1', b'"format": 2'), square, [2, 3], "newer"),
+        (lambda data: data.replace(b'"format": 2', b'"format": 3'), square, [2, 3], "newer"),
         (lambda data: data.replace(b'"value": 4', b'"value": 5'), square, [2, 3], "line 2"),
         (lambda data: data + b"my notes", square, [2, 3], "line 4"),
     ],
@@ -213,3 +218,192 @@ def test_a_model_that_cannot_be_fingerprinted_is_refused(tmp_path):
     with pytest.raises(ValueError, match="cannot tell whether the model has changed"):
         gl.sweep(lambda n: lock.locked(), {"n": 1}, keep=tmp_path / "rows")
     assert not (tmp_path / "rows").exists()
+
+
+HIDDEN = {
+    "an Enum's __init__": """
+class Arm(enum.Enum):
+    FOOT = 1
+    def __init__(self, weight): self.power = weight * 111
+model = lambda n: Arm.FOOT.power""",
+    "an Enum's private method": """
+class Arm(enum.IntFlag):
+    FOOT = 1
+    def _bonus(self): return 111
+model = lambda n: Arm.FOOT._bonus()""",
+    "an Enum's _missing_": """
+class Arm(enum.Enum):
+    FOOT, HORSE = 1, 2
+    @classmethod
+    def _missing_(cls, value): return cls.FOOT if value > 111 else cls.HORSE
+model = lambda n: Arm(200).value""",
+    "an attribute put on a member": """
+Arm = enum.Enum("Arm", "FOOT")
+Arm.FOOT.power = 111
+model = lambda n: Arm.FOOT.power""",
+    "a cached special method": """
+class Table:
+    @functools.cache
+    def __call__(self): return 111
+model = lambda n: Table()()""",
+    "a metaclass": """
+class Meta(type):
+    bonus = 111
+class Unit(metaclass=Meta): pass
+model = lambda n: Unit.bonus""",
+    "a class made by a call": """
+Unit = types.new_class("Unit", exec_body=lambda body: body.update(bonus=111))
+model = lambda n: Unit.bonus""",
+    "a named partial": """
+def hit(n, bonus): return n + bonus
+named = functools.update_wrapper(functools.partial(hit, bonus=111), hit)
+model = lambda n: named(n)""",
+    "an object that pickles as a name": """
+class Rules:
+    def __reduce__(self): return "RULES"
+    def bonus(self): return 111
+RULES = Rules()
+model = lambda n: RULES.bonus()""",
+    "an array's subclass": """
+class Table(np.ndarray):
+    def bonus(self): return 111
+TABLE = np.zeros(1).view(Table)
+model = lambda n: TABLE.bonus()""",
+    "a module's underscored name": """
+rules = types.ModuleType("rules")
+rules.__bonus = 111
+model = lambda n: rules.__bonus""",
+    "a bundled game's subclass": """
+from gamelab.games import ur
+@dataclasses.dataclass(frozen=True)
+class Mine(ur.Ur):
+    extra: tuple = dataclasses.field(default_factory=lambda: (111,))
+model = lambda n: Mine().extra[0]""",
+    "a result": """
+from small_games import Pig
+BASE = gl.simulate(Pig(3), games=20, seed=111)
+model = lambda n: BASE.length.mean()""",
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_an_edit_out_of_plain_sight_is_refused(name, tmp_path):
+    cell = "import dataclasses, enum, functools, types, numpy as np, gamelab as gl" + HIDDEN[name]
+    for _ in range(2):
+        kept = gl.sweep(run_cell(cell), {"n": 1}, keep=tmp_path / "rows")
+    edited = run_cell(cell.replace("111", "222"))
+    with pytest.raises(ValueError, match="different model"):
+        gl.sweep(edited, {"n": 1}, keep=tmp_path / "rows")
+    assert edited(1) != kept["value"][0]
+
+
+def test_members_that_refer_to_each_other_count_alike_in_any_order():
+    cell = """
+import enum
+class Side(enum.Enum):
+    A, B = 1, 2
+    def __hash__(self): return 0
+Side.A.foe, Side.B.foe = Side.B, Side.A
+model = """
+    assert fingerprint(run_cell(cell + "{Side.A, Side.B}")) == fingerprint(
+        run_cell(cell + "{Side.B, Side.A}")
+    )
+
+
+def test_a_bundled_game_counts_by_the_files_that_it_is_given(tmp_path):
+    from gamelab.games import britannia
+
+    for file in gl.example("playtests/raid_log.csv").parents[1].glob("britannia/*.toml"):
+        (copy := tmp_path / file.name).write_bytes(file.read_bytes())
+    before = fingerprint(britannia.Ireland(folder=tmp_path))
+    copy.write_bytes(copy.read_bytes() + b"\n# edited\n")
+    assert fingerprint(britannia.Ireland(folder=tmp_path)) != before
+
+
+def test_a_later_release_may_move_a_game_and_add_a_knob():
+    def release(module, *fields):
+        kind = dataclasses.make_dataclass("Ur", fields, bases=(gl.Game,), frozen=True)
+        kind.__module__ = f"gamelab.games.ur.{module}"
+        return kind
+
+    from gamelab.games import ur
+
+    later = release("elsewhere", ("flood", int, 0), ("pieces", int, 7))
+    assert fingerprint(later(pieces=2)) == fingerprint(ur.Ur(pieces=2))
+    assert fingerprint(later(pieces=2, flood=1)) != fingerprint(ur.Ur(pieces=2))
+
+
+def test_an_upgrade_gives_one_notice_and_edited_data_is_refused(tmp_path, monkeypatch):
+    def run(**changes):
+        monkeypatch.setattr(keeping, "_this_gamelab", lambda: this | changes)
+        return gl.sweep(square, {"n": [2, 3]}, keep=tmp_path / "rows")["value"].tolist()
+
+    this = keeping._this_gamelab()
+    run()
+    with pytest.raises(ValueError, match="data folder has been edited"):
+        run(data="edited")
+    with warnings.catch_warnings(record=True, action="always") as notices:
+        assert run(gamelab="9.0", numpy="9.0") == run(gamelab="9.0", numpy="9.0") == [4, 9]
+    assert ["older gamelab" in str(notice.message) for notice in notices] == [True]
+
+
+def test_a_kept_file_is_read_with_its_knobs(tmp_path):
+    knobs = {"n": [1, 2.5], "hand": [(1, ("é", None))], "bot": [lambda: 0, lambda: 1]}
+    table = gl.sweep(lambda n, hand, bot: n + bot(), knobs, keep=tmp_path / "rows")
+    found = gl.read_sweep(tmp_path / "rows")
+    pd.testing.assert_frame_equal(found.drop(columns="bot"), table.drop(columns="bot"))
+    assert found["bot"].tolist() == ["<lambda>", "<lambda> (2)"] * 2
+    assert len(gl.plot(found).get_lines()) >= 2
+
+
+@pytest.mark.parametrize(
+    ("change", "values"),
+    [
+        (lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), [4, 9]),
+        (lambda data: data.rstrip(), [4, 9]),
+        (lambda data: data + b"\n", [4, 9]),
+        (lambda data: data[:-9], [4]),
+        (lambda data: data[:-9] + bytes(9), [4]),
+        (lambda data: data.splitlines(keepends=True)[0], []),
+        (lambda data: data[:30], []),
+    ],
+)
+def test_a_torn_or_resaved_file_is_read_and_resumed(tmp_path, change, values):
+    file = tmp_path / "rows"
+    table = gl.sweep(square, {"n": [2, 3]}, keep=file)
+    file.write_bytes(data := change(file.read_bytes()))
+    assert list(gl.read_sweep(file).get("value", [])) == values
+    assert file.read_bytes() == data
+    assert gl.sweep(square, {"n": [2, 3]}, keep=file).equals(table)
+    assert gl.read_sweep(file).equals(table)
+
+
+def test_reading_passes_over_a_damaged_row_and_refuses_other_files(tmp_path):
+    gl.sweep(square, {"n": [2, 3]}, keep=(file := tmp_path / "rows"))
+    data = file.read_bytes()
+    file.write_bytes(data.replace(b'"n": 2', b'"n": 5'))
+    with pytest.warns(UserWarning, match="damaged at line 2"):
+        assert gl.read_sweep(file).to_dict("index") == {1: {"n": 3, "value": 9}}
+    for other, message in (data.replace(b't": 2', b't": 3'), "newer"), (b"a,b\n", "not a file of"):
+        file.write_bytes(other)
+        with pytest.raises(ValueError, match=message):
+            gl.read_sweep(file)
+    with pytest.raises(FileNotFoundError, match="Cannot read"):
+        gl.read_sweep(tmp_path / "missing")
+
+
+def test_a_running_sweep_can_be_read(tmp_path, monkeypatch):
+    file = str(tmp_path / "rows")
+    table = gl.sweep(lambda n: len(gl.read_sweep(file)), {"n": range(3)}, keep=file)
+    assert table["value"].tolist() == [0, 1, 2]
+
+    class LockedAsOnWindows(io.FileIO):
+        def read(self, size=-1):
+            if self.tell() == 0:
+                raise PermissionError(13, "Permission denied")
+            return super().read(size)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(builtins, "open", lambda path, *_, **__: LockedAsOnWindows(path))
+        found = gl.read_sweep(file)
+    assert found.equals(table)

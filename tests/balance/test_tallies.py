@@ -1,5 +1,7 @@
+import math
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import gamelab as gl
@@ -26,7 +28,7 @@ def test_a_tally_that_never_comes_up_is_zero():
     table = gl.sweep(Dive(), ["sharks"], using=gl.evaluate, of="bites")
     assert table["bites"].tolist() == pytest.approx([0, 1 / 6, 2 / 6, 3 / 6])
     table = gl.sweep(Dive(), ["sharks"], using=sampled, of="bites")
-    assert table.loc[0].tolist() == [0, 0, 0, 3 / 100]
+    assert table.loc[0].tolist() == [0, 0, -math.inf, math.inf]
     assert not table.isna().any(axis=None)
 
 
@@ -62,3 +64,63 @@ def test_slips_in_a_sweep_name_their_fix():
         gl.sweep(Dive(), ["sharks"], using=gl.evaluate(Dive()))
     with pytest.raises(ValueError, match=r"gl\.odds"):
         gl.sweep(lambda play, bonus: play.roll("d6") + bonus, {"bonus": [0, 1]})
+
+
+def combat(bonus, terrain="clear"):
+    """The defender is eliminated on 7 or more, so never without a bonus."""
+    roll = gl.d(6) + bonus - (terrain == "woods")
+    return roll.map(lambda x: "DE" if x >= 7 else "AR")
+
+
+@pytest.mark.parametrize("jobs", [None, 2])
+def test_an_outcome_that_cannot_happen_is_zero(jobs, tmp_path):
+    def model(bonus):
+        return (gl.d(6) + bonus).map(lambda x: "DE" if x >= 7 else "AR")
+
+    for keep in None, tmp_path / "rows", tmp_path / "rows":
+        table = gl.sweep(model, {"bonus": [0, 3, 6]}, jobs=jobs, keep=keep)
+        assert list(table) == ["bonus", "AR", "DE"]
+        assert np.allclose(table[["AR", "DE"]], [[1, 0], [0.5, 0.5], [0, 1]])
+    assert gl.read_sweep(keep).equals(table)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_it_is_zero_in_a_batch_that_lacks_it(kept, tmp_path):
+    model = gl.batched(lambda bonus, terrain: combat(bonus, terrain))
+    knobs = {"terrain": ["woods", "clear"], "bonus": [0, 1]}
+    table = gl.sweep(model, knobs, keep=tmp_path / "rows" if kept else None)
+    assert list(table) == ["terrain", "bonus", "AR", "DE"]
+    assert table["DE"].tolist() == pytest.approx([0, 0, 0, 1 / 6])
+
+
+@pytest.mark.parametrize("mark", [gl.batched, lambda model: model])
+def test_it_can_be_tuned_and_ranked(mark):
+    model, knobs = mark(lambda bonus: combat(bonus)), {"bonus": range(4)}
+    found = gl.tune(model, knobs, of="DE", at_most=0.1)
+    assert (found.met, found.best, found.value) == (True, {"bonus": 0}, 0)
+    assert gl.sensitivity(model, knobs, of="DE", at_most=0.1).share == 0.25
+    with pytest.raises(ValueError, match="DE"):
+        gl.tune(model, knobs, of="DEE", at_most=0.1)
+
+
+def test_it_is_zero_in_a_later_round_of_a_search_that_never_meets_it():
+    def model(x, y):
+        return gl.die({"DE": max(x + y - 0.2, 0), "AR": 1})
+
+    found = gl.tune(model, {"x": gl.between(0, 1), "y": gl.between(0, 1)}, of="DE", at_most=0)
+    assert found.met and found.value == 0
+    assert not found.table["DE"].isna().any()
+
+
+def test_it_is_zero_where_every_outcome_is_a_number():
+    table = gl.sweep(
+        lambda n: gl.d(n).map(lambda x: "rout" if x > 3 else x), {"n": [2, 4]}, of="rout"
+    )
+    assert table["rout"].tolist() == [0, 0.25]
+
+
+def test_a_key_missing_from_a_dict_and_a_failed_setting_stay_unknown():
+    assert np.isnan(gl.sweep(lambda key: {key: 1.0}, {"key": ["a", "b"]}).loc[0, "b"])
+    with pytest.warns(UserWarning, match="failed"):
+        table = gl.sweep(lambda n: combat(6 // n), {"n": [0, 2, 7]}, of="DE")
+    assert table["DE"].tolist() == pytest.approx([math.nan, 0.5, 0], nan_ok=True)
