@@ -1,6 +1,11 @@
 """The Jupyter kernel that can import this copy of gamelab."""
 
+import os
+
 from jupyter_client.kernelspec import KernelSpecManager
+
+# Finding the kernel makes ipykernel 6.17 load its debugger, which would print a notice.
+os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
 
 
 class OwnKernel(KernelSpecManager):
