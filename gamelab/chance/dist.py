@@ -19,7 +19,7 @@ _samples = 0
 
 
 def samples_drawn() -> int:
-    """How often `Dist.sample` has been called, so that a rule which calls it can be noticed."""
+    """How often `Dist.sample` has run without a fixed seed, which a rule must not do."""
     return _samples
 
 
@@ -199,7 +199,7 @@ class Dist(Readings):
     def sample(self, size: int | None = None, *, seed: Any = None) -> Any:
         """Roll it: once, or `size` times along a new first axis. A seed makes it repeatable."""
         global _samples
-        _samples += 1
+        _samples += not isinstance(seed, int)
         count = 1 if size is None else checks.one_whole("size", size, 0, 100_000_000)
         draws = np.random.default_rng(seed).random((count, *self.shape))
         totals = np.cumsum(self.chances.astype(float), axis=-1)
