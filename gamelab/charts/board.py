@@ -12,7 +12,7 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gamelab.charts.explorer import alert
+from gamelab.charts.explorer import Panel, alert
 from gamelab.charts.sitting import Sitting
 from gamelab.charts.style import theme
 from gamelab.engine.game import Bot, Game
@@ -21,7 +21,7 @@ _MOST_BUTTONS = 16
 _LOG_LINES = 200
 
 
-class Board(widgets.VBox):
+class Board(Panel):
     """The options are `buttons`, or if there are many, a `menu` and one button to play its pick."""
 
     def __init__(

@@ -13,7 +13,18 @@ from gamelab.charts.live import LiveChart
 from gamelab.charts.words import is_number, label
 
 
-class Explorer(widgets.VBox):
+class Panel(widgets.VBox):
+    """A box that IPython displays through `_repr_mimebundle_`, in ipywidgets 7 as in 8."""
+
+    # IPython would call this method of ipywidgets 7 instead, and lose the still picture.
+    _ipython_display_ = None
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        return {"application/vnd.jupyter.widget-view+json": view}
+
+
+class Explorer(Panel):
     """Controls by knob in `controls`, their values in `setting`, and the chart's Axes in `ax`."""
 
     def __init__(

@@ -156,10 +156,6 @@ def difference(before: Array, after: Array, *, chance: bool = False) -> Estimate
     return _student(value, new - old, games)
 
 
-def of_mean(values: Array) -> Interval:
-    return mean(values)[1:]
-
-
 def _unbounded(value: float) -> Estimate:
     return Estimate(float(value), -math.inf, math.inf)
 

@@ -88,7 +88,7 @@ class Runner:
         row: dict[Any, Any] = figures.mean(skipna=False).to_dict()
         for name in figures if bare else ():
             if name in bare or f"{name}_low" in figures:
-                row[f"{name}_low"], row[f"{name}_high"] = intervals.of_mean(runs[name].to_numpy())
+                row[f"{name}_low"], row[f"{name}_high"] = intervals.mean(runs[name])[1:]
         for name in names:
             if not row[f"{name}_high"] - row[f"{name}_low"] > _ROUNDING * abs(row[name]):
                 row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
