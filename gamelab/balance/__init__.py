@@ -1,7 +1,6 @@
 """Asks questions of any model."""
 
-from gamelab.balance.comparing import compare
-from gamelab.balance.knobs import between
+from gamelab.balance.comparison import compare
 from gamelab.balance.metrics import assess
 from gamelab.balance.playtests import (
     check_luck,
@@ -11,9 +10,10 @@ from gamelab.balance.playtests import (
     read_playtests,
     win_rates,
 )
-from gamelab.balance.sensitivities import sensitivity
-from gamelab.balance.sweeping import read_sweep, sweep
-from gamelab.balance.tournaments import tournament
+from gamelab.balance.sobol import sensitivity
+from gamelab.balance.space import between
+from gamelab.balance.sweeps.grid import read_sweep, sweep
+from gamelab.balance.tournaments.round_robin import tournament
 from gamelab.balance.tuning import tune
 
 __all__ = [

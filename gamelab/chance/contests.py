@@ -7,7 +7,7 @@ import numpy as np
 from gamelab.chance import checks, display, tables
 from gamelab.chance.checks import Numbers
 from gamelab.chance.dist import Dist, as_dist
-from gamelab.chance.reading import places, plain, running
+from gamelab.chance.statistics import places, plain, running
 
 
 class Odds(NamedTuple):

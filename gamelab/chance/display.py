@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.chance.reading import Readings, running
+from gamelab.chance.statistics import Readings, running
 
 MAX_ROWS = 40
 _FAINT = 5e-5

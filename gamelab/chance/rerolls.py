@@ -10,7 +10,7 @@ import numpy as np
 
 from gamelab.chance import arithmetic, checks, slips, tables
 from gamelab.chance.checks import Array, Numbers
-from gamelab.chance.reading import Readings, places
+from gamelab.chance.statistics import Readings, places
 from gamelab.chance.symbolic import are_symbols
 from gamelab.chance.tables import Table
 

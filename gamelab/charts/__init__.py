@@ -1,23 +1,23 @@
 """Charts that can go into an essay untouched, and sliders that redraw them."""
 
 # Importing these registers their kinds of data with `plot`.
-from gamelab.charts import (  # noqa: F401
-    assessments,
-    bars,
-    dists,
-    maps,
-    matchups,
-    playtests,
-    results,
-    tables,
-    tornado,
-    tunings,
-)
+from gamelab.charts.core.style import theme
+from gamelab.charts.dispatch import plot
+from gamelab.charts.export import report
+from gamelab.charts.export.files import save
 from gamelab.charts.playing import play
-from gamelab.charts.plotting import plot
-from gamelab.charts.reports import report
-from gamelab.charts.saving import save
-from gamelab.charts.sliders import explore
-from gamelab.charts.style import theme
+from gamelab.charts.plots import (
+    assessment,  # noqa: F401
+    bars,  # noqa: F401
+    distributions,  # noqa: F401
+    frames,  # noqa: F401
+    maps,  # noqa: F401
+    playtests,  # noqa: F401
+    results,  # noqa: F401
+    sensitivity,  # noqa: F401
+    tournament,  # noqa: F401
+    tuning,  # noqa: F401
+)
+from gamelab.charts.widgets import explore
 
 __all__ = ["explore", "play", "plot", "report", "save", "theme"]

@@ -5,11 +5,11 @@ from secrets import randbits
 from typing import TYPE_CHECKING, Any
 
 from gamelab.chance import checks
-from gamelab.engine.asking import random, seat_bots
 from gamelab.engine.game import Bot, Game, check_game
+from gamelab.engine.play import random, seat_bots
 
 if TYPE_CHECKING:
-    from gamelab.charts.board import Board
+    from gamelab.charts.widgets.game_view import Board
 
 Seen = tuple[Any, ...]
 
@@ -40,7 +40,7 @@ def play(
     >>> [button.description for button in gl.play(Guess()).buttons]
     ['0', '1']
     """
-    from gamelab.charts.board import Board
+    from gamelab.charts.widgets.game_view import Board
 
     players = check_game(game)
     seat = checks.one_whole("seat", seat, 0, players - 1)

@@ -16,7 +16,7 @@ from gamelab.chance import display
 from gamelab.chance.notation import NotationError
 from gamelab.chance.notation.nodes import DIALECTS
 from gamelab.chance.notation.roll import Roll
-from gamelab.chance.reading import places
+from gamelab.chance.statistics import places
 from gamelab.commands import complain
 
 _BARS = 36

@@ -2,12 +2,12 @@
 
 from gamelab.engine import bots
 from gamelab.engine.estimates import Estimate, estimate
-from gamelab.engine.exact import evaluate, odds
+from gamelab.engine.exact.evaluation import evaluate, odds
+from gamelab.engine.exact.solver import solve
 from gamelab.engine.game import Bot, End, Game, Play, knob
-from gamelab.engine.result import Result
-from gamelab.engine.simulation import simulate
-from gamelab.engine.solving import solve
-from gamelab.engine.variants import knobs, variants
+from gamelab.engine.results.result import Result
+from gamelab.engine.sampling.simulation import simulate
+from gamelab.engine.variant_files import knobs, variants
 
 __all__ = [
     "Bot",

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks
-from gamelab.engine import intervals
-from gamelab.engine.intervals import Estimate
+from gamelab.engine.results import intervals
+from gamelab.engine.results.intervals import Estimate
 
 __all__ = ["Estimate", "estimate"]
 

@@ -9,7 +9,7 @@ from scipy import stats
 from small_games import game
 
 import gamelab as gl
-from gamelab.engine import intervals
+from gamelab.engine.results import intervals
 
 UNBOUNDED = -math.inf, math.inf
 KNOBS = {"a": gl.between(0.0, 1.0), "b": gl.between(0.0, 1.0)}

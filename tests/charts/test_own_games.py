@@ -69,7 +69,7 @@ def test_an_export_waits_for_a_slow_curve(monkeypatch, exporting, gaps):
         clock[0] += 1
         return n
 
-    monkeypatch.setattr("gamelab.charts.live.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("gamelab.charts.widgets.explorer_chart.perf_counter", lambda: clock[0])
     monkeypatch.setenv("GAMELAB_EXPORTING", exporting)
     lines = gl.explore(slow, {"n": range(6)}).ax.lines
     assert any(np.isnan(np.asarray(line.get_ydata(), float)).any() for line in lines) == gaps

@@ -7,7 +7,7 @@ import pytest
 from small_games import game
 
 import gamelab as gl
-from gamelab.charts.reports.writing import _figure
+from gamelab.charts.export.html_report import _figure
 
 WORDS = "the sample cannot bound the mean"
 

@@ -88,7 +88,7 @@ def test_a_simulated_step_that_never_ends(monkeypatch):
         while play.roll("d6") < 7:
             pass
 
-    monkeypatch.setattr("gamelab.engine.rehearsal.MAX_QUESTIONS", 1000)
+    monkeypatch.setattr("gamelab.engine.sampling.preflight.MAX_QUESTIONS", 1000)
     with pytest.raises(ValueError, match="may never end"):
         gl.simulate(game(for_ever))
 
@@ -226,7 +226,7 @@ def test_a_script_uses_workers_and_carries_on_after_ctrl_c():
 def test_the_loops_compile_where_nothing_can_be_cached(monkeypatch):
     from numba.core import caching
 
-    from gamelab.engine import kernels
+    from gamelab.engine.exact import kernels
 
     def double(x):
         return 2 * x

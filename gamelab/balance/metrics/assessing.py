@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.balance.metrics import rows
+from gamelab.balance.metrics import sentences
+from gamelab.balance.metrics.analysis import Study
 from gamelab.balance.metrics.assessment import COLUMNS, Assessment
-from gamelab.balance.metrics.figures import ERRORS, missing
+from gamelab.balance.metrics.definitions import ERRORS, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
-from gamelab.balance.metrics.paths import Paths, exact_course
-from gamelab.balance.metrics.study import Study
-from gamelab.balance.tournaments import Tournament, sampling, tournament
+from gamelab.balance.metrics.sampled import Paths, exact_course
+from gamelab.balance.tournaments.round_robin import Tournament, sampling, tournament
 from gamelab.chance import checks
-from gamelab.engine.asking import brief, random
 from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.simulation import MAX_GAMES, MAX_STEPS
+from gamelab.engine.play import brief, random
+from gamelab.engine.sampling.simulation import MAX_GAMES, MAX_STEPS
 
 _SHOWN_GAMES, _COMMON_OPTIONS = 8, 3
 
@@ -65,15 +65,15 @@ def assess(
     _check_offered(study, tests)
     paths, handicaps = Paths(study), Handicaps(study)
     chooses = any(len(offer) > 1 for offer, _ in study.offers)
-    curve = {e: handicaps.skill(e) if chooses else missing(rows.NO_DECISIONS) for e in ERRORS}
-    played = _play_off(study, handicaps) if chooses else rows.NO_DECISIONS
+    curve = {e: handicaps.skill(e) if chooses else missing(sentences.NO_DECISIONS) for e in ERRORS}
+    played = _play_off(study, handicaps) if chooses else sentences.NO_DECISIONS
     found = [
-        *rows.outcomes(study),
-        *rows.drama(study, paths),
-        *rows.skill(study, curve, handicaps.name),
-        *rows.decisions(study, paths),
-        *rows.dominance(played),
-        *rows.restrictions(study, handicaps, tests),
+        *sentences.outcomes(study),
+        *sentences.drama(study, paths),
+        *sentences.skill(study, curve, handicaps.name),
+        *sentences.decisions(study, paths),
+        *sentences.dominance(played),
+        *sentences.restrictions(study, handicaps, tests),
     ]
     table = Assessment(
         [(x.metric, x.measure, *x.figure[:4], x.bots or study.name, x.sentence) for x in found],
@@ -106,7 +106,7 @@ def _tests(forbid: Any) -> dict[str, Test]:
 def _check_offered(study: Study, tests: Mapping[str, Test]) -> None:
     """Only the whole graph can show that an option never comes up."""
     for name, test in tests.items():
-        if study.whole and not rows.offered(study, test):
+        if study.whole and not sentences.offered(study, test):
             seen = dict.fromkeys(repr(x) for options, _ in study.offers for x in options)
             hint = checks.suggestion(name, seen) if seen else "The game has no decisions."
             raise ValueError(f"forbid names {name}, which the game never offers. {hint}")

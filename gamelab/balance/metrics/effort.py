@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from gamelab.engine.errors import TooLarge
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.live import Live
-from gamelab.engine.refusals import TooLarge
+from gamelab.engine.sampling.rollout import Live
 
 #: Function calls, at several million a second: in one batch of games, and in exploring a game.
 BATCH, EXPLORING = 12_000_000, 16_000_000

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.balance.metrics.figures import EQUAL, MEANINGFUL, SETTLED, Figure, known
-from gamelab.balance.metrics.weighing import Weigher
+from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known
 from gamelab.chance.checks import Array
+from gamelab.engine.exact.decisions import Weigher
+from gamelab.engine.exact.graph import Graph, state_number
+from gamelab.engine.exact.solver import best_play
 from gamelab.engine.game import End
-from gamelab.engine.graph import Graph, state_number
-from gamelab.engine.solving import best_play
 
 if TYPE_CHECKING:
-    from gamelab.engine.chain import Chain
+    from gamelab.engine.exact.markov_chain import Chain
 
 Worth = Callable[[End | None], Sequence[float]]
 
@@ -148,7 +148,7 @@ class Flow:
 
 
 def _expected(graph: Graph, chance: Array, payoff: Array) -> Array:
-    from gamelab.engine.chain import best_values
+    from gamelab.engine.exact.markov_chain import best_values
 
     scale = max(abs(payoff).max(), 1.0)
     return best_values(graph, chance, np.zeros(len(payoff), np.int8), payoff / scale) * scale

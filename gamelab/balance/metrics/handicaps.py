@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.metrics.figures import Figure, missing
-from gamelab.balance.metrics.study import Study
+from gamelab.balance.metrics.analysis import Study
+from gamelab.balance.metrics.definitions import Figure, missing
 from gamelab.chance.checks import Array
-from gamelab.engine import bots, intervals
+from gamelab.engine import bots
+from gamelab.engine.errors import NotExact
 from gamelab.engine.game import Bot, has_secrets
-from gamelab.engine.refusals import NotExact
+from gamelab.engine.results import intervals
 
 Test = Callable[[Any], Any]
 _SEARCH, _FEWEST_GAMES = 24, 40

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
-from gamelab.balance.playtests.reading import key
+from gamelab.balance.playtests.io.reader import key
 from gamelab.chance import checks
 from gamelab.chance.display import percent
-from gamelab.engine.intervals import Z, wilson
+from gamelab.engine.results.intervals import Z, wilson
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ def win_rates(
     import pandas as pd
     from scipy.stats import binomtest
 
-    from gamelab.balance.playtests.entries import entries, keys
+    from gamelab.balance.playtests.long_form import entries, keys
 
     if not isinstance(log, pd.DataFrame):
         raise TypeError(f"log must be a table from gl.read_playtests, not {log!r:.60}.")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gamelab.balance.knobs import Setting, describe
-from gamelab.balance.tuning.goals import Goal, Ranking
-from gamelab.engine.intervals import UNBOUNDED, Interval, in_words
+from gamelab.balance.goals import Goal, Ranking
+from gamelab.balance.space import Setting, describe
+from gamelab.engine.results.intervals import UNBOUNDED, Interval, in_words
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.knobs import Between, Setting
+from gamelab.balance.space import Between, Setting
 from gamelab.chance.checks import Array
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks, tables
-from gamelab.chance.cards import kinds, ways
+from gamelab.chance.cards import counting, kinds
 from gamelab.chance.cards.hands import Hand
 from gamelab.chance.checks import Numbers
 from gamelab.chance.dist import Dist
-from gamelab.chance.reading import plain
+from gamelab.chance.statistics import plain
 
 MAX_CARDS = 10_000
 MAX_DEALT = 1_000
@@ -29,7 +29,7 @@ class Deck:
     deck({'hit': 2, 'miss': 1})
     """
 
-    def __init__(self, cards: ways.Piles, fractions: bool) -> None:
+    def __init__(self, cards: counting.Piles, fractions: bool) -> None:
         self._cards, self._fractions = cards, fractions
 
     @property
@@ -79,7 +79,7 @@ class Deck:
         chances = np.zeros((*batch, size.max()), dtype=object if self._fractions else float)
         for row in np.ndindex(batch):
             counts = _positions(int(size[row]), int(found[row]), int(wanted[row]))
-            chances[row][: len(counts)] = ways.shares(tables.objects(counts), self._fractions)
+            chances[row][: len(counts)] = counting.shares(tables.objects(counts), self._fractions)
         return Dist._of(tables.possible(tables.Table(np.arange(1, size.max() + 1), chances)))
 
     def __repr__(self) -> str:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks, slips, tables
-from gamelab.chance.cards import kinds, mulligans, patterns, sums, ways
+from gamelab.chance.cards import counting, kinds, mulligans, patterns, sums
+from gamelab.chance.cards.counting import Piles, Step, Ways
 from gamelab.chance.cards.kinds import Key
-from gamelab.chance.cards.ways import Piles, Step, Ways
 from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.dist import Dist, mixture
 
@@ -147,7 +147,9 @@ class Hand:
 
         if same is None:
             return self._summary(piles, start, add, finish)
-        return self._dist(ways.regroup(self._split(key, same, start, add), lambda x: finish(*x)))
+        return self._dist(
+            counting.regroup(self._split(key, same, start, add), lambda x: finish(*x))
+        )
 
     def map(self, fn: Callable[..., Any], *, key: Key = None, same: Key = None) -> Dist:
         """Your own function of the hand, which it gets as a sorted tuple; one for each hand.
@@ -164,30 +166,30 @@ class Hand:
         kinds.function("fn", fn)
         piles = kinds.piles(self._cards, key)
         fn = slips.watching(fn, piles if key else self._cards, "card")
-        ways.check_listable(piles, self._deals)
+        counting.check_listable(piles, self._deals)
         if same is None:
-            hands = ways.walk(piles, self._deals, (), _hold)
+            hands = counting.walk(piles, self._deals, (), _hold)
         else:
             hands = self._split(key, same, (), _hold)
         spread = len(self._sizes) > 1 or same is not None
-        return self._dist(ways.regroup(hands, (lambda parts: fn(*parts)) if spread else fn))
+        return self._dist(counting.regroup(hands, (lambda parts: fn(*parts)) if spread else fn))
 
     def _split(self, key: Key, same: Callable[[Any], Any], start: Any, step: Step) -> Ways:
         """The ways to each (summary, agree). Hands agree if they come from one suit alone."""
         if len(self._sizes) > 1 or (0,) in self._deals:
             raise ValueError("same= needs a single hand of one card or more.")
-        hands = ways.walk(kinds.piles(self._cards, key), self._deals, start, step)
+        hands = counting.walk(kinds.piles(self._cards, key), self._deals, start, step)
         split: Ways = {d: {(h, False): n for h, n in found.items()} for d, found in hands.items()}
         walked: dict[Any, Ways] = {}
         for suit, copies in kinds.piles(self._cards, same, "same").items():
-            deals = [deal for deal in self._deals if deal[0] <= ways.most(copies)]
+            deals = [deal for deal in self._deals if deal[0] <= counting.most(copies)]
             if not deals:
                 continue
-            cards = {c: n for c, n in self._cards.items() if ways.most(n) and same(c) == suit}
+            cards = {c: n for c, n in self._cards.items() if counting.most(n) and same(c) == suit}
             piles = kinds.piles(cards, key)
             contents = tuple((k, np.shape(n), *np.ravel(n).tolist()) for k, n in piles.items())
             if contents not in walked:
-                walked[contents] = ways.walk(piles, deals, start, step)
+                walked[contents] = counting.walk(piles, deals, start, step)
             for deal, found in walked[contents].items():
                 counts = split[deal]
                 for hand, count in found.items():
@@ -221,10 +223,10 @@ class Hand:
 
     def _summary(self, piles: Piles, start: Any, step: Step, finish: Callable[[Any], Any]) -> Dist:
         each = finish if len(self._sizes) == 1 else lambda states: tuple(map(finish, states))
-        return self._dist(ways.regroup(ways.walk(piles, self._deals, start, step), each))
+        return self._dist(counting.regroup(counting.walk(piles, self._deals, start, step), each))
 
     def _dist(self, found: Ways) -> Dist:
-        dist = ways.to_dist(found, self._sizes, self._batch, self._fractions)
+        dist = counting.to_dist(found, self._sizes, self._batch, self._fractions)
         if not self._batch:
             return dist
         return dist._carry(Dist._of(tables.possible(dist._table), dist.cut))

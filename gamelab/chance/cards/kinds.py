@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks, slips
-from gamelab.chance.cards.ways import Piles, most
+from gamelab.chance.cards.counting import Piles, most
 
 Key = Callable[[Any], Any] | None
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gamelab.chance import tables
-from gamelab.chance.cards.ways import Piles, Step
+from gamelab.chance.cards.counting import Piles, Step
 
 #: The longest run, the run in hand, the key it ends on, and the length of the run up from 2.
 NO_RUN = (0, 0, None, 0)

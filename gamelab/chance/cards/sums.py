@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gamelab.chance import tables
-from gamelab.chance.cards.ways import Piles, choices, most, moves, shares
+from gamelab.chance.cards.counting import Piles, choices, most, moves, shares
 from gamelab.chance.checks import Array
 from gamelab.chance.dist import Dist
 

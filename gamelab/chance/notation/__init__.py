@@ -64,7 +64,7 @@ def _if_small(text: str, dialect: str | None, fractions: bool) -> tuple[Roll, st
 def _roll(text: str, dialect: str | None, fractions: bool) -> tuple[Roll, str]:
     """The roll and its warning, or "". The caller warns, so that a cached roll warns too."""
     # Loading these, and lark with them, would slow `import gamelab`.
-    from gamelab.chance.notation import cost, evaluate, interpret, wording
+    from gamelab.chance.notation import cost, describe, evaluate, interpret
 
     node, context = interpret.interpret(text, dialect)
     try:
@@ -72,7 +72,7 @@ def _roll(text: str, dialect: str | None, fractions: bool) -> tuple[Roll, str]:
         dist, idle = evaluate.evaluate(node, fractions)
     except ValueError as error:
         raise NotationError(f"Cannot roll {quoted(text.strip())}: {error}") from None
-    words = wording.describe(node)
+    words = describe.describe(node)
     if dialect and context.faithful:
         words = f"As in {DIALECTS[dialect]}: {words}"
     notes = dict.fromkeys([*context.notes, *(step.remark for step in idle)])

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gamelab.chance.notation.errors import NotationError
-from gamelab.chance.notation.keeping import stages
+from gamelab.chance.notation.keep_drop import stages
 from gamelab.chance.notation.nodes import (
     CLAMPS,
     COMPARISONS,

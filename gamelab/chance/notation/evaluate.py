@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gamelab.chance.dist import Dist
 from gamelab.chance.faces import d, die
-from gamelab.chance.notation import keeping
+from gamelab.chance.notation import keep_drop
 from gamelab.chance.notation.each_die import Supply
 from gamelab.chance.notation.errors import NotationError
 from gamelab.chance.notation.idle import Idle, Shown
@@ -140,9 +140,9 @@ class _Evaluator:
         def total(supply: Supply, steps: Sequence[Step]) -> Dist:
             if not any(step.ranked for step in steps):
                 return count @ supply.total(supply.fresh, steps)
-            plan = keeping.stages(steps)
-            return keeping.with_pool(
-                supply, count, supply.fresh, plan.before, lambda p: keeping.total(p, plan, supply)
+            plan = keep_drop.stages(steps)
+            return keep_drop.with_pool(
+                supply, count, supply.fresh, plan.before, lambda p: keep_drop.total(p, plan, supply)
             )
 
         return self._with_die(dice, total)
@@ -153,8 +153,8 @@ class _Evaluator:
 
         def gather(supply: Supply, own: Sequence[Step]) -> Dist:
             # Called only to refuse steps after which the group's keep has no exact method.
-            keeping.stages([*own, Step("keep", (Target("h", 1),))])
-            return keeping.with_pool(
+            keep_drop.stages([*own, Step("keep", (Target("h", 1),))])
+            return keep_drop.with_pool(
                 supply,
                 self._count(terms[0]),
                 supply.fresh,
@@ -167,7 +167,7 @@ class _Evaluator:
     def _together(self, pools: list[Any], steps: Sequence[Step]) -> Dist:
         # A group's steps roll nothing, so any die will do as its supply.
         supply = Supply(d(1, fractions=self.fractions))
-        return keeping.total(reduce(operator.add, pools), keeping.stages(steps), supply)
+        return keep_drop.total(reduce(operator.add, pools), keep_drop.stages(steps), supply)
 
     def _group(self, members: Sequence[Node], steps: Sequence[Step]) -> Ratio:
         values = [self.value(member) for member in members]

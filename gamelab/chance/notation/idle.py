@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gamelab.chance.dist import Dist
+from gamelab.chance.notation.describe import describe_step
 from gamelab.chance.notation.nodes import CLAMPS, KEEPS, REROLLS, SPAWNS, Step, Target
-from gamelab.chance.notation.wording import describe_step
 
 _AFTER_EXPLOSION = (
     "A test straight after an explosion says which faces explode. To count dice, follow the "

@@ -1,5 +1,5 @@
 """Pools: handfuls of dice that are sorted, kept, counted and compared."""
 
-from gamelab.chance.pools.handful import Pool, pool
+from gamelab.chance.pools.pool import Pool, pool
 
 __all__ = ["Pool", "pool"]

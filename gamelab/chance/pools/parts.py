@@ -14,9 +14,9 @@ import numpy as np
 from gamelab.chance import rerolls, tables
 from gamelab.chance.checks import Array
 from gamelab.chance.dist import Dist, as_dist
-from gamelab.chance.pools import readers
-from gamelab.chance.pools.folding import Reader, fold
-from gamelab.chance.pools.moves import Budget, Hand
+from gamelab.chance.pools import evaluators
+from gamelab.chance.pools.fold import Reader, fold
+from gamelab.chance.pools.transitions import Budget, Hand
 from gamelab.chance.tables import Table
 
 #: What each of some faces is worth, along the last axis.
@@ -109,7 +109,7 @@ class Part:
 
     def loose(self, at: Setting) -> Mix:
         """Hands in which every die is kept, so that more can be put with them."""
-        rolls = self.read(readers.sorted_roll(tuple), at)
+        rolls = self.read(evaluators.sorted_roll(tuple), at)
         at.budget.spend(len(rolls.chances) * 30_000)
         sure = functools.cache(as_dist)
         hands = (hand_of((sure(x), n) for x, n in Counter(roll).items()) for roll in rolls.chances)

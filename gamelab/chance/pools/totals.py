@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gamelab.chance import tables
 from gamelab.chance.checks import Array
-from gamelab.chance.pools.moves import Hand, as_chances, measure, moves_of
+from gamelab.chance.pools.transitions import Hand, as_chances, measure, moves_of
 from gamelab.chance.tables import Table
 
 

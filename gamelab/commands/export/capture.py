@@ -14,7 +14,7 @@ def load_ipython_extension(shell: Any) -> None:
     # matplotlib's inline backend resets the formatter of each image type, but not this one.
     formatter = shell.display_formatter.mimebundle_formatter
     formatter.for_type_by_name("matplotlib.figure", "Figure", _bundle)
-    formatter.for_type_by_name("gamelab.charts.explorer", "Explorer", _still)
+    formatter.for_type_by_name("gamelab.charts.widgets.explorer", "Explorer", _still)
 
 
 def title_of(figure: "Figure") -> str:

@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gamelab.games.austerlitz.combat import assault, open_melee
-from gamelab.games.austerlitz.command import activations, switch
-from gamelab.games.austerlitz.fatigue import rest_gain, rest_plan
-from gamelab.games.austerlitz.rules import Austerlitz
-from gamelab.games.austerlitz.tables import read_tables
+from gamelab.games.austerlitz.data import read_tables
+from gamelab.games.austerlitz.game import Austerlitz
+from gamelab.games.austerlitz.models.combat import assault, open_melee
+from gamelab.games.austerlitz.models.command import activations, switch
+from gamelab.games.austerlitz.models.fatigue import rest_gain, rest_plan
 
 if TYPE_CHECKING:
     from gamelab.games.austerlitz.figures import rest_chart

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from gamelab.games.austerlitz.combat import assault
-from gamelab.games.austerlitz.field import BEHIND, FULL_MOVES, GONE, LINE, State
+from gamelab.games.austerlitz.models.combat import assault
+from gamelab.games.austerlitz.state import BEHIND, FULL_MOVES, GONE, LINE, State
 
 #: A lead in steps that a general thinks safe.
 SAFE_LEAD = 8

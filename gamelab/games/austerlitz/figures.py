@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from gamelab.charts.canvas import Caption, finish, new_axes, whole_axis
-from gamelab.charts.style import BLUE, FAINT, GOLD, theme
-from gamelab.games.austerlitz.fatigue import RestPlan
+from gamelab.charts.core.axes import Caption, finish, new_axes, whole_axis
+from gamelab.charts.core.style import BLUE, FAINT, GOLD, theme
+from gamelab.games.austerlitz.models.fatigue import RestPlan
 
 _KEY = {"Be under orders": BLUE, "Either": FAINT, "Rest": GOLD}
 

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from gamelab.chance import checks
-from gamelab.games.britannia import board as pieces
-from gamelab.games.britannia.board import FIGHT_ON, HALT, Board, Move, leader_at
-from gamelab.games.britannia.combat import MAX_ARMIES, battle
-from gamelab.games.britannia.position import BRITAIN, FALL_BACK, Order, Position
-from gamelab.games.britannia.theatre import Theatre
+from gamelab.games.britannia import rules as pieces
+from gamelab.games.britannia.data import Theatre
+from gamelab.games.britannia.models import MAX_ARMIES, battle
+from gamelab.games.britannia.rules import FIGHT_ON, HALT, Board, Move, leader_at
+from gamelab.games.britannia.state import BRITAIN, FALL_BACK, Order, Position
 
 #: No more armies are added to an attack that is this likely to win, while others have a use.
 ENOUGH = 0.8

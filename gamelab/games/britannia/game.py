@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING
 
 from gamelab.chance import binomial, checks
 from gamelab.engine import End, Game, Play, knob
-from gamelab.games.britannia import board as pieces
-from gamelab.games.britannia.board import (
+from gamelab.games.britannia import rules as pieces
+from gamelab.games.britannia.bots import STRATEGIES
+from gamelab.games.britannia.data import COLOURS, TURNS, Theatre, read_theatre
+from gamelab.games.britannia.models import kills_on
+from gamelab.games.britannia.rules import (
     BRIAN,
     FIGHT_ON,
     Board,
@@ -20,9 +23,7 @@ from gamelab.games.britannia.board import (
     put,
     relocate,
 )
-from gamelab.games.britannia.bots import STRATEGIES
-from gamelab.games.britannia.combat import kills_on
-from gamelab.games.britannia.position import (
+from gamelab.games.britannia.state import (
     BREAK_OFF,
     BRITAIN,
     DISBAND,
@@ -32,7 +33,6 @@ from gamelab.games.britannia.position import (
     Order,
     Position,
 )
-from gamelab.games.britannia.theatre import COLOURS, TURNS, Theatre, read_theatre
 from gamelab.maps import Map
 
 if TYPE_CHECKING:

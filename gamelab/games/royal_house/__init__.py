@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gamelab.games.royal_house.analysis import survey
+from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.models import opening_hand, split_titles
 from gamelab.games.royal_house.records import study
-from gamelab.games.royal_house.rules import RoyalHouse
-from gamelab.games.royal_house.surveys import survey
 
 if TYPE_CHECKING:
     from gamelab.games.royal_house.figures import chronicle, follow

@@ -9,10 +9,10 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
 from gamelab.charts import plot
-from gamelab.charts.canvas import Chart, new_axes
-from gamelab.charts.style import MUTED, theme
+from gamelab.charts.core.axes import Chart, new_axes
+from gamelab.charts.core.style import MUTED, theme
 from gamelab.engine import Bot, simulate
-from gamelab.games.royal_house.rules import RoyalHouse
+from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.state import DRAW, NOBODY, State
 
 

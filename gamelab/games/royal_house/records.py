@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from gamelab._files import atomic_write, bundled, read_text
 from gamelab.engine import bots, variants
-from gamelab.games.royal_house.rules import RoyalHouse
-from gamelab.games.royal_house.surveys import survey
+from gamelab.games.royal_house.analysis import survey
+from gamelab.games.royal_house.game import RoyalHouse
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gamelab.games.ur.boards import Board, board
+from gamelab.games.ur.analysis import survey, worth
 from gamelab.games.ur.bots import expectimax, greedy, perfect
+from gamelab.games.ur.data import Board, board
+from gamelab.games.ur.game import Position, Ur
 from gamelab.games.ur.models import roll, wait
 from gamelab.games.ur.records import study
-from gamelab.games.ur.rules import Position, Ur
-from gamelab.games.ur.surveys import survey, worth
 
 if TYPE_CHECKING:
     from gamelab.games.ur.figures import challenge, draw, heat

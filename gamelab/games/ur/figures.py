@@ -9,10 +9,10 @@ from matplotlib.patches import Circle, Rectangle
 
 from gamelab import charts
 from gamelab.chance import checks
-from gamelab.charts.canvas import Caption, finish, new_axes
-from gamelab.charts.style import BLUE, GOLD, INK, MUTED, RED, theme
+from gamelab.charts.core.axes import Caption, finish, new_axes
+from gamelab.charts.core.style import BLUE, GOLD, INK, MUTED, RED, theme
 from gamelab.engine import solve
-from gamelab.games.ur.rules import CELL, WAITING, Position, Ur
+from gamelab.games.ur.game import CELL, WAITING, Position, Ur
 
 _SEATS = ("Blue", BLUE, "white"), ("Gold", GOLD, INK)
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from gamelab._files import atomic_write, bundled, read_toml
 from gamelab.engine import Bot, bots, simulate, solve
+from gamelab.games.ur.analysis import survey, worth
 from gamelab.games.ur.bots import expectimax, greedy, perfect
-from gamelab.games.ur.rules import Ur
-from gamelab.games.ur.surveys import survey, worth
+from gamelab.games.ur.game import Ur
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ def figures(name: str) -> "pd.DataFrame":
 
 def _upsets(game: Ur, bot: Bot) -> tuple[float, float, float]:
     """The bot's chance against best play, with half the games in each seat."""
-    from gamelab.engine.intervals import wilson
+    from gamelab.engine.results.intervals import wilson
 
     pairs = [bot, perfect], [perfect, bot]
     wins = [simulate(game, x, games=GAMES // 2, seed=i).win[i] for i, x in enumerate(pairs)]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from gamelab.chance import checks
+from gamelab.games.vietnam.data import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
 from gamelab.games.vietnam.models import REFORMS, is_legal
 from gamelab.games.vietnam.state import (
     AIR,
@@ -16,7 +17,6 @@ from gamelab.games.vietnam.state import (
     War,
     stacks,
 )
-from gamelab.games.vietnam.theatre import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
 
 if TYPE_CHECKING:
     from gamelab.games.vietnam.game import Vietnam

@@ -7,20 +7,7 @@ from typing import Any
 
 from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.games.vietnam import bots
-from gamelab.games.vietnam.combat import Fighting
-from gamelab.games.vietnam.models import LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, open_reforms
-from gamelab.games.vietnam.state import (
-    FIRST_YEAR,
-    FREE_WORLD,
-    LIBERATION,
-    NO_REFORM,
-    PHASES,
-    QUARTERS,
-    WITHDRAWN,
-    War,
-    stacks,
-)
-from gamelab.games.vietnam.theatre import (
+from gamelab.games.vietnam.data import (
     ALLIED,
     ARVN,
     BASES,
@@ -31,6 +18,19 @@ from gamelab.games.vietnam.theatre import (
     Theatre,
     orders,
     read_theatre,
+)
+from gamelab.games.vietnam.models import LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, open_reforms
+from gamelab.games.vietnam.rules import Fighting
+from gamelab.games.vietnam.state import (
+    FIRST_YEAR,
+    FREE_WORLD,
+    LIBERATION,
+    NO_REFORM,
+    PHASES,
+    QUARTERS,
+    WITHDRAWN,
+    War,
+    stacks,
 )
 
 MAX_MORALE = 100.0

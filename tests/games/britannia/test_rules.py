@@ -2,15 +2,8 @@ import pytest
 from scripted import Script
 
 from gamelab.games.britannia import Ireland
-from gamelab.games.britannia.board import BRIAN, FIGHT_ON, HALT, Board, Leader, Move
-from gamelab.games.britannia.position import (
-    BREAK_OFF,
-    DISBAND,
-    FALL_BACK,
-    PLACE_BRIAN,
-    RAISE,
-    Order,
-)
+from gamelab.games.britannia.rules import BRIAN, FIGHT_ON, HALT, Board, Leader, Move
+from gamelab.games.britannia.state import BREAK_OFF, DISBAND, FALL_BACK, PLACE_BRIAN, RAISE, Order
 
 GAME = Ireland()
 NUMBER, NATIONS = GAME.theatre.number, GAME.theatre.nations

@@ -6,8 +6,8 @@ from scripted import Script
 
 import gamelab as gl
 from gamelab.games import vietnam
+from gamelab.games.vietnam.data import Order
 from gamelab.games.vietnam.state import AIR, NO_AIR, Action
-from gamelab.games.vietnam.theatre import Order
 
 COSTS = {"occupation_cost_south": 0.25, "occupation_cost_us": 0.125, "air_cost_south": 0.25}
 COSTS |= {"air_cost_us": 0.125, "loss_cost_south": 0.5, "loss_cost_us": 1.0}

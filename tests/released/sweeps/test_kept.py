@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.balance import fingerprints_v1
-from gamelab.balance.models import Model
+from gamelab.balance.model import Model
+from gamelab.balance.sweeps import code_hash_v1
 
 HERE = Path(__file__).parent
 CASES, arguments = map(runpy.run_path(str(HERE / "cases.py")).get, ("CASES", "arguments"))
@@ -94,8 +94,8 @@ def test_other_values_of_the_knobs_are_refused(tmp_path):
 
 @same_python
 def test_it_resumes_after_numpy_is_upgraded_with_gamelab(tmp_path, monkeypatch, calls):
-    real = fingerprints_v1.version
-    monkeypatch.setattr(fingerprints_v1, "version", lambda x: "99" if x == "numpy" else real(x))
+    real = code_hash_v1.version
+    monkeypatch.setattr(code_hash_v1, "version", lambda x: "99" if x == "numpy" else real(x))
     resume(copy("format_1", "numpy", tmp_path), **arguments("numpy"))
     assert calls == []
 

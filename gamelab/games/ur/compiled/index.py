@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 
 from gamelab.chance.checks import Array
-from gamelab.games.ur.rules import Ur
+from gamelab.games.ur.game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
 

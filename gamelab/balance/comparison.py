@@ -1,0 +1,106 @@
+"""`compare`: what a change to the rules did."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gamelab.balance.budget import Attempts, all_exact_or_all_sampled, sampling
+from gamelab.engine import Game, Result
+from gamelab.engine.game import Bot, check_game
+from gamelab.engine.results import intervals
+from gamelab.engine.results.result import tally_column
+from gamelab.engine.results.sample import Sample, is_chance
+
+_EQUAL = 1e-12
+
+
+def compare(
+    before: Game | Result,
+    after: Game | Result,
+    bots: Bot | Sequence[Bot] | None = None,
+    *,
+    games: int = 10_000,
+    seed: int | None = 0,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Each measure `before` and `after`, with the `difference` and its 95% interval.
+
+    Two games are played by `bots` (random by default): exactly if that is quick, and else `games`
+    times each on the same dice. For best play, pass two Results from `solve`. An `exact` row's
+    `low` and `high` are its difference. They are -inf and inf where the sample cannot bound it:
+    a mean, or its change, was the same in every game.
+
+    >>> import gamelab as gl
+    >>> from dataclasses import dataclass
+    >>> @dataclass(frozen=True)
+    ... class Duel(gl.Game):
+    ...     bonus: int = 0
+    ...     def start(self):
+    ...         return "ready"
+    ...     def step(self, state, play):
+    ...         return gl.End(scores=(play.roll("d4") + self.bonus, play.roll("d4")))
+    >>> compare(Duel(), Duel(bonus=1)).head(2)
+      measure  before   after  difference     low    high  exact
+    0   win_0   0.375  0.6250      0.2500  0.2500  0.2500   True
+    1   win_1   0.375  0.1875     -0.1875 -0.1875 -0.1875   True
+    """
+    options = sampling(games, seed, jobs)
+    if isinstance(before, Result) and isinstance(after, Result):
+        if bots is not None:
+            raise ValueError("bots cannot apply to two Results, which are already played.")
+        old, new = before, after
+    elif isinstance(before, Result) or isinstance(after, Result):
+        raise TypeError(
+            f"before is a {type(before).__name__} and after is a {type(after).__name__}; "
+            "give two games or two Results."
+        )
+    else:
+        check_game(before)
+        check_game(after)
+        old, new = all_exact_or_all_sampled([(Attempts(g), bots) for g in (before, after)], options)
+    was, now = _measures(old, new), _measures(new, old)
+    rows = []
+    for name in filter(now.__contains__, was):
+        change = now[name] - was[name]
+        change = 0.0 if abs(change) < _EQUAL * max(1, abs(was[name])) else change
+        below, above = _reach(old, new, name)
+        rows.append((name, was[name], now[name], change, change - below, change + above))
+    table = pd.DataFrame(rows, columns=["measure", "before", "after", "difference", "low", "high"])
+    table["exact"] = old.exact and new.exact
+    table.attrs.update(kind="comparison", method=_method(old, new))
+    return table
+
+
+def _measures(result: Result, other: Result) -> dict[str, float]:
+    """A tally that only the other version counts is zero in this one."""
+    found = result._measures(extras=True)
+    if all(each._finished() and each._timed(extras=True) for each in (result, other)):
+        for name in other.tallies:
+            found.setdefault(tally_column(name), 0.0)
+    return found
+
+
+def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
+    """How far the interval on a difference extends below it and above it."""
+    columns = [
+        each._columns.get(name, np.zeros(each.games))  # a tally that never came up
+        for each in (old, new)
+        if isinstance(each, Sample)
+    ]
+    if not columns:
+        return 0.0, 0.0
+    if len(columns) == 2:
+        value, low, high = intervals.difference(*columns, chance=is_chance(name))
+    else:
+        method = intervals.share if is_chance(name) else intervals.mean
+        value, low, high = method(columns[0][~np.isnan(columns[0])])
+    return (high - value, value - low) if new.exact else (value - low, high - value)
+
+
+def _method(old: Result, new: Result) -> str:
+    paired = isinstance(old, Sample) and isinstance(new, Sample) and old.seed == new.seed
+    dice = " They share their dice." if paired else ""
+    if old.method == new.method:
+        return f"Both are {old.method}.{dice}"
+    return f"Before is {old.method}; after is {new.method}.{dice}"

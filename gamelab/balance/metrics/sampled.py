@@ -1,0 +1,231 @@
+"""Lead changes, comebacks, dead endgames and decisions, read from sampled games.
+
+Where v must come from playouts, its noise would pass for drama. So each figure is read three
+ways, asking a swing to clear the noise by more or less. The middle reading is the estimate, and
+the interval runs from the lowest of the three intervals to the highest.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gamelab.balance.metrics.analysis import Study, decisions_in
+from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
+from gamelab.chance.checks import Array
+from gamelab.engine.bots.monte_carlo import Playout
+from gamelab.engine.exact.enumeration import Mismatch
+from gamelab.engine.game import End
+from gamelab.engine.results import intervals
+from gamelab.engine.results.intervals import Estimate
+from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.transcript import Transcript
+
+#: Playouts for each game of the batch: spent on the course of games, and on decisions.
+_COURSE_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
+_OPTIONS_TRIED = 8
+#: The most often that noise should carry a game or a decision past a strict or lenient margin.
+_MISREAD = 0.05
+
+
+class Course(NamedTuple):
+    """One game: v by seat after each of `steps`, its standard error, and the outright winner."""
+
+    steps: Array
+    v: Array
+    error: Array
+    winner: int | None
+
+
+def exact_course(study: Study, trace: Transcript, value: Callable[[Any], Any]) -> Course:
+    last = [trace.end.shares(study.players)] if trace.end else []
+    v = np.array([*(value(step.state) for step in trace.steps), *last])
+    return Course(np.arange(len(v)), v, np.zeros_like(v), (trace.end or End()).winner)
+
+
+class Paths:
+    """The same questions as a `Flow` answers, for a game that has none."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.value = study, study.value
+        budget = _COURSE_PLAYOUTS * study.games
+        self.playouts = int(np.clip(math.sqrt(budget) / 3, 16, 200))
+        self._looks = budget // self.playouts
+        self._moments = int(np.clip(self._looks // 16, 6, 48))
+
+    @cached_property
+    def courses(self) -> list[Course]:
+        study = self.study
+        if self.value:
+            return [exact_course(study, trace, self.value) for trace in study.traces]
+        play = Live(study.game, study.bots, Random(f"courses {study.seed}"))
+        looks = np.mean([min(len(trace.steps), self._moments) for trace in study.traces])
+        count = max(int(self._looks / looks), 8)
+        return [self._estimated(trace, play) for trace in study.traces[:count]]
+
+    @cached_property
+    def _thinned(self) -> bool:
+        return any(np.diff(course.steps).max(initial=0) > 1 for course in self.courses)
+
+    def lead_changes(self) -> Figure:
+        def read(caution: float) -> Estimate:
+            counts = [_lead_changes(course, caution) for course in self.courses]
+            found = intervals.mean(counts)
+            # A reading that only brackets the figure must not unbound it by finding nothing.
+            if math.isinf(found.high) and caution:
+                return found._replace(low=0.0, high=found.value)
+            return found if math.isinf(found.high) else found._replace(low=max(found.low, 0.0))
+
+        steps = intervals.mean([course.steps[-1] for course in self.courses])
+        ceiling = steps.value if math.isinf(steps.high) else steps.high
+        return self._bracket(read, (1.25, 2.5, 0), ceiling)
+
+    def comeback(self, floor: float) -> Figure:
+        def dips(v: Array, _: Array) -> float:
+            return float(v.min() <= floor + EQUAL)
+
+        return self._of_winners(lambda caution: intervals.share(self._winners(dips, caution)), 1.0)
+
+    def dead_endgame(self) -> Figure:
+        def dead(v: Array, steps: Array) -> tuple[float, float]:
+            doubts = np.flatnonzero(v < SETTLED - EQUAL)
+            if not len(doubts):
+                return steps[-1], steps[-1]
+            # Between two moments that were looked at, the rise is put halfway.
+            rise = (steps[doubts[-1]] + 1 + steps[doubts[-1] + 1]) / 2
+            return steps[-1] - rise, steps[-1]
+
+        def read(caution: float) -> Estimate:
+            return intervals.ratio(*np.transpose(self._winners(dead, caution)), part=True)
+
+        return self._of_winners(read, None)
+
+    def decisions(self) -> tuple[Figure, Figure] | None:
+        """The parts that are meaningful and forced, or None if no decision was seen."""
+        study = self.study
+        met = [decisions_in(trace) for trace in study.traces if trace.end]
+        totals = [len(each) for each in met]
+        if not sum(totals):
+            return None
+        only = [sum(len(x[-1]) == 1 for x in each) for each in met]
+        forced = Figure(*intervals.ratio(only, totals, part=True))
+        if study.solution and self.value:
+            gaps = [[self._solved_gap(*x) >= MEANINGFUL - EQUAL for x in each] for each in met]
+            return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
+        try:
+            return self._meaningful([(i, *x) for i, each in enumerate(met) for x in each]), forced
+        except Mismatch:
+            return missing("the options cannot be compared with ==, so none can be retried"), forced
+
+    def _solved_gap(self, state: Any, seen: Any, seat: int, options: Sequence[Any]) -> float:
+        assert self.study.solution is not None
+        if len(options) == 1:
+            return 0.0
+        return float(np.ptp([worth for _, worth in self.study.solution.bot.worths(state, seen)]))
+
+    def _meaningful(self, met: Sequence[Any]) -> Figure:
+        """`met` has each decision, led by the number of its game."""
+        study, picker = self.study, Random(f"decisions {self.study.seed}")
+        play = Playout(study.game, study.bots, Random(0))
+        tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
+        count = _DECISION_PLAYOUTS * study.games / (self.playouts * max(float(tried), 0.1))
+        verdicts = []
+        picked = picker.sample(met, min(max(int(count), 12), len(met)))
+        for _, state, seen, seat, options in picked:
+            if len(options) == 1:
+                verdicts.append((False, False, False))
+                continue
+            some = picker.sample(list(options), min(len(options), _OPTIONS_TRIED))
+            shares = np.zeros((len(some), self.playouts))
+            for turn in range(self.playouts):
+                luck = picker.getrandbits(60)
+                for place, option in enumerate(some):
+                    play.generator.seed(luck)  # every option meets the same dice
+                    end = play.finish(state, seen, seat, option, study.max_steps)
+                    shares[place, turn] = (end or End()).shares(study.players)[seat]
+            gaps = shares[:, None] - shares
+            gap, error = gaps.mean(axis=2), gaps.std(axis=2, ddof=1) / math.sqrt(self.playouts)
+            # The widest of many noisy gaps is wide by luck, so more options need more caution.
+            many = math.sqrt(2 * math.log(len(some) / 2))
+            doubt = self._doubt(error)
+            likely, sure, possible = (
+                (gap - margin).max() >= MEANINGFUL - EQUAL
+                for margin in ((0.75 + many) * error, (2 + many) * doubt, -2 * doubt)
+            )
+            verdicts.append((likely, sure, possible or len(some) < len(options)))
+        games = [each[0] for each in picked]
+        likely, sure, possible = (
+            intervals.ratio(np.bincount(games, reading), np.bincount(games), part=True)
+            for reading in np.transpose(verdicts)
+        )
+        note = (
+            f"This is rough: it rests on {len(verdicts)} decisions with {self.playouts} playouts "
+            "of each option, which cannot settle small gaps."
+        )
+        return Figure(likely.value, *_allowing_misreads(sure.low, possible.high), note=note)
+
+    def _estimated(self, trace: Transcript, play: Live) -> Course:
+        study, length = self.study, len(trace.steps)
+        steps = np.linspace(0, length, min(length, self._moments) + 1).round().astype(int)
+        shares = np.zeros((len(steps), self.playouts, study.players))
+        shares[-1] = (trace.end or End()).shares(study.players)
+        for row, step in enumerate(steps[:-1]):
+            for turn in range(self.playouts):
+                play.reset()
+                end, _ = play.run(trace.steps[step].state, study.max_steps - int(step))
+                shares[row, turn] = (end or End()).shares(study.players)
+        error = shares.std(axis=1, ddof=1) / math.sqrt(self.playouts)
+        return Course(steps, shares.mean(axis=1), error, (trace.end or End()).winner)
+
+    def _doubt(self, error: Array) -> Array:
+        """The error with one more playout going each way: a few that agree prove little."""
+        return np.hypot(error, math.sqrt(2) / self.playouts)
+
+    def _winners(self, read: Callable[[Array, Array], Any], caution: float) -> list[Any]:
+        """Something read from each winner's v, raised by `caution` standard errors."""
+        won = [course for course in self.courses if course.winner is not None]
+        found = []
+        for steps, v, error, winner in won:
+            if abs(caution) > 1:  # a reading that bounds the figure; the ending itself is known
+                error = np.vstack([self._doubt(error[:-1]), error[-1]])
+            found.append(read((v + caution * error)[:, winner], steps))
+        return found
+
+    def _of_winners(self, read: Callable[[float], Estimate], ceiling: float | None) -> Figure:
+        if all(course.winner is None for course in self.courses):
+            return missing(f"none of the {len(self.courses):,} games followed had a sole winner")
+        found = self._bracket(read, (0.5, 2.5, -2), ceiling)
+        low, high = found[1:3] if self.value else _allowing_misreads(found.low, found.high)
+        return found._replace(low=low, high=high)
+
+    def _bracket(
+        self, read: Callable[[float], Estimate], cautions: Sequence[float], ceiling: float | None
+    ) -> Figure:
+        """`ceiling` is the most that the figure could be, if skipped steps may hide more of it."""
+        if self.value:
+            return Figure(*read(0))
+        readings = [read(caution) for caution in cautions]
+        low, high = min(x.low for x in readings), max(x.high for x in readings)
+        note = (
+            f"This is rough: chances were estimated from {self.playouts} playouts at a time in "
+            f"{len(self.courses)} games, and the interval is widened for their noise."
+        )
+        if self._thinned:
+            note += f" Long games were looked at only {self._moments} times"
+            note += ", so the true figure may well be higher." if ceiling else "."
+            high = max(high, ceiling or 0)
+        return Figure(readings[0].value, low, high, note=note)
+
+
+def _allowing_misreads(low: float, high: float) -> intervals.Interval:
+    return max(low - _MISREAD, 0.0) / (1 - _MISREAD), min(high / (1 - _MISREAD), 1.0)
+
+
+def _lead_changes(course: Course, caution: float) -> int:
+    order = np.argsort(-course.v, axis=1)[:, :2]
+    v, error = (np.take_along_axis(x, order, axis=1) for x in (course.v, course.error))
+    leaders = order[v[:, 0] - v[:, 1] > caution * error.sum(axis=1) + EQUAL, 0]
+    return int(np.count_nonzero(np.diff(leaders)))

@@ -1,0 +1,229 @@
+"""Each metric's rows, with a plain sentence for each figure."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gamelab.balance.metrics.analysis import Study, decisions_in
+from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
+from gamelab.balance.metrics.handicaps import Handicaps, Test
+from gamelab.balance.metrics.sampled import Paths
+from gamelab.balance.tournaments.round_robin import Tournament
+from gamelab.engine.results import intervals
+from gamelab.engine.results.sample import Sample
+
+Show = Callable[[float], str]
+NO_DECISIONS = "no decision with a choice came up in play"
+_UNFINISHED = "no game finished"
+_ALL_WON = "this solitaire is played for points, and every game counts as won"
+
+
+class Row(NamedTuple):
+    metric: str
+    measure: str
+    figure: Figure
+    sentence: str
+    #: Set where they are not the study's own.
+    bots: str = ""
+
+
+def percent(chance: float) -> str:
+    if EQUAL < chance < 0.0005 or 0.9995 <= chance < 1 - EQUAL:
+        return "under 0.1%" if chance < 0.5 else "over 99.9%"
+    return f"{round(100 * chance, 1) + 0.0:g}%"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
+
+
+def _points(share: float) -> str:
+    return (
+        f"{100 * share:.1g}" if EQUAL < abs(share) < 0.001 else f"{round(100 * share, 1) + 0.0:g}"
+    )
+
+
+def row(metric: str, measure: str, figure: Figure, words: str, show: Show = percent) -> Row:
+    """`words` has an @ where the figure goes; a user's text comes only before it."""
+    if math.isnan(figure.value):
+        return Row(metric, measure, figure, f"Not measured: {figure.note}.")
+    before, _, after = words.rpartition("@")
+    shown = show(figure.value)
+    if not figure.exact:
+        shown = f"about {shown}" if shown[0] not in "uo" else shown
+        after += f" ({intervals.in_words(figure.low, figure.high, show, '95% interval ')})"
+    if shown == "1":
+        after = after.replace(" steps", " step").replace(" times", " time")
+    sentence = f"{before}{shown}{after}. {figure.note}".strip()
+    return Row(metric, measure, figure, sentence[0].upper() + sentence[1:])
+
+
+def outcomes(study: Study) -> Iterator[Row]:
+    result, fair = study.result, 1 / study.players
+    measures = result._measures(extras=True) | {"length": study.timed._measures()["length"]}
+
+    def read(name: str) -> Figure:
+        source = study.timed if name == "length" else result
+        if isinstance(source, Sample):
+            return Figure(measures[name], *source.intervals[name])
+        return known(measures[name])
+
+    if study.players == 1:
+        yield row("seat advantage", "seat 0", missing("there is only one seat"), "")
+        if "score_0" in measures:
+            yield row("solitaire", "mean score", read("score_0"), "The mean score is @", number)
+        else:
+            yield row("solitaire", "won", read("win_0"), "The player wins @ of games")
+    for seat in range(study.players if study.players > 1 else 0):
+        share = read(f"share_{seat}")
+        edge = share.less(fair)
+        side = "above" if edge.value > 0 else "below"
+        verdict = f"That is {_points(abs(edge.value))} points {side} an even {percent(fair)}."
+        if edge.low <= EQUAL and edge.high >= -EQUAL:
+            verdict = "That is even." if edge.exact else "That could be even."
+        words = f"Seat {seat} takes @ of the wins"
+        said = row("seat advantage", f"seat {seat}", share._replace(note=verdict), words)
+        yield said._replace(figure=edge)
+    yield row("ties", "tied", read("tie"), "@ of games end in a tie")
+    if result.lost:
+        yield row("ties", "nobody wins", read("lost"), "Nobody wins in @ of games")
+    stopped = "never end" if result.exact else f"were stopped at {study.max_steps:,} steps"
+    said = row("ties", "unfinished", read("unfinished"), f"@ of games {stopped}")
+    if not result.unfinished:
+        said = said._replace(sentence=f"Every {'' if result.exact else 'sampled '}game ends.")
+    yield said
+    finished = not math.isnan(measures["length"])
+    games = "finished games" if result.unfinished > EQUAL else "games"
+    mean = read("length") if finished else missing(_UNFINISHED)
+    yield row("length", "mean", mean, f"On average, {games} last @ steps", number)
+    for measure, level in (("median", 0.5), ("5th percentile", 0.05), ("95th percentile", 0.95)):
+        figure = _length(study, level) if finished else mean
+        # Lengths are whole numbers, so far more than this part may end by that step.
+        words = f"At least {level:.0%} of {games} end within @ steps"
+        yield row("length", measure, figure, words, number)
+
+
+def _length(study: Study, level: float) -> Figure:
+    if isinstance(study.timed, Sample):
+        played = study.timed._course
+        return Figure(*intervals.quantile(played.steps[played.finished], level, (1, math.inf)))
+    try:
+        return known(study.result.length.quantile(level))
+    except ValueError as error:
+        if "too many to list" not in str(error):
+            raise
+        return missing("games run too long for their lengths to be listed")
+
+
+def drama(study: Study, paths: Paths) -> Iterator[Row]:
+    source, result, alone = study.flow or paths, study.result, study.players == 1
+    changes = missing("there is only one seat") if alone else source.lead_changes()
+    yield row("lead changes", "per game", changes, "The lead changes @ times a game", number)
+    floor = (result.share[0] if alone else 1 / study.players) / 2
+    if _all_won(study):
+        comeback = dead = missing(_ALL_WON)
+    elif not sum(result.win):
+        comeback = dead = missing("no game had a sole winner")
+    else:
+        comeback, dead = source.comeback(floor), source.dead_endgame()
+    words = f"The winner was once down to {percent(floor)} or less in @ of the games won outright"
+    yield row("comeback", "chance", comeback, words)
+    words = (
+        "In games won outright, @ of the steps come after the winner's chances reach 90% to stay"
+    )
+    yield row("dead endgame", "part of the game", dead, words)
+
+
+def decisions(study: Study, paths: Paths) -> Iterator[Row]:
+    found = (study.whole or paths).decisions()
+    meaningful, forced = found or (missing("no decision came up in a finished game"),) * 2
+    words = "In @ of decisions, the best and worst options are 2 points of share or more apart"
+    figure = missing(_ALL_WON) if found and _all_won(study) else meaningful
+    yield row("meaningful decisions", "meaningful", figure, words)
+    yield row("meaningful decisions", "forced", forced, "@ of decisions offer only one option")
+
+
+def _all_won(study: Study) -> bool:
+    return study.scored and study.result.win[0] > 1 - EQUAL
+
+
+def skill(study: Study, curve: Mapping[float, Figure], name: str) -> Iterator[Row]:
+    rivals = "an opponent who moves" if study.players == 2 else "opponents who move"
+    for error, figure in curve.items():
+        slips = f"{error:.0%} of the time"
+        words = f"Against {rivals} at random {slips}, a careful player takes @ of the wins"
+        if study.players == 1:
+            gets = "scores @" if study.scored else "wins @ of games"
+            words = f"A player who moves at random {slips} {gets}"
+        if error:
+            show = number if study.scored else percent
+            if error == max(curve) and not math.isnan(figure.value):
+                figure = figure._replace(note=f"{figure.note} {_diluted(study)}".strip())
+            yield row("skill", f"{error:.0%} random", figure, words, show)._replace(bots=name)
+
+
+def dominance(played: Tournament | str) -> Iterator[Row]:
+    """The rows of a tournament, or of the reason why there is none."""
+    metric = "dominant strategy"
+    if isinstance(played, str):
+        yield row(metric, "dominant", missing(played), "")
+        return
+    names, exact = ", ".join(played.names), played.exact
+    # The figure is 1 if a bot dominates and 0 if none does; the interval spans both if unsure.
+    value, unsure = float(played.dominant is not None), played._undecided
+    figure = Figure(value, value, max(value, unsure), exact)
+    yield Row(metric, "dominant", figure, f"{played.verdict} {played.method}", names)
+    if played.mix is None:
+        yield Row(metric, "mix", missing(""), played.mix_note, names)
+        return
+    used = [f"{name} {percent(weight)}" for name, weight in played.mix.items() if weight > EQUAL]
+    words = f"The equilibrium mix plays {' and '.join(used)} of the time"
+    words += "." if exact else " in this sample; another might give a very different mix."
+    for name, weight in played.mix.items():
+        figure = known(weight) if exact else Figure(float(weight), 0.0, 1.0)
+        yield Row(metric, f"mix: {name}", figure, words, names)
+
+
+def restrictions(study: Study, handicaps: Handicaps, tests: Mapping[str, Test]) -> Iterator[Row]:
+    metric = "restricted play"
+    if not tests:
+        yield row(metric, "none", missing("no option was named; name some in forbid="), "")
+    for name, test in tests.items():
+        if offered(study, test):
+            figure = handicaps.restricted(test)
+        else:
+            figure = missing(f"{name} was never on offer in {len(study.traces):,} sampled games")
+        if not np.isnan(figure.value) and not (study.flow and study.solution):
+            figure = figure._replace(note="It picks another at random, and nobody adapts.")
+        if not np.isnan(figure.value):
+            figure = figure._replace(note=f"{figure.note} {_diluted(study, test)}".strip())
+        unit, show = ("of score", number) if study.scored else ("points of share", _points)
+        gains = figure.value < -EQUAL
+        told = figure._replace(value=-figure.value, low=-figure.high, high=-figure.low)
+        words = f"A side that may not choose {name} {'gains' if gains else 'loses'} @ {unit}"
+        said = row(metric, name, told if gains else figure, words, show)
+        yield said._replace(figure=figure, bots=handicaps.name)
+
+
+def _diluted(study: Study, test: Test = lambda option: True) -> str:
+    """A warning that an average over seats takes in some that have no such choice to make."""
+    seats: set[int] = set()
+    for trace in study.traces if study.players > 1 else ():
+        for _, _, seat, options in decisions_in(trace):
+            if len(options) > 1 and any(map(test, options)):
+                seats.add(seat)
+        if len(seats) == study.players:
+            return ""
+    if not seats:
+        return ""
+    who = f"seat{'s' * (len(seats) > 1)} {' and '.join(map(str, sorted(seats)))}"
+    return (
+        f"This is an average over all {study.players} seats, though only {who} had such a choice "
+        "in the sampled games."
+    )
+
+
+def offered(study: Study, test: Test) -> Any:
+    return any(test(option) for options, _ in study.offers for option in options)

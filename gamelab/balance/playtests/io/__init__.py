@@ -1,0 +1,1 @@
+"""Reading a designer's spreadsheet as it comes."""

@@ -1,0 +1,1 @@
+"""Everyone against everyone: bots in a game, or the units of a sheet."""

@@ -1,0 +1,128 @@
+"""`tournament`: every bot against every other, in every seat."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gamelab.balance.budget import Attempts, all_exact_or_all_sampled, sampling
+from gamelab.balance.tournaments.payoff_matrix import Matchups
+from gamelab.engine import Game, Result
+from gamelab.engine.game import Bot, check_game
+from gamelab.engine.play import brief, random, seat_bots
+from gamelab.engine.results import intervals
+from gamelab.engine.results.sample import Sample
+
+
+class Tournament(Matchups):
+    """What `tournament` returns. `results` has the `Result` of each seating of names."""
+
+    def __init__(
+        self, game: Game, names: Sequence[str], results: Mapping[tuple[str, ...], Result]
+    ) -> None:
+        self.game, self.results = game, results
+        players, rows = game.players, []
+        for bot, opponent in itertools.product(names, repeat=2):
+            played = [results[seating] for seating in _seatings(bot, opponent, players)]
+            share, low, high = _averaged(played)
+            exact, unfinished = played[0].exact, np.mean([each.unfinished for each in played])
+            rows.append((bot, opponent, share, low, high, exact, unfinished))
+        columns = ["bot", "opponent", "share", "low", "high", "exact", "unfinished"]
+        table = pd.DataFrame(rows, columns=columns)
+        if not any(result.lost for result in results.values()):
+            # Whoever wins, a bot that fills every seat averages a fair share.
+            table.loc[table["bot"] == table["opponent"], ["share", "low", "high"]] = 1 / players
+        games = [result.games for result in results.values() if isinstance(result, Sample)]
+        method = f"Sampled, {games[0]:,} games in each seating" if games else "Exact"
+        if 0 < len(games) < len(results):
+            method += " (some pairs are exact)"
+        method += ", averaged over seats."
+        if worst := table["unfinished"].max():
+            method += f" Unfinished games, up to {100 * worst:.3g}% of a pair's, count as ties."
+        super().__init__(table, players=players, method=method)
+
+    def __repr__(self) -> str:
+        return f"{type(self.game).__name__} tournament. {super().__repr__()}"
+
+
+def tournament(
+    game: Game,
+    bots: Mapping[str, Bot] | None = None,
+    *,
+    games: int = 1000,
+    seed: int | None = 0,
+    jobs: int | None = None,
+) -> Tournament:
+    """Play each of `bots`, `{name: bot}`, against each in every seat.
+
+    The default is the game's `strategies()` and the random bot. With three or more seats, one
+    bot faces a field of the other. A pair is exact if that is quick, and else is sampled with
+    `games` games in each seating. See `.matrix`, `.table`, `.dominant`, `.mix` and `.exact`.
+
+    >>> import gamelab as gl
+    >>> class Duel(gl.Game):
+    ...     def start(self):
+    ...         return "ready"
+    ...     def step(self, state, play):
+    ...         picks = play.together({0: ("d4", "d6"), 1: ("d4", "d6")})
+    ...         return gl.End(scores=(play.roll(picks[0]), play.roll(picks[1])))
+    >>> played = tournament(Duel(), {"small": lambda *_: "d4", "big": lambda *_: "d6"})
+    >>> played.dominant, round(float(played.matrix.loc["big", "small"]), 4)
+    ('big', 0.6667)
+    """
+    players = check_game(game)
+    if players < 2:
+        raise ValueError(
+            f"game has one seat, so its bots cannot meet. Use evaluate or simulate on "
+            f"{type(game).__name__} with each bot."
+        )
+    entrants = _entrants(game, bots)
+    options = sampling(games, seed, jobs)
+    attempts = Attempts(game)
+    results: dict[tuple[str, ...], Result] = {}
+    for pair in itertools.product(entrants, repeat=2):
+        seatings = {
+            names: [entrants[name] for name in names]
+            for names in _seatings(pair[0], pair[1], players)
+            if names not in results
+        }
+        found = all_exact_or_all_sampled([(attempts, each) for each in seatings.values()], options)
+        results.update(zip(seatings, found, strict=True))
+    return Tournament(game, list(entrants), results)
+
+
+def _entrants(game: Game, bots: Any) -> dict[str, Bot]:
+    if bots is None:
+        bots = dict(game.strategies())
+        if random not in bots.values():
+            bots.setdefault("random", random)
+    if not isinstance(bots, Mapping) or not all(isinstance(name, str) for name in bots):
+        raise TypeError(f'bots must map names to bots, as in {{"bold": bold}}, not {brief(bots)}.')
+    for name, bot in bots.items():
+        if not callable(bot):
+            raise TypeError(f"bots[{name!r}] is {brief(bot)}, not a bot(view, options, play).")
+        seat_bots(bot, 1)
+    if len(bots) < 2:
+        raise ValueError(
+            f"bots has only {list(bots)}, and a tournament needs two or more. Pass "
+            f"{{name: bot}}, or give {type(game).__name__} a strategies() that returns that."
+        )
+    return dict(bots)
+
+
+def _seatings(bot: str, field: str, players: int) -> list[tuple[str, ...]]:
+    seats = range(players)
+    return [tuple(bot if each == seat else field for each in seats) for seat in seats]
+
+
+def _averaged(by_seat: Sequence[Result]) -> intervals.Estimate:
+    """A bot's share and its interval, from the result with the bot in each seat."""
+    share = float(np.mean([result.share[seat] for seat, result in enumerate(by_seat)]))
+    samples = [result for result in by_seat if isinstance(result, Sample)]
+    if not samples:
+        return intervals.Estimate(share, share, share)
+    # The seatings share their dice, so one game from each makes a single observation.
+    rounds = np.mean([each._columns[f"share_{seat}"] for seat, each in enumerate(samples)], axis=0)
+    return intervals.share(rounds)._replace(value=share)

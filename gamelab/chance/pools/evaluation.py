@@ -1,0 +1,124 @@
+"""From the parts of a pool to a `Dist`, one member of the batch at a time."""
+
+import functools
+import math
+import operator
+from collections.abc import Callable
+
+import numpy as np
+
+from gamelab.chance import rerolls, tables
+from gamelab.chance.checks import Array
+from gamelab.chance.dist import Dist, carried, mixture
+from gamelab.chance.pools import evaluators, totals
+from gamelab.chance.pools.fold import Reader
+from gamelab.chance.pools.parts import Cancelled, Exploded, Kept, Mix, Mixed, Part, Score, Setting
+from gamelab.chance.pools.transitions import Budget, faces_of
+from gamelab.chance.tables import Table
+
+MAX_SETTINGS = 10_000
+#: A sum whose whole cost is known before it starts may run this long; see `Budget`.
+PLANNED_WORK = 1e10
+
+
+def for_each(shape: tuple[int, ...], answer: Callable[[Setting], Dist]) -> Dist:
+    if not shape:
+        return answer(Setting((), (), Budget()))
+    if math.prod(shape) > MAX_SETTINGS:
+        raise ValueError(
+            f"A batch of {math.prod(shape):,} sorted pools is past the limit of "
+            f"{MAX_SETTINGS:,}. Split the batch."
+        )
+    # The largest setting is usually the last, and a refusal should come early.
+    places = list(np.ndindex(shape))[::-1]
+    rolls = [answer(Setting(shape, place, Budget())) for place in places][::-1]
+    table = tables.stack([roll._table for roll in rolls], shape)
+    return carried(Dist._of(table, np.reshape([roll.cut for roll in rolls], shape)), rolls)
+
+
+def finished(mix: Mix, reader: Reader, exact: bool) -> Dist:
+    results = [reader.finish(state) for state in mix.chances]
+    if any(isinstance(x, np.ndarray) or (isinstance(x, Dist) and x.shape) for x in results):
+        raise TypeError("A function of the sorted roll must return one outcome or one roll.")
+    weights = tables.objects(mix.chances.values())
+    exact = exact and not any(isinstance(x, float) for x in weights)
+    return mixture(
+        results, tables.as_fractions(weights) if exact else weights.astype(float), mix.cut
+    )
+
+
+def is_exact(*parts: Part) -> bool:
+    return all(tables.is_exact(die.chances) for part in parts for die in part.dice())
+
+
+def total(part: Part, score: Score, shape: tuple[int, ...]) -> Dist:
+    """The sum of the scores of the kept dice."""
+    if isinstance(part, Mixed):
+        return functools.reduce(operator.add, (total(x, score, shape) for x in part.parts))
+    unsorted = part.total(score)
+    if unsorted is not None:
+        return unsorted
+    if (
+        isinstance(part, Exploded)
+        and isinstance(part.inner, Kept)
+        and not shape
+        and score(tables.distinct(part.faces())[0]).dtype.kind == "i"
+    ):
+        return _kept_then_exploded(part, score)
+    return for_each(shape, lambda at: _sorted_total(part, score, at))
+
+
+def _kept_then_exploded(part: Exploded, score: Score) -> Dist:
+    """Only the kept total and the number of dice that explode matter, not the whole roll."""
+    if part.times == 0:
+        return total(part.inner, score, ())
+    die = part.dice()[0]
+    later = Table(score(rerolls.lowered(die.outcomes, part.less)), die.chances)
+    times = None if part.times is None else part.times - 1
+    chain = Dist._of(*rerolls.compound(later, later, die.cut, part.again, times))
+    added, hot = functools.cache(chain.__rmatmul__), set(die.outcomes[part.again].tolist())
+
+    def marked(faces: Array) -> Array:
+        marks = (int(face in hot) for face in faces.tolist())
+        return tables.objects(zip(score(faces).tolist(), marks, strict=True))
+
+    return total(part.inner, marked, ()).map(lambda kept: added(kept[1]) + kept[0])
+
+
+def _sorted_total(part: Part, score: Score, at: Setting) -> Dist:
+    exact = is_exact(part)
+    planned = None if isinstance(part, Cancelled) else _planned_total(part, score, at, exact)
+    if planned is not None:
+        return planned
+    faces = tables.distinct(part.faces())[0]
+    scores = at.pick(score(faces), 1)
+    effort = 4_000 if scores.dtype == object else 1_000
+    reader = evaluators.total(dict(zip(faces.tolist(), scores.tolist(), strict=True)), effort)
+    return finished(part.read(reader, at), reader, exact)
+
+
+def _planned_total(part: Part, score: Score, at: Setting, exact: bool) -> Dist | None:
+    (hands, cut), budget = part.hands(at), Budget(PLANNED_WORK)
+    at.budget.spend(sum(60_000 * len(hand.dice) for hand in hands))
+    plans: list[totals.Plan | None] = []
+    for hand in hands:
+        job = None
+        if hand.stop:
+            faces, (rows,) = faces_of([hand])
+            at.budget.spend(200 * len(faces))
+            job = totals.plan(hand, rows, at.pick(score(faces), 1))
+            if job is None:
+                return None
+            budget.spend(job.work)
+        plans.append(job)
+    if not any(plans):
+        return None
+    nothing = Table(np.zeros(1, np.int64), np.ones(1, object))
+    sums = [totals.add_up(job) if job else nothing for job in plans]
+    weights = tables.objects(hands.values())
+    exact = exact and not any(isinstance(x, float) for x in weights)
+    weights = weights if exact else weights.astype(float)
+    if len(sums) == 1:
+        weights, chances = tables.alike(weights, sums[0].chances)
+        return Dist._of(Table(sums[0].outcomes, chances * weights), cut)
+    return Dist._of(tables.mix(sums, tables.as_fractions(weights) if exact else weights), cut)

@@ -1,0 +1,1 @@
+"""The parts that every chart is made of."""

@@ -1,0 +1,123 @@
+"""`plot`, and the register of what it can draw.
+
+To add a type, register a function that draws on the axes and returns a `Caption`. Its
+keyword-only parameters are the options that `plot` accepts for that type:
+
+    @draw.register
+    def _(data: Tournament, ax: Axes, *, mark: str | None = None) -> Caption: ...
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import singledispatch
+from inspect import signature
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+from gamelab.charts.core.axes import Caption, finish, new_axes
+from gamelab.charts.core.style import theme
+from gamelab.charts.core.text import label, naming_seats
+from gamelab.engine import Game
+
+
+@singledispatch
+def draw(data: Any, ax: Axes) -> Caption:
+    """Draw one thing."""
+    hint = ""
+    if isinstance(data, Game):
+        hint = " Play the game first, as in plot(gl.solve(game))."
+    elif isinstance(data, list | tuple):
+        hint = " Pick one of these, or name them all, as in plot(dict(enumerate(data)))."
+    raise TypeError(
+        f"data is a {type(data).__name__}, {repr(data).partition(chr(10))[0]:.60}; plot draws a "
+        "Dist, Odds, a Result, a dict of any one of those or of numbers, a DataFrame, a Map, or "
+        "what comes from sweep, tune, sensitivity, assess, tournament, compare, a sample's "
+        f"history or the playtest functions.{hint}"
+    )
+
+
+@singledispatch
+def compare(first: Any, named: Mapping[str, Any], ax: Axes) -> Caption:
+    """Draw a dict of things of one type, chosen by the first of them."""
+    raise TypeError(
+        f"data is a dict of {type(first).__name__}; plot compares Dists, Odds, Results or numbers."
+    )
+
+
+def check_kind(kind: str, allowed: Sequence[str]) -> None:
+    """Refuse a kind of chart that does not suit the data."""
+    if kind not in allowed:
+        raise ValueError(f"kind={kind!r} does not suit this data; use {' or '.join(allowed)}.")
+
+
+def render(data: Any, ax: Axes, **options: Any) -> Caption:
+    """Draw data with those options that are not None, leaving the caption to the caller."""
+    drawer: Callable[..., Caption]
+    arguments: tuple[Any, ...]
+    if isinstance(data, Mapping):
+        named = {label(name): value for name, value in data.items()}
+        if not named or len(named) < len(data):
+            raise ValueError(f"data has the names {list(data)}; give one or more, all distinct.")
+        drawers = {compare.dispatch(type(value)) for value in named.values()}
+        if len(drawers) > 1:
+            types = sorted({type(value).__name__ for value in named.values()})
+            raise TypeError(f"data mixes {' and '.join(types)}; compare things of one type.")
+        drawer, arguments = drawers.pop(), (next(iter(named.values())), named, ax)
+    else:
+        drawer, arguments = draw.dispatch(type(data)), (data, ax)
+    given = {name: value for name, value in options.items() if value is not None}
+    allowed = list(signature(drawer).parameters)[len(arguments) :]
+    for name in given:
+        if name not in allowed:
+            raise TypeError(
+                f"{name}={given[name]!r} does not apply to a {type(data).__name__}; its options "
+                f"are {', '.join([*allowed, 'title', 'xlabel', 'ylabel', 'ax'])}."
+            )
+    return drawer(*arguments, **given)
+
+
+def plot(
+    data: Any,
+    *,
+    kind: str | None = None,
+    ax: Axes | None = None,
+    title: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    x: str | None = None,
+    of: str | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    percent: bool | None = None,
+    mark: Any = None,
+    **options: Any,
+) -> Axes:
+    """Chart a Dist, Odds, Result or a dict of them; a dict of numbers; a sweep, tuning or history.
+
+    `kind` is "chances", "at_least" or "at_most" for Dists. For a table it is "lines", "heatmap",
+    "intervals" (a row for each estimate), "means" (a row for each column of observations) or
+    "scatter". In a table, `x` is the column along the bottom, `of` the measure or measures, and
+    `by` what tells lines or rows apart. `percent` says whether the measure is a chance. `mark`
+    highlights an outcome, a name, a setting or, among dots, a value. `seats=["Hare", "Fox"]` names
+    the seats of a game. The title states a finding unless you give your own.
+
+    >>> import gamelab as gl
+    >>> ax = gl.plot({"2d6": 2 @ gl.d(6), "d12": gl.d(12)}, kind="at_least")
+    >>> ax.get_title("left")
+    '2d6 has the higher average: 7, against 6.5 for d12'
+    """
+    if ax is not None and not isinstance(ax, Axes):
+        raise TypeError(f"ax is {ax!r:.60}; give one matplotlib Axes, or leave it out.")
+    axes = new_axes() if ax is None else ax
+    words: dict[str, Any] = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
+    options.update(kind=kind, x=x, of=of, by=by, percent=percent, mark=mark)
+    try:
+        with theme(), naming_seats(options.pop("seats", None)):
+            caption = render(data, axes, **options)
+            given: dict[str, Any] = {k: str(text) for k, text in words.items() if text is not None}
+            return finish(axes, replace(caption, **given))
+    except Exception:
+        if ax is None:
+            plt.close(axes.figure.figure)
+        raise

@@ -1,0 +1,67 @@
+"""Charts and tables as files."""
+
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gamelab._files import atomic_write
+from gamelab.charts.export.tables import odds_table
+
+# Dates are left out so that the same chart gives the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+    ".png": {},
+}
+
+
+def save(
+    chart: Axes | Figure | pd.DataFrame,
+    path: str | PathLike[str],
+    *,
+    dpi: float = 200,
+    of: str | None = None,
+    percent: bool | None = None,
+    grid: bool | None = None,
+) -> Path:
+    """Write a chart as SVG, PDF or PNG, by the ending of `path`, and return the path.
+
+    A sweep, or any table, is written as Markdown, HTML or CSV. Two knobs make a grid of the main
+    measure, or of the one that `of` names; `grid=False` lists every measure instead. `percent`
+    says whether the figures are chances, when their names do not.
+
+    >>> import tempfile, gamelab as gl
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     gl.save(gl.plot(gl.d(6)), f"{folder}/d6.svg").name
+    'd6.svg'
+    """
+    if isinstance(chart, pd.DataFrame):
+        atomic_write(path, odds_table(chart, Path(path).suffix.lower(), of, percent, grid))
+        return Path(path)
+    if (of, percent, grid) != (None, None, None):
+        raise ValueError("of=, percent= and grid= are for saving a table, not a chart.")
+    if not isinstance(chart, Axes | Figure):
+        raise TypeError(f"chart is {chart!r:.60}; give what plot returns, a Figure or a table.")
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in _METADATA:
+        raise ValueError(f"path is {str(path)!r}; it must end in .svg, .pdf or .png.")
+    figure = chart.figure.figure
+    picture = BytesIO()
+    places = [(ax, ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes]
+    with mpl.rc_context({"svg.hashsalt": "gamelab", "pdf.fonttype": 42}):
+        figure.savefig(
+            picture, format=suffix[1:], dpi=dpi, metadata=_METADATA[suffix], bbox_inches="tight"
+        )
+    # Each layout starts from the last, so without this a second save would differ slightly.
+    for ax, place, in_layout in places:
+        ax.set_position(place)
+        ax.set_in_layout(in_layout)
+    atomic_write(path, picture.getvalue())
+    return path

@@ -1,0 +1,137 @@
+"""`report`: an assessment, its charts, the knobs and the method, filled into `page.html`."""
+
+import math
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from gamelab._files import atomic_write
+from gamelab.balance.budget import sampling
+from gamelab.balance.metrics import Assessment, assess
+from gamelab.chance import checks
+from gamelab.charts.core.text import capital, number
+from gamelab.charts.export.checksum import check_target, stamped
+from gamelab.charts.export.pictures import Picture, picture
+from gamelab.engine import Game, Result, knobs
+from gamelab.engine.game import Bot, check_game
+from gamelab.engine.results.intervals import in_words
+
+
+def report(
+    game: Game,
+    path: str | os.PathLike[str],
+    bots: Bot | Sequence[Bot] | None = None,
+    *,
+    games: int | None = None,
+    seed: int | None = 0,
+    jobs: int | None = None,
+    force: bool = False,
+) -> Path:
+    """Write what `assess` finds as one HTML page that reads offline, and return its path.
+
+    A file already there is replaced only if it is an unedited report, or with `force=True`.
+
+    >>> import tempfile, gamelab as gl
+    >>> class FirstSix(gl.Game):
+    ...     def start(self):
+    ...         return 0
+    ...     def step(self, seat, play):
+    ...         return gl.End(winner=seat) if play.roll("d6") == 6 else 1 - seat
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     "54.5%" in gl.report(FirstSix(), f"{folder}/six.html").read_text("utf-8")
+    True
+    """
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    check_game(game)
+    checks.flag("force", force)
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be the name of an .html file, not {path!r:.60}.")
+    target = Path(path).expanduser()
+    check_target(target, force=force)
+    seed = sampling(2, seed, jobs)["seed"]
+    found = assess(game, bots, games=games, seed=seed, jobs=jobs)
+    result, settings = found.result, knobs(game)
+    pages = Environment(
+        loader=PackageLoader("gamelab.charts", "reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    page = pages.get_template("page.html").render(
+        name=type(game).__name__,
+        about=_about(game),
+        players=game.players,
+        verdicts=_verdicts(found),
+        charts=_charts(found, result),
+        knobs=settings.to_dict("records"),
+        assumed=int(settings["assumed"].sum()),
+        figures=[_figure(row) for row in found.to_dict("records") if not math.isnan(row["value"])],
+        games=getattr(result, "games", 0),
+        seed=seed,
+        version=version("gamelab"),
+    )
+    # Again, since the file may have been edited while the game was measured.
+    check_target(target, force=force)
+    atomic_write(target, stamped(page))
+    return target
+
+
+def _about(game: Game) -> str:
+    """The first paragraph of the docstring, unless it is the signature that dataclasses write."""
+    text = (type(game).__doc__ or "").strip()
+    return "" if text.startswith(f"{type(game).__name__}(") else text.split("\n\n")[0]
+
+
+def _verdicts(found: Assessment) -> list[dict[str, Any]]:
+    verdicts = []
+    for metric, rows in found.groupby("metric", sort=False):
+        measured, basis = rows[rows["value"].notna()], ""
+        if len(measured):
+            ways = dict.fromkeys("exact" if exact else "sampled" for exact in measured["exact"])
+            how = "Partly sampled" if len(ways) > 1 else capital(next(iter(ways)))
+            basis = f"{how}. Bots: {'; '.join(dict.fromkeys(measured['bots']))}."
+        sentences = list(dict.fromkeys(rows["sentence"]))
+        verdicts.append({"metric": capital(str(metric)), "sentences": sentences, "basis": basis})
+    return verdicts
+
+
+def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
+    """Each heading's picture, or the reason why there is none."""
+
+    def unless_missing(metric: str, data: Any, **options: Any) -> Picture | str:
+        rows = found[found["metric"] == metric]
+        return rows["sentence"].iloc[-1] if rows["value"].isna().all() else picture(data, **options)
+
+    timed = found._timed
+    lengths = found[(found["metric"] == "length") & found["value"].isna()]
+    return {
+        "Seat results": picture(result),
+        "Length": lengths["sentence"].iloc[0]
+        if len(lengths)
+        else picture(timed.length, xlabel="Steps in a game", title=_length_title(timed)),
+        "Win chance through a game": picture(found, kind="swings")
+        if len(found.swings)
+        else "No game could be followed to its end.",
+        "Skill": unless_missing("skill", found, kind="skill"),
+        "Tournament": unless_missing("dominant strategy", found.tournament),
+    }
+
+
+def _length_title(result: Result) -> str:
+    games, about = (
+        "Finished games" if result.unfinished > 1e-9 else "Games",
+        "about " * (not result.exact),
+    )
+    return f"{games} last {about}{number(float(f'{result.length.mean():.3g}'))} steps on average"
+
+
+def _figure(row: dict[Any, Any]) -> dict[str, str]:
+    return {
+        "measure": f"{capital(row['metric'])}: {row['measure']}",
+        "value": number(row["value"]),
+        "interval": "exact" if row["exact"] else in_words(row["low"], row["high"], number),
+        "bots": row["bots"],
+    }

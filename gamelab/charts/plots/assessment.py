@@ -1,0 +1,101 @@
+"""Charts of an assessment: the chance to win through some games, and the skill curve."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gamelab.balance.metrics import Assessment
+from gamelab.chance import checks
+from gamelab.charts.core.axes import Caption, mark_unbounded, percent_axis, series_style, whole_axis
+from gamelab.charts.core.style import BLUE, MUTED, PALETTE
+from gamelab.charts.core.text import capital, number, percentage, seat_name
+from gamelab.charts.dispatch import check_kind, draw
+from gamelab.engine.results.intervals import wilson
+
+
+@draw.register(Assessment)
+def _assessment(data: Assessment, ax: Axes, *, kind: str = "swings", seat: int = 0) -> Caption:
+    check_kind(kind, ["swings", "skill"])
+    if data.game is None:
+        raise ValueError("data has lost its chart data; plot the table as assess returned it.")
+    seat = checks.one_whole("seat", seat, 0, data.game.players - 1)
+    return _swings(data, ax, seat) if kind == "swings" else _skill(data, ax)
+
+
+def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
+    swings, players = data.swings[data.swings["seat"] == seat], data.game.players
+    lines, playouts = {}, data.swings.attrs["playouts"]
+    for _, course in swings.groupby("game"):
+        steps, share = course["step"], course["share"]
+        ending, place, dashes = {1: ("won", 0, "-"), 0: ("lost", 1, "--")}.get(
+            share.iloc[-1], ("tied or unfinished", 2, ":")
+        )
+        colour = PALETTE[place]
+        (lines[ending],) = ax.plot(steps, share, color=colour, linestyle=dashes, linewidth=1.4)
+        ax.plot(steps.iloc[-1], share.iloc[-1], "o", color=colour, clip_on=False)
+        if playouts:  # the ending is known, and the rest is estimated
+            band = [*(wilson(x, playouts) for x in share.iloc[:-1]), (share.iloc[-1],) * 2]
+            ax.fill_between(steps, *np.transpose(band), color=colour, alpha=0.09, linewidth=0)
+    ax.legend(lines.values(), lines, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set_ylim(-0.03, 1.03)
+    percent_axis(ax.yaxis)
+    whole_axis(ax.xaxis, swings["step"])
+    method = (
+        f"Each point is estimated from {playouts} playouts, so small wiggles are noise; "
+        "bands show 95% intervals."
+        if playouts
+        else "The chances along each are exact."
+    )
+    note = f"{swings['game'].nunique()} sampled games. {method} Bots: {data.swings.attrs['bots']}."
+    whose = f"{capital(seat_name(seat))}'s" if players > 1 else "The"
+    title = f"{whose} chance to win, step by step"
+    changes = data[data["metric"] == "lead changes"] if "metric" in data else data[:0]
+    if len(changes) and not math.isnan((found := changes.iloc[0])["value"]):
+        times = "once" if (count := f"{found['value']:.2g}") == "1" else f"{count} times"
+        if found["exact"]:
+            title = f"On average the lead changes {times} a game"
+        elif found["high"] - found["low"] <= max(found["value"], 1):
+            title = f"On average the lead changes about {times} a game"
+    return Caption(title, "Step", f"{whose} chance to win" + " (ties split)" * (players > 1), note)
+
+
+def _skill(data: Assessment, ax: Axes) -> Caption:
+    curve, players = data.skill, data.game.players
+    if curve["value"].isna().any():
+        why = data.loc[data["metric"] == "skill", "sentence"]
+        raise ValueError(f"There is no skill curve to plot. {next(iter(why), '')}".strip())
+    exact, scored = curve["exact"].all(), curve.attrs["of"] == "score"
+    ax.plot(curve["error"], curve["value"], **series_style(0, len(curve)))
+    if not exact:
+        band = curve["low"], curve["high"]
+        ax.fill_between(curve["error"], *band, color=BLUE, alpha=0.16, linewidth=0)
+    percent_axis(ax.xaxis)
+    show, about = number if scored else percentage, "" if exact else "about "
+    careful, careless = (about + show(value) for value in curve["value"].iloc[[0, -1]])
+    method = "Exact" if exact else "Sampled: the band shows 95% intervals"
+    note = f"{method}. Bots: {curve['bots'].iloc[0]}."
+    endless = mark_unbounded(ax.axvline, curve["error"], curve["low"], curve["high"], BLUE)
+    note = f"{note} {endless}".strip()
+    if not scored:
+        ax.set_ylim(0, 1.03)
+        percent_axis(ax.yaxis)
+    if players == 1:
+        verb, games = ("scores", "") if scored else ("wins", " of games")
+        title = f"A careful player {verb} {careful}{games}, and a random one {careless}"
+        return Caption(title, "Moves made at random", "Mean score" if scored else "Wins", note)
+    ax.axhline(1 / players, color=MUTED, linewidth=1, linestyle=":")
+    ax.annotate(
+        "an even share",
+        (1, 1 / players),
+        xytext=(0, -14),
+        textcoords="offset points",
+        ha="right",
+        color=MUTED,
+    )
+    return Caption(
+        f"A careful player takes {careless} of the wins against random play",
+        "Opponents' moves made at random",
+        "Careful player's share, averaged over seats",
+        note,
+    )

@@ -1,0 +1,119 @@
+"""The chart of two versions of a game, before and after."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from gamelab.charts.core.axes import Caption, mark_unbounded
+from gamelab.charts.core.style import BLUE, INK, MUTED
+from gamelab.charts.core.text import capital, number, percentage, phrase
+from gamelab.charts.plots.bars import rows
+from gamelab.engine.results.sample import is_chance
+
+_WORDS = {
+    "lost": "chance that nobody wins",
+    "unfinished": "chance of no finish",
+    "length": "mean length in steps",
+}
+_MOST_NAMED = 4
+
+
+def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
+    """Draw the table from `compare`: the change in each chance, or in the measures `of`."""
+    shown = _chosen(data, of)
+    chances = is_chance(shown["measure"].iloc[0])
+    scale, show = (100, percentage) if chances else (1, number)
+    exact, records = bool(shown["exact"].all()), shown.to_dict("records")
+    rows(ax, [capital(_name(row)) for row in records])
+    ax.axvline(0, color=MUTED, linewidth=1)
+    for place, row in enumerate(records):
+        ax.barh(place, scale * row["difference"], 0.5, color=BLUE if exact else "#8CC0DE")
+        if not exact:
+            ax.plot([scale * row["low"], scale * row["high"]], [place] * 2, "|-", c=INK, lw=1.2)
+        ax.annotate(
+            f"{show(row['before'])} → {show(row['after'])}",
+            (1.02, place),
+            xycoords=("axes fraction", "data"),
+            va="center",
+            fontsize=9,
+        )
+    ends = np.nan_to_num(shown[["difference", "low", "high"]].to_numpy(float), posinf=0, neginf=0)
+    reach = 1.1 * scale * abs(ends).max() or 1
+    ax.set_xlim(-reach, reach)
+    rest = data[~data["measure"].isin([*shown["measure"], *_repeats(data)])].to_dict("records")
+    notes = [
+        data.attrs.get("method", ""),
+        "Whiskers show 95% intervals." * (not exact and bool(np.isfinite(shown["low"]).any())),
+        mark_unbounded(ax.axhline, range(len(shown)), shown["low"], shown["high"]),
+        _listed("Also changed, but not drawn", [row for row in rest if _clear(row)]),
+        _listed(
+            "Not drawn, and the sample cannot bound the mean",
+            [row for row in rest if np.isinf(row["high"])],
+        ),
+    ]
+    xlabel = "Change, in percentage points" if chances else "Change"
+    return Caption(_finding(records, rest, exact), xlabel, note=" ".join(filter(None, notes)))
+
+
+def _finding(drawn: list[Any], rest: list[Any], exact: bool) -> str:
+    """The largest clear change drawn, or else any other that the table holds."""
+    if clear := list(filter(_clear, drawn)):
+        return capital(_change(max(clear, key=lambda row: round(abs(row["difference"]), 9))))
+    quiet = "Nothing drawn here changes" if exact else "No change drawn here stands out"
+    unbounded = [row for row in drawn + rest if np.isinf(row["high"]) and row["difference"]]
+    if moved := list(filter(_clear, rest)) or unbounded:
+        row = max(moved, key=lambda x: abs(x["difference"]) / (abs(x["before"]) + abs(x["after"])))
+        change = _change(row) + ("" if _clear(row) else " in this sample")
+        return capital(change) if row in drawn else f"{quiet}, but {change}"
+    if all(np.isinf(row["high"]) for row in drawn):
+        return "No change was seen, but the sample cannot rule one out"
+    return "None of these changes" if exact else "No change here stands out from the noise"
+
+
+def _clear(row: Any) -> bool:
+    return bool(row["low"] > 0 or row["high"] < 0)
+
+
+def _name(row: Any) -> str:
+    return _WORDS.get(row["measure"], phrase(row["measure"]))
+
+
+def _change(row: Any) -> str:
+    show = percentage if is_chance(row["measure"]) else number
+    return (
+        f"{_name(row)} {'rises' if row['difference'] > 0 else 'falls'} from "
+        f"{'' if row['exact'] else 'about '}{show(row['before'])} to {show(row['after'])}"
+    )
+
+
+def _listed(heading: str, records: list[Any]) -> str:
+    names = ", ".join(map(_name, records[:_MOST_NAMED]))
+    more = f" and {len(records) - _MOST_NAMED} more" * (len(records) > _MOST_NAMED)
+    return f"{heading}: {names}{more}." if records else ""
+
+
+def _repeats(data: pd.DataFrame) -> list[str]:
+    """Without ties, shares only repeat the chances to win."""
+    split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
+    shares = [name for name in data["measure"] if is_chance(name) and name.startswith("share_")]
+    return [] if split.to_numpy().any() else shares
+
+
+def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
+    measures = data["measure"]
+    if of is None:
+        occurs = (data["before"] > 0) | (data["after"] > 0)
+        usual = measures.map(is_chance) & (measures.str.startswith("win_") | occurs)
+        usual &= ~measures.isin(_repeats(data))
+        of = list(measures[usual] if usual.any() else measures)
+    wanted = [of] if isinstance(of, str) else list(of)
+    if not wanted or not set(wanted) <= set(measures):
+        raise ValueError(f"of={of!r} must name measures among {', '.join(measures)}.")
+    if len(set(map(is_chance, wanted))) > 1:
+        raise ValueError(f"of={of!r} mixes chances with other measures; draw them apart.")
+    shown = data[measures.isin(wanted)]
+    if shown["difference"].isna().any():
+        raise ValueError(f"of={of!r} has no value in a version where no game finishes.")
+    return shown

@@ -1,0 +1,233 @@
+"""An area map as a picture: a disc for each area, coloured by owner or by a figure."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Bbox
+
+from gamelab.charts.core import axes
+from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.style import BLUE, INK, MUTED, PALETTE
+from gamelab.charts.core.text import is_number, label, number, percentage
+from gamelab.charts.dispatch import draw
+from gamelab.maps import Map
+from gamelab.maps.checking import LINKS
+
+_WATER, _LAND = "#5B9BC8", "#F3EFE4"
+_LINES: dict[str, dict[str, Any]] = {
+    "border": {"color": "#A9AEB4", "linestyle": "-", "linewidth": 1.2},
+    "strait": {"color": MUTED, "linestyle": "--", "linewidth": 1.2},
+    "port": {"color": _WATER, "linestyle": "-.", "linewidth": 0.9},
+    "coast": {"color": _WATER, "linestyle": ":", "linewidth": 0.9},
+    "sea": {"color": "#CFE3F1", "linestyle": "-", "linewidth": 2.5},
+}
+_SHAPES = "osD^vPXp"
+_SIDES = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
+_SHADES = LinearSegmentedColormap.from_list("shades", ["#F3F7FA", "#8CC0DE", BLUE])
+
+
+@draw.register(Map)
+def _map(
+    data: Map,
+    ax: Axes,
+    *,
+    owners: Mapping[str, Any] | None = None,
+    values: Mapping[str, float] | None = None,
+    colours: Mapping[Any, str] | Sequence[Any] | None = None,
+    percent: bool = False,
+    labels: bool = True,
+    legend: bool = True,
+) -> Caption:
+    if owners is not None and values is not None:
+        raise ValueError("Colour a map by owners= or by values=, not both.")
+    spots = _spots(data)
+    _frame(ax, spots, labels)
+    size = float(np.clip(17 * ax.bbox.width / ax.figure.dpi / len(spots) ** 0.5, 4, 26))
+    if not labels and len(spots) <= 100:
+        size = max(size, 8)
+    _draw_land(ax, data, spots, size)
+    keys = _draw_links(ax, data, spots, min(size / 14, 1))
+    texts = {area: area for area in data}
+    water = "#CFE3F1" if values is None else "white"  # or a sea would seem to have a value
+    _discs(ax, [spots[sea] for sea in data.seas], size * 0.7, water, "o", _WATER)
+    empty = [spots[area] for area in data.areas if (owners or {}).get(area) is None]
+    _discs(ax, empty, size * 0.55, "white", "o", MUTED)
+    if values is not None:
+        title = _by_value(ax, data, spots, size, values, percent, texts, legend)
+    else:
+        shown = owners if owners is not None else {a: data[a].terrain for a in data.areas}
+        keys = _by_owner(ax, data, spots, size, shown, colours) + keys
+        title = _holdings(data, owners)
+    if legend:
+        columns = len(keys) if len(keys) <= 6 else 5
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": columns}
+        for text in ax.legend(handles=keys, fontsize=8.5, **place).get_texts():  # type: ignore[call-overload]
+            text.set_parse_math(False)
+    if labels:
+        _name_areas(ax, data, spots, size, texts)
+    return Caption(title)
+
+
+def _spots(data: Map) -> dict[str, Any]:
+    if data[data.areas[0]].at is not None:
+        return {area: np.array(data[area].at) for area in data}
+    import networkx as nx
+
+    return dict(nx.kamada_kawai_layout(data.graph(by=LINKS)))
+
+
+def _frame(ax: Axes, spots: Mapping[str, Any], labels: bool) -> None:
+    points = np.array(list(spots.values()), dtype=float)
+    low, span = points.min(axis=0), np.ptp(points, axis=0)
+    margin = (span.max() or 1) * (0.11 if labels else 0.08)
+    width, height = span + 2 * margin
+    tallest = 5.2 if len(spots) < 20 else 8
+    axes.make_room(ax, float(np.clip(7 * height / width + 1.2, 2.6, tallest)))
+    ax.set_xlim(low[0] - margin, low[0] + span[0] + margin)
+    ax.set_ylim(low[1] - margin * 0.7, low[1] + span[1] + margin * 0.5)
+    ax.set_axis_off()
+
+
+def _draw_land(ax: Axes, data: Map, spots: Mapping[str, Any], size: float) -> None:
+    """A pale ground under whatever borders join, so that islands and coasts show as such."""
+    import networkx as nx
+
+    land = data.graph(by="border")
+    # Where areas have very many borders, the rings are countless and their ground is solid anyway.
+    sparse = all(degree <= 10 for _, degree in land.degree) and len(land) <= 200
+    rings = nx.chordless_cycles(land, length_bound=5) if sparse else ()
+    ground: dict[str, Any] = {
+        "color": _LAND,
+        "linewidth": 2.2 * size,
+        "zorder": 0,
+        "clip_on": False,
+    }
+    fields = sorted([tuple(spots[area]) for area in ring] for ring in rings)
+    ax.add_collection(PolyCollection(fields, color=_LAND, zorder=0), autolim=False)
+    roads = [(spots[one], spots[other]) for one, other in land.edges]
+    ax.add_collection(LineCollection(roads, capstyle="round", **ground), autolim=False)
+    xs, ys = np.transpose([spots[area] for area in data.areas])
+    ax.scatter(xs, ys, (2.2 * size) ** 2, color=_LAND, linewidths=0, zorder=0, clip_on=False)
+
+
+def _draw_links(ax: Axes, data: Map, spots: Mapping[str, Any], weight: float) -> list[Line2D]:
+    keys = []
+    for kind, usual in _LINES.items():
+        style = usual | {"linewidth": usual["linewidth"] * weight}
+        edges = data.graph(by=LINKS).edges(data="kind")
+        if lines := [(spots[one], spots[other]) for one, other, each in edges if each == kind]:
+            ax.add_collection(LineCollection(lines, zorder=1, **style), autolim=False)
+            keys.append(Line2D([], [], label="sea lane" if kind == "sea" else kind, **style))
+    return keys
+
+
+def _discs(ax: Axes, points: Any, size: float, fill: Any, shape: str, edge: str = "white") -> None:
+    xs, ys = np.reshape(points, (-1, 2)).T
+    ax.scatter(xs, ys, size**2, color=fill, marker=shape, edgecolors=edge, linewidths=0.8, zorder=2)
+
+
+def _by_owner(
+    ax: Axes, data: Map, spots: Mapping[str, Any], size: float, owners: Any, colours: Any
+) -> list[Line2D]:
+    """`colours` gives each owner's colour, or just their order, so that several maps agree."""
+    held = {data[area].name: owner for area, owner in owners.items() if owner is not None}
+    order = list(colours or sorted(set(held.values()), key=label))
+    if missing := [owner for owner in held.values() if owner not in order]:
+        raise ValueError(f"colours has no entry for the owner {missing[0]!r}.")
+    keys = []
+    for place, owner in enumerate(order):
+        fill = colours[owner] if isinstance(colours, Mapping) else PALETTE[place % len(PALETTE)]
+        # Shapes tell the owners apart in greyscale.
+        shape = _SHAPES[(place + place // len(_SHAPES)) % len(_SHAPES)]
+        _discs(ax, [spots[area] for area in held if held[area] == owner], size, fill, shape)
+        name = f"seat {owner}" if isinstance(owner, int) else label(owner)
+        keys.append(Line2D([], [], color=fill, marker=shape, markersize=8, ls="", label=name))
+    return keys
+
+
+def _holdings(data: Map, owners: Mapping[str, Any] | None) -> str:
+    counts = Counter(owner for owner in (owners or {}).values() if owner is not None)
+    (first, most), (_, second) = [*counts.most_common(2), (None, 0), (None, 0)][:2]
+    if most == second:
+        return f"{data.name}: {len(data.areas)} areas"
+    who = f"seat {first}" if isinstance(first, int) else label(first)
+    return f"{data.name}: {who} holds the most areas, {most}"
+
+
+def _by_value(
+    ax: Axes,
+    data: Map,
+    spots: Mapping[str, Any],
+    size: float,
+    values: Mapping[str, float],
+    percent: bool,
+    texts: dict[str, str],
+    legend: bool,
+) -> str:
+    figures = {data[area].name: value for area, value in dict(values).items()}
+    if not figures or not all(is_number(x) and np.isfinite(x) for x in figures.values()):
+        raise ValueError(f"values must give a finite number for each area, not {values!r:.80}.")
+    show = (lambda x: percentage(x, 0)) if percent else (lambda x: number(float(f"{x:.3g}")))
+    low, high = min(figures.values()), max(figures.values())
+    scale = ScalarMappable(Normalize(low, high), _SHADES)
+    fills = scale.to_rgba(np.array(list(figures.values()), dtype=float))
+    _discs(ax, [spots[area] for area in figures], size, fills, "o", MUTED)
+    if len(figures) <= 20:
+        texts |= {area: f"{area}\n{show(value)}" for area, value in figures.items()}
+    elif legend:
+        key = ax.figure.colorbar(scale, ax=ax, shrink=0.45, pad=0.04)
+        if percent:
+            axes.percent_axis(key.ax.yaxis)
+    return f"{data.name}: from {show(low)} to {show(high)}"
+
+
+def _name_areas(
+    ax: Axes, data: Map, spots: Mapping[str, Any], size: float, texts: Mapping[str, str]
+) -> None:
+    """Put each name on the side of its disc where it covers least, and crosses fewest links."""
+    if engine := ax.figure.figure.get_layout_engine():
+        engine.execute(ax.figure.figure)
+    reach = size * ax.figure.dpi / 144
+    centres = ax.transData.transform(list(spots.values()))
+    taken = [Bbox([centre - reach, centre + reach]) for centre in centres]
+    ends = [(spots[one], spots[other]) for one, other in data.graph(by=LINKS).edges]
+    starts, stops = np.reshape(ends, (-1, 2, 2)).transpose(1, 0, 2)
+    ink = ax.transData.transform(np.linspace(starts, stops, 60).reshape(-1, 2))
+    for index, (area, spot) in enumerate(spots.items()):
+        note = ax.annotate(
+            texts[area],
+            spot,
+            (0, 0),
+            textcoords="offset points",
+            fontsize=9.5 if len(spots) < 20 else 7.5,
+            color="#2F6C99" if data[area].sea else INK,
+            style="italic" if data[area].sea else "normal",
+            parse_math=False,
+            path_effects=[withStroke(linewidth=2.5, foreground="white")],
+        )
+        covered = []
+        for side in _SIDES:
+            box = _place(note, side, size)
+            overlaps = (Bbox.intersection(box, other) for other in taken if box.overlaps(other))
+            hidden = sum(part.width * part.height for part in overlaps if part is not None)
+            # A name that ends close to another disc could be read as that one's.
+            near = box.padded(2.2 * reach).count_contains(np.delete(centres, index, axis=0))
+            covered.append(hidden + box.count_contains(ink) + 30 * near)
+            if not covered[-1]:
+                break
+        taken.append(_place(note, _SIDES[int(np.argmin(covered))], size).padded(2))
+
+
+def _place(note: Any, side: tuple[int, int], size: float) -> Bbox:
+    gap = (size / 2 + 2.5) / np.hypot(*side)
+    note.set_position((side[0] * gap, side[1] * gap))
+    note.set(ha=("center", "left", "right")[side[0]], va=("center", "bottom", "top")[side[1]])
+    return note.get_window_extent()

@@ -1,0 +1,125 @@
+"""Charts of a game's results, and of the quantities it records."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from gamelab.charts.core.axes import Caption, series_style, whole_axis
+from gamelab.charts.core.text import (
+    capital,
+    number,
+    percentage,
+    phrase,
+    ranking,
+    sampled,
+    seat_name,
+)
+from gamelab.charts.dispatch import check_kind, compare, draw, render
+from gamelab.charts.plots.bars import named_bars
+from gamelab.engine import Result
+from gamelab.engine.results.sample import Sample
+
+_OTHERS = {"tie": "Tie", "lost": "Nobody wins", "unfinished": "Unfinished"}
+_FEW = 0.05  # a history stops when less than this part of its games is left
+
+
+def _endings(results: Mapping[str, Result]) -> dict[str, str]:
+    """The words for each measure to be drawn: every seat, and the other endings that occur."""
+    seats = range(max(len(result.win) for result in results.values()))
+    others = {k: v for k, v in _OTHERS.items() if any(getattr(r, k) for r in results.values())}
+    return {f"win_{seat}": f"{capital(seat_name(seat))} wins" for seat in seats} | others
+
+
+def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] | None]:
+    """A chance, and its interval if it is sampled. A seat that the game lacks has NaN."""
+    wins = {f"win_{seat}": chance for seat, chance in enumerate(result.win)}
+    value = getattr(result, measure) if measure in _OTHERS else wins.get(measure, float("nan"))
+    return value, result.intervals.get(measure) if isinstance(result, Sample) else None
+
+
+def _draw(ax: Axes, names: list[str], series: Mapping[str, list[Any]], mark: Any = None) -> None:
+    values = {name: [value for value, _ in row] for name, row in series.items()}
+    spans = {name: [span for _, span in row] for name, row in series.items()}
+    named_bars(ax, names, values, percentage, mark, spans=spans)
+
+
+def _note(results: Mapping[str, Result]) -> str:
+    games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
+    if not games:
+        return ""
+    exact = " Bars without them are exact." if len(games) < len(results) else ""
+    return f"{sampled(list(games.values()))}: whiskers show 95% intervals.{exact}"
+
+
+@draw.register(Result)
+def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
+    check_kind(kind, ["bars"])
+    if data._only_points:
+        return replace(draw(data.score[0], ax), xlabel="Score")
+    endings = _endings({"": data})
+    _draw(ax, list(endings.values()), {"": [_reading(data, name) for name in endings]})
+    about = "" if data.exact else "about "
+    title = f"{capital(seat_name(0))} wins {about}{percentage(data.win[0])} of games"
+    if len(data.win) == 2:
+        title += f", and {seat_name(1)} wins {about}{percentage(data.win[1])}"
+    elif len(data.win) > 2:
+        low, high = percentage(min(data.win)), percentage(max(data.win))
+        span = low if low == high else f"{low} to {high}"
+        title = f"Each seat wins {about}{span} of games"
+    return Caption(title, "Chance", note=_note({"": data}))
+
+
+@compare.register(Result)
+def _results(
+    first: Result, named: Mapping[str, Result], ax: Axes, *, kind: str = "bars", mark: Any = None
+) -> Caption:
+    check_kind(kind, ["bars"])
+    if mark is None and all(result._only_points for result in named.values()):
+        scores = {name: result.score[0] for name, result in named.items()}
+        return replace(render(scores, ax), xlabel="Score")
+    endings = _endings(named)
+    series = {words: [_reading(r, name) for r in named.values()] for name, words in endings.items()}
+    _draw(ax, list(named), series, mark)
+    wins = {name: result.win[0] for name, result in named.items()}
+    if note := _note(named):  # noise can fake a leader, so a sample only gets its range
+        low, high = percentage(min(wins.values())), percentage(max(wins.values()))
+        span = low if low == high else f"{low} to {high}"
+        title = f"{capital(seat_name(0))} wins about {span} of games"
+    else:
+        title = ranking(wins, f"chance that {seat_name(0)} wins", percentage)
+    return Caption(title, "Chance", note=note)
+
+
+def history(data: pd.DataFrame, ax: Axes) -> Caption:
+    """Draw the table from `Sample.history`: each quantity's mean, in a band of its spread."""
+    if data.empty:
+        raise ValueError("data is an empty history; there is nothing to plot.")
+    games = int(data["games"].max())
+    enough = data["games"] >= _FEW * data.groupby("quantity")["games"].transform("max")
+    shown = data[enough].sort_values("step", kind="stable")
+    lines = {}
+    for index, (name, rows) in enumerate(shown.groupby("quantity", sort=False)):
+        style = series_style(index, len(rows))
+        (lines[phrase(name)],) = ax.plot(rows["step"], rows["mean"], **style)
+        ax.fill_between(
+            rows["step"], rows["p5"], rows["p95"], color=style["color"], alpha=0.16, linewidth=0
+        )
+    whole_axis(ax.xaxis, shown["step"])
+    note = (
+        f"{sampled([games])}: the mean, in a band that holds the middle 90% of the games "
+        "still being played (their spread, not an interval)."
+    )
+    if not enough.all():
+        note += f" Steps with under {_FEW:.0%} of the games are not drawn."
+    if len(lines) > 1:
+        return Caption("Average levels, step by step", "Step", "Level", note, lines)
+    (what,), (first, last) = lines, shown.iloc[[0, -1]].to_dict("records")
+    low, high = (number(float(f"{row['mean']:.3g}")) for row in (first, last))
+    title = (
+        f"In games still being played, average {what} goes from about {low} at step "
+        f"{first['step']} to {high} at step {last['step']}"
+    )
+    return Caption(title, "Step", capital(what), note)

@@ -1,0 +1,244 @@
+"""A whole game as flat arrays."""
+
+import gc
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from gamelab._progress import progress
+from gamelab._warnings import warn
+from gamelab.chance.checks import Array
+from gamelab.engine.errors import TooLarge, Unmergeable
+from gamelab.engine.exact.enumeration import DECISION
+from gamelab.engine.exact.expansion import TAG_BITS, Replayer, Unexplored
+from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.play import DECISIONS, ROLLS, brief
+from gamelab.engine.purity import contents, global_dice, is_pure, never_equal, own_generators
+
+MAX_STATES = 2_000_000
+_BLOCK = 512
+_CODE = type, ModuleType, FunctionType
+#: States that keep growing are refused at this many bytes each, once they fill the room that
+#: `max_states` ordinary ones are allowed.
+_BULKY_STATE, _ROOM_PER_STATE = 20_000, 600
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Node n has the edges `first[n]` to `first[n + 1]`. Its owner is a seat, chance or nobody."""
+
+    owner: Array
+    first: Array
+    target: Array
+    chance: Array
+    tag: Array
+    #: What the paths with each tag add to each tally.
+    tallies: dict[str, Array]
+    start: int
+    #: The node of each state and ending, in the order in which they were met.
+    roots: Array
+    endings: dict[int, End | None]
+    #: The size of the smallest sample that a roll rests on, or 0 if every roll is exact.
+    sampled: int
+
+    def by_edge(self, by_node: Array) -> Array:
+        return np.repeat(by_node, np.diff(self.first))
+
+
+def build(
+    game: Game, start: Any, bots: Sequence[Bot] | None, max_states: int, max_paths: int
+) -> tuple[Graph, dict[Any, int]]:
+    """The graph of all that can follow `start`, and each state's code (see `state_number`)."""
+    return map_out(Replayer(game, game.players, game.step, bots, max_paths), start, max_states)
+
+
+def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
+    """`build`, with a replayer of the caller's own."""
+    try:
+        return _explore(play, start, max_states)
+    except MemoryError:
+        met = len(play.states)
+        play.states.clear()
+        play.codes.clear()
+    _refuse(play.game, f"ran out of memory after {met:,} states", play.state)
+
+
+def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
+    game = play.game
+    assert game is not None
+    check_start(game, start)
+    play.meet(start)
+    states, expand = play.states, play.expand
+    roots: list[int] = []
+    endings: dict[int, End | None] = {}
+    # Lists are the quicker to write to, and arrays take a fifth of the room.
+    lists: tuple[list[Any], ...] = play.owners, play.sizes, play.edges, play.chances
+    arrays: tuple[array[Any], ...] = array("b"), array("i"), array("q"), array("d")
+    own = own_generators(game.step, *(play.bots or ()))
+    dice, weighed, weight = global_dice(own), _BLOCK // 8, 1
+    with progress("Exploring", "states") as bar, _no_cycle_collection():
+        while len(roots) < len(states):
+            begun, waiting = len(roots), states[len(roots) : len(roots) + _BLOCK]
+            # Spot checks come first, while a state that its step would change is still whole.
+            _check_states(play, waiting[-1:] if begun > 16 else waiting, own)
+            # At first a block is only the states now waiting, so that checks come more often.
+            size = min(_BLOCK, 1 + 50_000_000 // weight) if begun > 128 else len(waiting)
+            for number in range(begun, begun + size):
+                state = states[number]
+                if type(state) is End or state is Unexplored:
+                    roots.append(play.write_ending())
+                    endings[roots[-1]] = state if type(state) is End else None
+                else:
+                    roots.append(expand(state))
+                if len(states) > max_states:
+                    _refuse(game, f"has more than {max_states:,} states (max_states=)", state)
+                if number + 1 == len(states) or len(play.edges) > 1_000_000:
+                    break
+            block = states[begun : len(roots)]
+            if dice != (dice := global_dice(own)):
+                _check_states(play, block, own)
+            if len(states) > 1.1 * weighed:
+                weighed, weight = len(states), _check_growth(game, states, max_states)
+            for written, kept in zip(lists, arrays, strict=True):
+                kept.fromlist(written)
+                written.clear()
+            large = len(arrays[2]) > 2_000_000 or weight * len(states) > 500e6
+            if large and _memory_is_short(len(arrays[2])):
+                _refuse(game, f"would run out of memory after {len(roots):,} states", block[-1])
+            bar.update(len(block))
+    if play.sampled:
+        warn(
+            f"{type(game).__name__} rolls a Dist that was sampled from {play.sampled:,} games. Its "
+            "figures are exact only for that roll, and do not show the sample's error.",
+            once=True,
+        )
+    return _as_graph(arrays, play, np.array(roots), endings), play.codes
+
+
+def _check_states(play: Replayer, states: Sequence[Any], own: Sequence[Any]) -> None:
+    for state in states:
+        if type(state) is not End and state is not Unexplored:
+            check_pure(play, state, own)
+
+
+def _check_growth(game: Game, states: Sequence[Any], max_states: int) -> int:
+    """Refuse states that grow without end, and give the size of the latest in bytes."""
+    ends = len(states), len(states) // 2
+    going = ([x for x in states[end - 32 : end] if type(x) is not End] for end in ends)
+    latest, halfway = (_bytes_in(each[-1:]) for each in going)
+    room = _ROOM_PER_STATE * max(max_states, MAX_STATES)
+    if latest > max(_BULKY_STATE, 1.2 * halfway) and latest * len(states) > room:
+        why = f"has a state that keeps growing, to {latest:,} bytes after {len(states):,} states"
+        _refuse(game, f"{why} (max_states= allows more)", states[-1])
+    return latest
+
+
+def _bytes_in(state: Any) -> int:
+    sizes: dict[int, int] = {}
+    layer = [state]
+    while layer:
+        distinct = dict(zip(map(id, layer), layer, strict=True))
+        layer = [x for key, x in distinct.items() if key not in sizes and not isinstance(x, _CODE)]
+        sizes |= {id(x): sys.getsizeof(x) for x in layer}
+        layer = gc.get_referents(*layer)
+    return sum(sizes.values())
+
+
+def state_number(code: Any) -> Any:
+    return -1 - (code >> TAG_BITS)
+
+
+def check_start(game: Game, start: Any) -> None:
+    try:
+        hash(start)
+    except TypeError as error:
+        raise Unmergeable(
+            f"The state {brief(start)} of {type(game).__name__} cannot be compared with others "
+            f"({error}). Use tuples for lists, and a NamedTuple or frozen dataclass for a dict."
+        ) from None
+
+
+def check_pure(play: Replayer, state: Any, own: Sequence[Any]) -> None:
+    """Expand the state again, apart from the graph, and see that it comes out the same."""
+
+    def run() -> Any:
+        again = Replayer(play.game, play.players, play.step, play.bots, play.max_paths)
+        again.expand(state)
+        return again.codes, again.edges, again.chances, again.tags
+
+    before = contents(state)
+    pure = is_pure(run, own)
+    play.state = state
+    if contents(state) != before:
+        play.refuse_change()
+    if not pure:
+        for one, other in zip(run()[0], run()[0], strict=False):
+            if why := never_equal(one, other):
+                play.refuse(f"it returned {why}", Unmergeable)
+        play.refuse_impure()
+
+
+def tally_amounts(tags: dict[Any, int]) -> dict[str, Array]:
+    amounts = {ROLLS: np.zeros(len(tags)), DECISIONS: np.zeros(len(tags))}
+    for key, tag in tags.items():
+        asked, *counted = key if isinstance(key, tuple) else (key,)
+        amounts[DECISIONS][tag], amounts[ROLLS][tag] = divmod(asked, DECISION)
+        for name, amount in counted:
+            if name not in amounts:
+                amounts[name] = np.zeros(len(tags))
+            amounts[name][tag] = amount
+    return amounts
+
+
+def _as_graph(
+    arrays: Sequence[Any], play: Replayer, roots: Array, endings: dict[int, End | None]
+) -> Graph:
+    owners, sizes, edges, chances = (np.frombuffer(each, each.typecode) for each in arrays)
+    tag = edges.astype(np.int32) & ((1 << TAG_BITS) - 1)
+    edges >>= TAG_BITS
+    # State k is written -1 - k, which indexes this array from its end.
+    nodes = np.concatenate([np.arange(len(owners)), roots[::-1]]).astype(np.int32)
+    return Graph(
+        owner=owners,
+        first=np.append(0, np.cumsum(sizes, dtype=np.int64)),
+        target=nodes[edges],
+        chance=chances,
+        tag=tag,
+        tallies=tally_amounts(play.tags),
+        start=int(roots[1]),
+        roots=roots,
+        endings=endings,
+        sampled=play.sampled,
+    )
+
+
+def _memory_is_short(edges: int) -> bool:
+    import psutil
+
+    # Solving takes about 60 more bytes for each edge.
+    return bool(psutil.virtual_memory().available < 60 * edges + 500e6)
+
+
+def _refuse(game: Game | None, why: str, state: Any) -> NoReturn:
+    raise TooLarge(
+        f"{type(game).__name__} {why}; it had reached {brief(state)}. Use simulate, or make the "
+        "game smaller. A count that decides nothing belongs in play.tally, not in the state."
+    )
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Millions of new tuples set the collector off again and again, and none is garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,104 @@
+"""The exact course of a game whose every choice has been given a chance."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gamelab._progress import progress
+from gamelab.chance import Dist
+from gamelab.chance.checks import Array
+from gamelab.engine.exact import kernels
+from gamelab.engine.exact.graph import Graph
+from gamelab.engine.exact.strategy_iteration import Component
+from gamelab.engine.game import End
+
+MAX_LENGTH = 2_000_000
+
+
+def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Array:
+    """Each node's worth when side 1 maximises and side -1 minimises. Endless play is worth 0.
+
+    `payoff` holds the worth of the endings, from -1 to 1, and zeros elsewhere.
+    """
+    arrays = graph.first, graph.target, chance
+    _, order, bounds = kernels.components(*arrays)
+    value, part = payoff.copy(), 0
+    with progress("Solving", "parts", len(bounds) - 1) as bar:
+        while part < len(bounds) - 1:
+            part, stuck = kernels.back_up(*arrays, side, order, bounds, value, part)
+            if stuck:
+                Component(*arrays, order[bounds[part] : bounds[part + 1]]).settle(side, value)
+                part += 1
+            bar.update(part - bar.n)
+    return value
+
+
+class Chain:
+    """A Markov chain: where it ends, after how many steps, and what it tallies on the way."""
+
+    def __init__(self, graph: Graph, chance: Array) -> None:
+        self.graph, self.arrays = graph, (graph.first, graph.target, chance)
+        size, self.sampled = len(graph.owner), graph.sampled
+        part_of, order, bounds = kernels.components(*self.arrays)
+        waiting, self.visits, self.closed = np.zeros(size), np.zeros(size), np.zeros(size, bool)
+        waiting[graph.start], part = 1.0, len(bounds) - 2
+        while part >= 0:
+            part, stuck = kernels.push_forward(
+                *self.arrays, part_of, order, bounds, waiting, self.visits, self.closed, part
+            )
+            if stuck:
+                nodes = order[bounds[part] : bounds[part + 1]]
+                Component(*self.arrays, nodes).drain(waiting, self.visits)
+                part -= 1
+        self.ends = np.zeros(size, dtype=bool)
+        self.ends[[node for node, end in graph.endings.items() if end is not None]] = True
+        #: The chance of each ending; None stands for play that does not end.
+        self.endings: dict[End | None, float] = {
+            end: float(waiting[node]) for node, end in graph.endings.items() if waiting[node]
+        }
+        self.endings[None] = float(waiting[self.closed & ~self.ends].sum())
+        self.finished = float(waiting[self.ends].sum())
+
+    @cached_property
+    def _finishes(self) -> Array:
+        """The chance, from each node, that the game will end."""
+        size = len(self.ends)
+        if self.endings[None] <= 1e-11:
+            return np.ones(size)
+        return best_values(self.graph, self.arrays[2], np.zeros(size, np.int8), self.ends * 1.0)
+
+    def mean_length(self) -> float:
+        roots = self.graph.roots
+        return float(self.visits[roots] @ self._finishes[roots] / self.finished)
+
+    def tallies(self) -> dict[str, float]:
+        graph = self.graph
+        flow = graph.by_edge(self.visits) * self.arrays[2] * self._finishes[graph.target]
+        return {
+            name: float(np.bincount(graph.tag, flow, len(amounts)) @ amounts / self.finished)
+            for name, amounts in graph.tallies.items()
+        }
+
+    def length(self) -> Dist:
+        mean = self.mean_length()
+        if mean > MAX_LENGTH / 50:
+            raise ValueError(f"Games last {mean:,.0f} steps on average: too many to list.")
+        (first, target, chance), roots, size = self.arrays, self.graph.roots, len(self.ends)
+        slots, now = np.arange(size, dtype=np.uint32), np.zeros(size + len(roots))
+        slots[roots], now[self.graph.start] = size + np.arange(len(roots)), 1.0
+        fate = np.where(self.ends, 1, np.where(self.closed, -1, 0)).astype(np.int8)[roots]
+        arrays = first, slots[target], chance, roots
+        batch = int(np.clip(20_000_000 // len(self.graph.target), 4, 64))
+        parts: list[Array] = []
+        live = 1.0
+        with progress("Timing", "steps") as bar:
+            while live * batch * (len(parts) + 1) > 1e-14 * self.finished:
+                if batch * len(parts) > MAX_LENGTH:
+                    raise ValueError(
+                        f"Some games last over {MAX_LENGTH:,} steps: too many to list."
+                    )
+                ended, live = kernels.take_steps(*arrays, fate, now, batch)
+                parts.append(ended)
+                bar.update(batch)
+        chances = np.concatenate(parts) / self.finished
+        return Dist(np.arange(1, len(chances) + 1), chances, cut=live / self.finished)

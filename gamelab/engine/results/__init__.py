@@ -1,0 +1,1 @@
+"""What the exact and the sampled methods return."""

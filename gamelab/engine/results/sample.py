@@ -1,0 +1,181 @@
+"""The result of a simulation: a `Result` with intervals, a row for each game, and replays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamelab.chance import Dist, checks
+from gamelab.chance.checks import Array
+from gamelab.chance.frequencies import Frequencies
+from gamelab.engine.game import End, Game
+from gamelab.engine.results import intervals
+from gamelab.engine.results.result import Result, shown, tally_column
+from gamelab.engine.sampling.transcript import Transcript
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Games:
+    """Game i ended with `ends[which[i]]`. It has a place in each array of `counts` and `levels`."""
+
+    ends: list[End | None]
+    which: Array
+    steps: Array
+    counts: dict[str, Array]
+    levels: dict[str, Array]
+
+    def each(self, read: Callable[[Any], Any]) -> Array:
+        """A figure for each game, read from its End, or from None if it has none."""
+        return np.array([read(end) for end in self.ends], dtype=float)[self.which]
+
+    @cached_property
+    def finished(self) -> Array:
+        return self.each(lambda end: end is not None).astype(bool)
+
+    @cached_property
+    def endings(self) -> dict[End | None, float]:
+        shares = np.bincount(self.which, minlength=len(self.ends)) / len(self.which)
+        return dict(zip(self.ends, shares.tolist(), strict=True))
+
+    def length(self) -> Dist:
+        lengths, games = np.unique(self.steps[self.finished], return_counts=True)
+        return Dist(lengths, games / games.sum())
+
+    def mean_length(self) -> float:
+        return float(self.steps[self.finished].mean())
+
+    def tallies(self) -> dict[str, float]:
+        return {name: float(each[self.finished].mean()) for name, each in self.counts.items()}
+
+
+class Sample(Result):
+    """A sampled result. `score` and `length` are the frequencies seen, not exact chances."""
+
+    exact = False
+
+    def __init__(
+        self, game: Game, bots: str, played: Games, seed: int, replay: Callable[[int], Transcript]
+    ) -> None:
+        self.games, self.seed, self._replay = len(played.which), seed, replay
+        super().__init__(game, f"sampled from {self.games:,} games, with {bots}", played)
+
+    @cached_property
+    def score(self) -> tuple[Dist, ...]:
+        """Each seat's final scores, as seen in the finished games."""
+        return tuple(Frequencies(x, int(self._course.finished.sum())) for x in super().score)
+
+    @cached_property
+    def length(self) -> Dist:
+        """The numbers of steps, as seen in the finished games."""
+        return Frequencies(super().length, int(self._course.finished.sum()))
+
+    @cached_property
+    def _columns(self) -> dict[str, Array]:
+        """Each measure game by game, with NaN where an unfinished game does not count."""
+        played: Games = self._course
+        players = self.game.players
+        seats, counted = range(players), np.where(played.finished, 1.0, np.nan)
+        shares = played.each(lambda end: (end or End()).shares(players))
+        winner = played.each(lambda end: -1 if end is None or end.winner is None else end.winner)
+        lost = played.each(lambda end: end is not None and end.winners == ())
+        columns = {f"win_{seat}": (winner == seat) * 1.0 for seat in seats}
+        columns |= {f"share_{seat}": shares[:, seat] for seat in seats}
+        columns |= {"tie": (played.finished & (winner < 0)) - lost, "lost": lost}
+        columns |= {"unfinished": 1.0 - played.finished, "length": played.steps * counted}
+        if any(end and end.scores for end in played.ends):
+            blank = (np.nan,) * players
+            bust = self._utility if self._scored else lambda _: blank
+            scores = played.each(lambda end: blank if end is None else end.scores or bust(end))
+            columns |= {f"score_{seat}": scores[:, seat] for seat in seats}
+        return columns | {tally_column(name): x * counted for name, x in played.counts.items()}
+
+    @cached_property
+    def intervals(self) -> dict[str, intervals.Interval]:
+        """The 95% interval of each measure: "win_0", "share_0", "tie", "length" and so on.
+
+        A mean that was the same in every game has (-inf, inf): the sample cannot bound it.
+        """
+        found = {}
+        for name in self._measures(extras=True):
+            values = self._columns[name]
+            method = intervals.share if is_chance(name) else intervals.mean
+            found[name] = method(values[~np.isnan(values)])[1:]
+        return found
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """A row for each game: its outcome, length, shares, scores, tallies and last records."""
+        import pandas as pd
+
+        played: Games = self._course
+        columns = self._columns
+        names = ["tie", "lost", "unfinished"]
+        winners = [None if end is None else end.winner for end in played.ends]
+        rows = {
+            "game": np.arange(self.games),
+            "outcome": np.select([columns[name] == 1 for name in names], names, "win"),
+            "winner": pd.array(winners, "Int64")[played.which],
+            "length": played.steps,
+        }
+        rows |= {name: x for name, x in columns.items() if name.startswith(("share_", "score_"))}
+        rows |= {tally_column(name): each for name, each in played.counts.items()}
+        for name, each in played.levels.items():
+            rows[f"{name}_last" if name in rows else name] = each
+        return pd.DataFrame(rows)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each measure, with its estimate and 95% interval."""
+        frame = super().to_frame()
+        frame[["low", "high"]] = [self.intervals[name] for name in frame["measure"]]
+        return frame
+
+    def replay(self, game: int = 0) -> Transcript:
+        """Play that game of the table again, to read it move by move."""
+        return self._replay(checks.one_whole("game", game, 0, self.games - 1))
+
+    def history(self, *names: str, games: int = 1000) -> "pd.DataFrame":
+        """Quantities from `play.record`, step by step, in the first `games` games.
+
+        Each row has a quantity's mean, median and 5th and 95th percentiles after that step, over
+        the games still being played, and how many those are.
+        """
+        import pandas as pd
+
+        known = self._course.levels
+        for name in names or [next(iter(known), "anything")]:
+            if name not in known:
+                hint = checks.suggestion(name, known)
+                raise ValueError(f"The game never calls play.record for {name!r}. {hint}")
+        rows = [
+            (name, number, step.levels[name])
+            for game in range(min(checks.one_whole("games", games, 1), self.games))
+            for number, step in enumerate(self._replay(game).steps, 1)
+            for name in names or known
+            if name in step.levels
+        ]
+        frame = pd.DataFrame(rows, columns=["quantity", "step", "level"]).astype({"level": float})
+        # A quantity may first be recorded at different steps in different games.
+        order = {name: place for place, name in enumerate(names or known)}
+        frame = frame.iloc[np.lexsort((frame["step"], frame["quantity"].map(order)))]
+        levels = frame.groupby(["quantity", "step"], sort=False)["level"]
+        spread = {"p5": levels.quantile(0.05), "median": levels.median()}
+        spread |= {"p95": levels.quantile(0.95), "games": levels.size()}
+        history = pd.DataFrame({"mean": levels.mean(), **spread}).reset_index()
+        history.attrs["kind"] = "history"
+        return history
+
+    def _line(self, words: str, measure: str, value: float) -> str:
+        low, high = self.intervals[measure]
+        span = intervals.in_words(low, high, partial(shown, measure), "95% interval ")
+        return f"{super()._line(words, measure, value)}  ({span})"
+
+
+def is_chance(measure: str) -> bool:
+    """Whether a measure of a `Result` lies between 0 and 1."""
+    by_seat = measure[-1:].isdigit() and measure.rstrip("0123456789") in ("win_", "share_")
+    return by_seat or measure in ("tie", "lost", "unfinished")

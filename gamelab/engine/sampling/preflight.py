@@ -1,0 +1,82 @@
+"""Trial games before a simulation, watched for mistakes that cost too much to watch for in all."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.purity import contents, first_state, global_dice, is_pure
+from gamelab.engine.sampling.rollout import Live
+
+MAX_QUESTIONS = 1_000_000
+_WATCHED_STEPS = 200
+
+
+class Watched(Live):
+    """Refuses a step that never stops asking."""
+
+    __slots__ = ()
+
+    def roll(self, dice: Any) -> Any:
+        return self._counted(super().roll(dice))
+
+    def draw(self, items: Any) -> Any:
+        return self._counted(super().draw(items))
+
+    def choose(self, seat: int, options: Any) -> Any:
+        return self._counted(super().choose(seat, options))
+
+    def _counted(self, answer: Any) -> Any:
+        if len(self.seen) > MAX_QUESTIONS:
+            self.refuse(
+                f"one step asks more than {MAX_QUESTIONS:,} questions, so a loop may never end. "
+                "Give each time round the loop a step of its own."
+            )
+        return answer
+
+
+def rehearse(game: Game, bots: Sequence[Bot], seed: int, max_steps: int) -> None:
+    """Check the start, the first game's opening steps, and that the game can be repeated."""
+    first_state(game)
+    play = Watched(game, bots)
+    state = play.begin(seed, 0)
+    for _ in range(min(max_steps, _WATCHED_STEPS)):
+        before = contents(state)
+        end, _steps = play.run(state, 1)
+        after, play.state = play.state, state
+        if contents(state) != before:
+            play.refuse_change()
+        if after is End:
+            play.refuse_nothing(after)
+        if end is not None:
+            break
+        state = after
+    _check_repeats(play, seed, 0, max_steps)
+
+
+def find_impurity(
+    game: Game, bots: Sequence[Bot], seed: int, numbers: range, max_steps: int
+) -> None:
+    """A shared generator moved during these games. Refuse, unless another thread moved it."""
+    play = Live(game, bots)
+    for number in numbers:
+        dice = global_dice()
+        play.run(play.begin(seed, number), max_steps)
+        if global_dice() != dice:
+            _check_repeats(play, seed, number, max_steps)
+
+
+def _check_repeats(play: Live, seed: int, number: int, max_steps: int) -> None:
+    """Play one game again and again; if the games differ, find the step at which they part."""
+
+    def run(steps: int) -> Any:
+        ended = play.run(play.begin(seed, number), steps)
+        return ended, play.uniform(), play.bot_dice.uniform(), play.tallied, play.levels
+
+    if not is_pure(partial(run, max_steps)):
+        good, bad = 0, max_steps
+        while bad - good > 1:
+            middle = (good + bad) // 2
+            good, bad = (middle, bad) if is_pure(partial(run, middle)) else (good, middle)
+        run(good)
+        play.refuse_impure()

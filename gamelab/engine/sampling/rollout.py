@@ -1,0 +1,179 @@
+"""The `Play` of a simulation: it answers at random, and asks the bots."""
+
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from math import floor
+from random import Random
+from types import FunctionType
+from typing import Any
+
+from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.play import FACES, Asking, random
+
+
+class Dice(Asking):
+    """A stream of rolls and draws."""
+
+    __slots__ = ("bounds", "generator", "last", "uniform", "values")
+
+    def __init__(self, game: Game, generator: Random) -> None:
+        super().__init__(game, game.players)
+        self.generator, self.uniform = generator, generator.random
+        self._take_up("d6")
+
+    def _take_up(self, dice: Any) -> None:
+        """Most rolls are the same as the last, so its faces are kept to hand."""
+        faces = FACES.get(dice if type(dice) is str else id(dice)) or self.faces(dice)
+        self.last, self.values, self.bounds = dice, faces[0], faces[2]
+
+    def roll(self, dice: Any) -> Any:
+        if dice is not self.last:
+            self._take_up(dice)
+        return self.values[bisect(self.bounds, self.uniform())]
+
+    def draw(self, items: Any) -> Any:
+        if type(items) not in (tuple, list) or not items:
+            items = self.listed(items, "draw")
+        return items[floor(self.uniform() * len(items))]
+
+
+class BotPlay:
+    """What a bot is handed by `simulate`. Its dice are not the game's, and reveal none of them."""
+
+    __slots__ = ("_answers", "draw", "game", "memory", "roll", "seat")
+
+    def __init__(self, dice: Dice, answers: list[Any], seat: int) -> None:
+        self.roll, self.draw, self._answers = dice.roll, dice.draw, answers
+        self.game: Any = dice.game
+        self.seat = seat
+        self.memory: dict[Any, Any] = {}
+
+    @property
+    def seen(self) -> tuple[Any, ...]:
+        return tuple(self._answers)
+
+
+class Live(Dice):
+    """Plays games one at a time. A game depends only on the seed and its own number."""
+
+    __slots__ = (
+        "bot_dice",
+        "bot_plays",
+        "bots",
+        "calls",
+        "decisions",
+        "levels",
+        "rolls",
+        "seen",
+        "tallied",
+    )
+
+    def __init__(self, game: Game, bots: Sequence[Bot], generator: Random | None = None) -> None:
+        """With a `generator`, the game and its bots all draw on that."""
+        super().__init__(game, generator or Random(0))
+        self.bots, self.bot_dice = bots, Dice(game, generator or Random(0))
+        # Python calls a bound method faster than it calls an object.
+        self.calls = [getattr(bot, "unwrapped", bot) for bot in bots]
+        self.calls = [x if isinstance(x, FunctionType | type) else x.__call__ for x in self.calls]
+        self.seen: list[Any] = []
+        self.bot_plays = [BotPlay(self.bot_dice, self.seen, seat) for seat in range(self.players)]
+        self.reset()
+
+    def reset(self) -> None:
+        self.rolls = self.decisions = 0
+        self.tallied: dict[str, float] = {}
+        self.levels: dict[str, float] = {}
+        for play in self.bot_plays:
+            play.memory = {}
+
+    def begin(self, seed: int, number: int) -> Any:
+        """Set up the dice for this game, and give its first state."""
+        assert self.game is not None
+        key = ((seed << 1 | 1) << 64 | number) << 1
+        self.generator.seed(key)
+        self.bot_dice.generator.seed(key | 1)
+        self.reset()
+        self.state = self.game.start()
+        if self.state is None:
+            self.refuse_nothing()
+        return self.state
+
+    def run(self, state: Any, max_steps: int) -> tuple[End | None, int]:
+        """Play on from `state`. Gives the End, or None at the limit, and the steps taken."""
+        assert self.game is not None
+        step, clear = self.game.step, self.seen.clear
+        try:
+            for steps in range(1, max_steps + 1):
+                self.state = state
+                clear()
+                state = step(state, self)
+                if type(state) is End:
+                    self.check_end(state)
+                    return state, steps
+                if state is None:
+                    self.refuse_nothing()
+        except Exception as error:
+            self.locate(error)
+            raise
+        self.state = state
+        return None, max_steps
+
+    def roll(self, dice: Any) -> Any:
+        # This and the next two repeat a few lines, since calls are most of a game's time.
+        if dice is not self.last:
+            self._take_up(dice)
+        answer = self.values[bisect(self.bounds, self.uniform())]
+        self.rolls += 1
+        self.seen.append(answer)
+        return answer
+
+    def draw(self, items: Any) -> Any:
+        if (type(items) is not tuple and type(items) is not list) or not items:
+            items = self.listed(items, "draw")
+        answer = items[floor(self.uniform() * len(items))]
+        self.rolls += 1
+        self.seen.append(answer)
+        return answer
+
+    def choose(self, seat: int, options: Any) -> Any:
+        if type(options) is not tuple or not options:
+            options = self.listed(options, "choose")
+        if type(seat) is not int or not 0 <= seat < self.players:
+            self.check_seat(seat)
+        bot = self.bots[seat]
+        if bot is random:
+            answer = options[floor(self.bot_dice.uniform() * len(options))]
+        else:
+            view = self.state if self.view is None else self.view(self.state, seat)
+            self.bot_dice.state = view
+            answer = self.calls[seat](view, options, self.bot_plays[seat])
+            try:
+                answer = options[options.index(answer)]
+            except ValueError:
+                self.refuse_choice(bot, seat, answer, options)
+        self.decisions += 1
+        self.seen.append(answer)
+        return answer
+
+    def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
+        asked = self.blind_options(options)
+        picks = {seat: self._consult(seat, items) for seat, items in asked.items()}
+        self.decisions += len(picks)
+        self.seen.append(dict(picks))
+        return picks
+
+    def tally(self, name: str, amount: float = 1) -> None:
+        if name in self.tallied and type(amount) is int:
+            self.tallied[name] += amount
+        else:
+            self.check_amount(name, amount)
+            self.tallied[name] = self.tallied.get(name, 0) + amount
+
+    def record(self, name: str, value: float) -> None:
+        if name not in self.levels or type(value) is not int:
+            self.check_amount(name, value)
+        self.levels[name] = value
+
+    def _consult(self, seat: int, options: Sequence[Any]) -> Any:
+        self.bot_dice.state = self.state if self.view is None else None
+        return options[self.ask_bot(self.bots[seat], options, self.bot_plays[seat])]

@@ -1,0 +1,139 @@
+"""`simulate`: sampled games, for a game of any size."""
+
+import itertools
+import secrets
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gamelab._progress import progress
+from gamelab.chance import checks
+from gamelab.chance.checks import Array
+from gamelab.engine.exact.evaluation import bot_names
+from gamelab.engine.game import Bot, End, Game, check_game
+from gamelab.engine.parallel.workers import WorkerDied, count_workers, spread
+from gamelab.engine.parallel.workers import check_jobs as check_jobs
+from gamelab.engine.play import DECISIONS, ROLLS, seat_bots
+from gamelab.engine.purity import global_dice
+from gamelab.engine.results.sample import Games, Sample
+from gamelab.engine.sampling.preflight import find_impurity, rehearse
+from gamelab.engine.sampling.replication import rebatch
+from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.transcript import Recorder, Transcript
+
+MAX_GAMES = 100_000_000
+MAX_STEPS = 10_000
+_BLOCK = 256
+
+
+def simulate(
+    game: Game,
+    bots: Bot | Sequence[Bot] | None = None,
+    *,
+    games: int = 10_000,
+    seed: int | None = 0,
+    jobs: int | None = None,
+    max_steps: int = MAX_STEPS,
+    general: bool = False,
+) -> Sample:
+    """Play `games` games between bots: one for all seats, or a list by seat.
+
+    The same seed gives the same games, however many `jobs` run them; None picks a new seed.
+    Games that reach `max_steps` are unfinished. `general=True` ignores a bundled game's kernel.
+
+    >>> import gamelab as gl
+    >>> class Toss(gl.Game):
+    ...     def start(self):
+    ...         return "ready"
+    ...     def step(self, state, play):
+    ...         return gl.End(winner=play.draw((0, 1)))
+    >>> low, high = simulate(Toss(), games=1000, seed=1).intervals["win_0"]
+    >>> low < 0.5 < high
+    True
+    """
+    seated = seat_bots(bots, check_game(game))
+    games = checks.one_whole("games", games, 1, MAX_GAMES)
+    max_steps = checks.one_whole("max_steps", max_steps, 1)
+    seed = None if seed is None else checks.one_whole("seed", seed, 0, 2**63 - 1)
+    games, seed = rebatch(games, seed)
+    seed = secrets.randbits(48) if seed is None else seed
+    check_jobs(jobs)
+    kernel = None if general else game._kernel()
+    if kernel is not None and (sample := kernel.simulate(seated, games, seed, max_steps)):
+        return sample
+    replay = partial(_transcribe, game, seated, seed, max_steps)
+    rehearse(game, seated, seed, max_steps)
+    work = partial(_play, game, seated, seed, max_steps)
+    with progress("Playing", "games", games) as bar:
+        if workers := count_workers(jobs):
+            cuts = np.linspace(0, games, min(games, 12 * workers) + 1).astype(int).tolist()
+            blocks = list(itertools.starmap(range, itertools.pairwise(cuts)))
+            found = {}
+            for place, part in spread(work, blocks, jobs):
+                if isinstance(part, WorkerDied):
+                    first, last = blocks[place][0], blocks[place][-1]
+                    part.add_note(f"It was playing games {first} to {last} of seed {seed}.")
+                    raise part
+                found[place] = part
+                bar.update(len(part.which))
+            parts = [found[place] for place in range(len(blocks))]
+        else:
+            parts = [work(range(games), bar)]
+    return Sample(game, bot_names(seated, game), _joined(parts), seed, replay)
+
+
+def _transcribe(
+    game: Game, bots: Sequence[Bot], seed: int, max_steps: int, number: int
+) -> Transcript:
+    return Recorder(game, bots).transcribe(seed, number, max_steps)
+
+
+def _play(
+    game: Game, bots: Sequence[Bot], seed: int, max_steps: int, numbers: range, bar: Any = None
+) -> Games:
+    play, size, dice = Live(game, bots), len(numbers), global_dice()
+    ends: dict[End | None, int] = {}
+    which, steps, rolls, decisions = np.zeros((4, size), dtype=np.int64)
+    counts: dict[str, Array] = {ROLLS: rolls, DECISIONS: decisions}
+    levels: dict[str, Array] = {}
+    for row, number in enumerate(numbers):
+        end, steps[row] = play.run(play.begin(seed, number), max_steps)
+        which[row] = ends.setdefault(end, len(ends))
+        rolls[row], decisions[row] = play.rolls, play.decisions
+        for columns, found, blank in ((counts, play.tallied, 0.0), (levels, play.levels, np.nan)):
+            for name, amount in found.items():
+                if name not in columns:
+                    columns[name] = np.full(size, blank)
+                columns[name][row] = amount
+        if bar is not None:
+            bar.update()
+        if (row % _BLOCK == _BLOCK - 1 or row == size - 1) and dice != (dice := global_dice()):
+            find_impurity(game, bots, seed, numbers[row - row % _BLOCK : row + 1], max_steps)
+    return Games(list(ends), which, steps, counts, levels)
+
+
+def _joined(parts: Sequence[Games]) -> Games:
+    ends = {end: 0 for part in parts for end in part.ends}
+    ends = {end: place for place, end in enumerate(ends)}
+
+    def columns(field: str, blank: float) -> dict[str, Array]:
+        found = [getattr(part, field) for part in parts]
+        return {
+            name: np.concatenate(
+                [
+                    each[name] if name in each else np.full(len(part.which), blank)
+                    for each, part in zip(found, parts, strict=True)
+                ]
+            )
+            for name in dict.fromkeys(name for each in found for name in each)
+        }
+
+    return Games(
+        list(ends),
+        np.concatenate([np.array([ends[end] for end in part.ends])[part.which] for part in parts]),
+        np.concatenate([part.steps for part in parts]),
+        columns("counts", 0.0),
+        columns("levels", np.nan),
+    )

@@ -1,0 +1,1 @@
+"""Exact odds for a town and for a whole table."""

@@ -1,0 +1,1 @@
+"""Scripted players for the battle and for the melee."""

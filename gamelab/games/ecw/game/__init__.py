@@ -1,0 +1,1 @@
+"""The two games: a whole battle, and one melee card by card."""

@@ -1,0 +1,41 @@
+"""What a green token buys, exactly."""
+
+import numpy as np
+
+from gamelab.chance import batched, checks
+from gamelab.chance.checks import Numbers
+from gamelab.games.ecw.models.attrition import MELEE_POINTS, hit_chance
+from gamelab.games.ecw.models.melee import MAX_HAND, melee
+from gamelab.games.ecw.state import EXTRA_CARDS
+
+
+@batched
+def token_worth(
+    factor: Numbers = 5,
+    *,
+    firing: Numbers = 3,
+    morale_pass: Numbers = 70,
+    morale_bonus: Numbers = 10,
+    cards: Numbers = 8,
+) -> dict[str, Numbers]:
+    """The mean swing in loss points that one token buys in fire, in morale and in melee.
+
+    The knobs are those of `Battle`; without the token, both sides of the melee hold `cards`.
+
+    >>> {use: round(points, 2) for use, points in token_worth().items()}
+    {'fire': 0.16, 'morale': 0.1, 'melee': 0.56}
+    """
+    firing = checks.whole("firing", firing, 0, 100)
+    fail = 1 - checks.number("morale_pass", morale_pass, 0, 100) / 100
+    bonus = checks.number("morale_bonus", morale_bonus, 0, 100) / 100
+    cards = checks.whole("cards", cards, 0, MAX_HAND - EXTRA_CARDS)
+    shape = checks.batch_shape(
+        factor=np.asarray(factor), firing=firing, morale_pass=fail, morale_bonus=bonus, cards=cards
+    )
+    before, after = melee(cards, cards, factor), melee(cards + EXTRA_CARDS, cards, factor)
+    worth = {
+        "fire": firing * (hit_chance(1) - hit_chance(0)) * (1 + fail),
+        "morale": np.minimum(bonus, fail),
+        "melee": MELEE_POINTS * (after.win - after.loss - before.win + before.loss),
+    }
+    return {use: np.broadcast_to(x, shape) if shape else float(x) for use, x in worth.items()}

@@ -1,0 +1,159 @@
+"""The corridor: a division fights its way along a row of areas, against the clock."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from gamelab.chance import Dist, die
+from gamelab.engine import End, Play
+from gamelab.engine.game import Bot
+from gamelab.games.impulse import bots
+from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
+from gamelab.games.impulse.rules.combat import ASSAULT, SKIRMISH, Stack
+from gamelab.games.impulse.rules.orders import ADVANCE, EMPTY, STAY, Board, Rules
+
+ATTACKER, DEFENDER = 0, 1
+ATTACK, OVERRUN, DEFEND = "attack", "overrun", "defend"
+_TURN_ENDS = {
+    n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})
+    for n in range(3, LONGEST_TURN + 1)
+}
+
+
+class Position(NamedTuple):
+    turn: int
+    impulse: int
+    stage: str
+    board: Board
+    #: Whether the clock is to be rolled first, for the impulse just played.
+    clock: bool = False
+
+
+class Fight(NamedTuple):
+    margin: Dist
+    #: For each margin short of an overrun, the ways to pay and the board after each.
+    results: dict[int, tuple[tuple[str, ...], dict[str, Board]]]
+
+
+@dataclass(frozen=True)
+class Corridor(Rules):
+    """Seat 0 wins by taking the last area within `turns`; seat 1 delays, and never attacks.
+
+    The division has `attackers` units, one of them a gun, and moves as one stack from the first
+    area of `terrain`. The `defenders` start in the second, and their `reinforcements` reach the
+    road behind the last on turn `arrival`, marked as a reserve. If `paired`, both sides act in each
+    numbered impulse; otherwise they take alternate ones. A rally refreshes `rally` units. A lost
+    assault spends its "lead" unit or "all". The `_cp` knobs are the points paid by spending a
+    unit, and by retreating or eliminating a spent one. The two bonuses are changes to try.
+
+    >>> import gamelab as gl
+    >>> gl.solve(Corridor(terrain=(0, 1), turns=1)).win[0] > 0.5
+    True
+    """
+
+    def start(self) -> Position:
+        line = EMPTY, Stack(self.defenders), *[EMPTY] * (len(self.terrain) - 1)
+        return Position(1, 1, ATTACK, self.reinforced(Board(0, self.attackers - 1, 1, line), 1))
+
+    def step(self, state: Position, play: Play) -> Position | End:
+        turn, impulse, stage, board, clock = state
+        if turn == impulse == 1:
+            play.record("area", board.area + 1)
+        if clock:
+            return self._tick(state, play)
+        if stage == DEFEND:
+            orders, boards = self._orders(board, stage)
+            return Position(turn, impulse, ATTACK, boards[_ask(play, DEFENDER, orders)], True)
+        after, overran = (
+            self._attack(board, play) if stage == ATTACK else self._exploit(board, play)
+        )
+        if after.area > board.area:
+            play.tally("areas")
+            play.record("area", after.area + 1)
+            if after.area == len(self.terrain) - 1:
+                return End(winner=ATTACKER)
+        if overran:
+            return Position(turn, impulse, OVERRUN, after)
+        return Position(turn, impulse, DEFEND, after, not self.paired)
+
+    def _tick(self, state: Position, play: Play) -> Position | End:
+        turn, impulse, stage, board, _ = state
+        if impulse not in _TURN_ENDS or not play.roll(_TURN_ENDS[impulse]):
+            return Position(turn, impulse + 1, stage, board)
+        if turn == self.turns:
+            return End(winner=DEFENDER)
+        return Position(turn + 1, 1, stage, self.reinforced(board, turn + 1))
+
+    def _attack(self, board: Board, play: Play) -> tuple[Board, bool]:
+        """The board after the division's impulse, and whether it has overrun."""
+        orders, outcomes = self._orders(board, ATTACK)
+        order = _ask(play, ATTACKER, orders)
+        outcome = outcomes[order]
+        if type(outcome) is Board:
+            play.tally(ADVANCE if order == ADVANCE else "rally")
+            return outcome, False
+        play.tally(order)
+        after, overran = self._fight(board, outcome, play)
+        may_advance = order == SKIRMISH and after.front == EMPTY
+        if may_advance and play.choose(ATTACKER, (ADVANCE, STAY)) == ADVANCE:
+            after = after.advanced()
+        return after, overran
+
+    def _exploit(self, board: Board, play: Play) -> tuple[Board, bool]:
+        """The one further area allowed by an overrun."""
+        order = play.choose(ATTACKER, (ADVANCE if board.front == EMPTY else ASSAULT, STAY))
+        if order != ASSAULT:
+            return (board.advanced() if order == ADVANCE else board).tired(1), False
+        after, overran = self._fight(board, self._orders(board, ATTACK)[1][ASSAULT], play)
+        return after.tired(1) if overran else after, False
+
+    def _fight(self, board: Board, fight: Fight, play: Play) -> tuple[Board, bool]:
+        margin = play.roll(fight.margin)
+        if margin not in fight.results:
+            play.tally(OVERRUN)
+            return self.overrun(board), True
+        ways, boards = fight.results[margin]
+        return boards[_ask(play, DEFENDER, ways)], False
+
+    @cached_property
+    def _known(self) -> dict[tuple[Board, str], tuple[tuple[str, ...], dict[str, Any]]]:
+        return {}
+
+    def _orders(self, board: Board, stage: str) -> tuple[tuple[str, ...], dict[str, Any]]:
+        """Each order, and its board or fight. They are kept, as a board recurs at every hour."""
+        if (known := self._known.get((board, stage))) is None:
+            found: dict[str, Any] = self.defences(board) if stage == DEFEND else self.marches(board)
+            if stage == ATTACK:
+                found |= {kind: self._prepare(board, kind) for kind in self.attacks(board)}
+            known = self._known[board, stage] = tuple(found), found
+        return known
+
+    def _prepare(self, board: Board, kind: str) -> Fight:
+        margin, most = self.margin(board, kind), self.prices.capacity(board.front)
+        boards = {n: self.results(board, kind, n) for n in margin.outcomes.tolist() if n <= most}
+        return Fight(margin, {n: (tuple(ways), ways) for n, ways in boards.items()})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_known"}
+
+    def describe(self, view: Position) -> str:
+        board, road = view.board, len(self.terrain)
+        held = [
+            f"{'on the road' if area == road else f'in area {area + 1}'}, {fresh} fresh and "
+            f"{spent} spent{' (reserve)' if area == board.marker else ''}"
+            for area, (fresh, spent) in enumerate(board.line)
+            if fresh or spent
+        ]
+        doing = "the clock is rolled" if view.clock else view.stage
+        return (
+            f"Turn {view.turn}, impulse {view.impulse}: {doing}. The division is in area "
+            f"{board.area + 1} of {road}, with {board.infantry} fresh infantry and its gun "
+            f"{'fresh' if board.gun else 'spent'}. Defenders: {'; '.join(held) or 'none'}."
+        )
+
+    def strategies(self) -> dict[str, Bot]:
+        return {"assault": bots.assaulter, "skirmish": bots.skirmisher, "bombard": bots.gunner}
+
+
+def _ask(play: Play, seat: int, options: tuple[str, ...]) -> str:
+    return options[0] if len(options) == 1 else play.choose(seat, options)

@@ -1,0 +1,1 @@
+"""Exact odds for attacks and for the clock."""

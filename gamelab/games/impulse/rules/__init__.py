@@ -1,0 +1,1 @@
+"""What orders and attacks do."""

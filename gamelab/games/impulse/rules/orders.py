@@ -1,0 +1,175 @@
+"""The corridor's knobs, and what each order does to the board."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from gamelab.chance import Dist, checks
+from gamelab.engine import Game, knob
+from gamelab.games.impulse.rules.combat import (
+    ASSAULT,
+    BOMBARDMENT,
+    LEAD,
+    LUCK,
+    READINGS,
+    RETREAT_ALL,
+    SKIRMISH,
+    Prices,
+    Stack,
+    cost,
+    modifier,
+    payments,
+)
+
+ADVANCE, STAY, RALLY, RALLY_GUN, WAIT = "advance", "stay", "rally", "rally the gun first", "wait"
+EMPTY = Stack()
+
+
+class Board(NamedTuple):
+    """Areas count from 0 here, and from 1 in anything a player reads."""
+
+    #: The division's area, its fresh infantry, and 1 if its gun is fresh.
+    area: int
+    infantry: int
+    gun: int
+    #: The defenders in each area, and last on the road behind, where reinforcements arrive.
+    line: tuple[Stack, ...]
+    #: The area of the stack with the reserve marker, and whether it has moved this turn.
+    marker: int | None = None
+    flipped: bool = False
+    #: Whether the defender gave up the area ahead in lieu of losses, and so may not return yet.
+    barred: bool = False
+
+    @property
+    def front(self) -> Stack:
+        return self.line[self.area + 1]
+
+    def advanced(self) -> "Board":
+        return self._replace(area=self.area + 1, barred=False)
+
+    def tired(self, units: int) -> "Board":
+        """With this many more attackers spent, the gun last."""
+        left = self.infantry - units
+        return self._replace(infantry=max(left, 0), gun=self.gun if left >= 0 else 0)
+
+    def holding(self, area: int, stack: Stack) -> "Board":
+        return self._replace(line=(*self.line[:area], stack, *self.line[area + 1 :]))
+
+    def joined(self, area: int, stack: Stack) -> "Board":
+        there = self.line[area]
+        return self.holding(area, Stack(there.fresh + stack.fresh, there.spent + stack.spent))
+
+    def unmarked(self, area: int) -> "Board":
+        return self._replace(marker=None, flipped=False) if self.marker == area else self
+
+
+@dataclass(frozen=True)
+class Rules(Game):
+    attackers: int = knob(4, 2, 8, assumed=True)
+    defenders: int = knob(2, 1, 4, assumed=True)
+    reinforcements: int = knob(1, 0, 3, assumed=True)
+    arrival: int = knob(2, 1, 3, assumed=True)
+    turns: int = knob(2, 1, 4, assumed=True)
+    terrain: tuple[int, ...] = knob((0, 1, 2, 0), assumed=True)
+    paired: bool = knob(True, choices=(False, True), assumed=True)
+    failed_assault: str = knob(LEAD, choices=READINGS, assumed=True)
+    rally: int = knob(2, 1, 8, assumed=True)
+    reserve_move: int = knob(5, 1, 8, assumed=True)
+    spend_cp: int = knob(1, 1, 2, assumed=True)
+    retreat_cp: int = knob(1, 1, 2, assumed=True)
+    eliminate_cp: int = knob(2, 2, 4, assumed=True)
+    skirmish_bonus: int = knob(0, 0, 4)
+    gun_bonus: int = knob(0, 0, 6)
+
+    def __post_init__(self) -> None:
+        self.check_knobs()
+        terrain = checks.whole("terrain", self.terrain, 0, 10)
+        if terrain.ndim != 1 or not 2 <= len(terrain) <= 12:
+            raise ValueError(
+                f"terrain must list the modifiers of 2 to 12 areas, not {self.terrain!r}."
+            )
+        object.__setattr__(self, "terrain", tuple(terrain.tolist()))
+
+    @property
+    def prices(self) -> Prices:
+        return Prices(self.spend_cp, self.retreat_cp, self.eliminate_cp)
+
+    def attacks(self, board: Board) -> tuple[str, ...]:
+        """Only fresh units attack, and the gun does not close with the enemy alone."""
+        if board.front == EMPTY:
+            return ()
+        return (BOMBARDMENT,) * board.gun + ((SKIRMISH, ASSAULT) if board.infantry else ())
+
+    def marches(self, board: Board) -> dict[str, Board]:
+        """The division's orders other than attacks."""
+        found = {ADVANCE: board.advanced()} if board.front == EMPTY else {}
+        spent = self.attackers - 1 - board.infantry
+        if spent or not board.gun:
+            gun = int(board.gun or self.rally > spent)
+            found[RALLY] = board._replace(infantry=board.infantry + min(spent, self.rally), gun=gun)
+            if not gun:
+                found[RALLY_GUN] = board._replace(infantry=board.infantry + self.rally - 1, gun=1)
+        return found
+
+    def defences(self, board: Board) -> dict[str, Board]:
+        """The defender's orders: one stack rallies, moves one area, or moves far as a reserve."""
+        nearest, road = board.area + 1 + board.barred, len(self.terrain)
+        board = board._replace(barred=False)
+        found = {WAIT: board}
+        for area, stack in enumerate(board.line):
+            name = "the road" if area == road else f"area {area + 1}"
+            if stack.spent:
+                back = min(stack.spent, self.rally)
+                found[f"rally {name}"] = board.joined(area, Stack(back, -back))
+            if stack == EMPTY or (board.marker == area and board.flipped):
+                continue
+            left = board.holding(area, EMPTY).unmarked(area)
+            for to in (area - 1, area + 1):
+                if nearest <= to < road:
+                    found[f"move {name} to area {to + 1}"] = left.joined(to, stack)
+            if board.marker == area and area > board.area + 1:
+                for to in range(board.area + 2, road):
+                    if 1 < abs(to - area) <= self.reserve_move:
+                        moved = left.joined(to, stack)._replace(marker=to, flipped=True)
+                        found[f"rush the reserve to area {to + 1}"] = moved
+        return found
+
+    def reinforced(self, board: Board, turn: int) -> Board:
+        """The board as this turn begins."""
+        board = board._replace(flipped=False)
+        if turn != self.arrival or not self.reinforcements:
+            return board
+        road = len(self.terrain)
+        return board.holding(road, Stack(self.reinforcements))._replace(marker=road)
+
+    def margin(self, board: Board, kind: str) -> Dist:
+        """The attacker's margin. Every loss is -1, and all that the stack cannot pay is alike."""
+        units, terrain = board.infantry + board.gun, self.terrain[board.area + 1]
+        edge = modifier(kind, units, sum(board.front), terrain, self.skirmish_bonus, self.gun_bonus)
+        return _margin(edge, self.prices.capacity(board.front) + (kind == ASSAULT))
+
+    def results(self, board: Board, kind: str, margin: int) -> dict[str, Board]:
+        """The board after each way of paying. Units that retreat from the last area are gone."""
+        ahead, found = board.area + 1, {}
+        for name, paid in payments(kind, board.front, margin, self.prices).items():
+            after = board.holding(ahead, paid.stay).unmarked(ahead)
+            if ahead + 1 < len(self.terrain):
+                after = after.joined(ahead + 1, paid.retreat)
+            if kind == BOMBARDMENT:
+                after = after._replace(gun=0)
+            else:
+                units = board.infantry + board.gun
+                after = after.tired(cost(kind, units, margin, paid.hit, self.failed_assault))
+            if kind == ASSAULT and paid.stay == EMPTY:
+                after = after.advanced()
+            found[name] = after._replace(barred=name == RETREAT_ALL)
+        return found
+
+    def overrun(self, board: Board) -> Board:
+        """The defenders ahead are swept away. Nobody is spent until the movement is over."""
+        return board.holding(board.area + 1, EMPTY).unmarked(board.area + 1).advanced()
+
+
+@cache
+def _margin(edge: int, most: int) -> Dist:
+    return (LUCK + edge).clip(-1, most)

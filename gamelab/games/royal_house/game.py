@@ -1,0 +1,300 @@
+"""The rules of Royal House. Each part of a turn is a step, and so is the move of each unit."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gamelab.engine import Bot, End, Game, Play, knob
+from gamelab.games.royal_house.bots import Ruler
+from gamelab.games.royal_house.data import Board, board_for
+from gamelab.games.royal_house.state import (
+    BANK,
+    CAPTURE,
+    COPIES,
+    DEAL,
+    DRAW,
+    MARRIAGE,
+    MOVE,
+    NOBODY,
+    OVER,
+    REVEAL,
+    REVOLT,
+    STAY,
+    TABLE_LIMIT,
+    WAIT,
+    Cards,
+    State,
+    View,
+    joined,
+    put,
+    without,
+)
+from gamelab.maps import Map
+
+
+@dataclass(frozen=True)
+class RoyalHouse(Game):
+    """Royal House, by M. de Kosakowski. The most titled areas wins, and Houses break ties.
+
+    `geography` is our Europe, an irregular map made from `map_seed`, a square grid, or that grid
+    with its edges joined. For a map of your own, pass `board=gl.read_map(...)` and give its titled
+    areas `title = true`. `game.map` is the map in use, and `game.titled` its titled areas.
+
+    >>> import gamelab as gl
+    >>> game = RoyalHouse(players=3, rounds=10)
+    >>> game.map, len(game.titled)
+    (<Europe: 45 areas, 4 seas>, 30)
+    >>> gl.simulate(game, game.strategies()["greedy"], games=2).unfinished
+    0.0
+    """
+
+    players: int = knob(5, 2, 6)
+    cards: int = knob(6, 1, 10)
+    rounds: int = knob(40, 10, 60, assumed=True)
+    titles: int = knob(30, 20, 40, assumed=True)
+    action_cards: int = knob(3, 1, 3, assumed=True)
+    discard: str = knob("all", choices=["all", "oldest"], assumed=True)
+    occupier: str = knob("blocks", choices=["blocks", "is removed"], assumed=True)
+    broken_house: str = knob("builds", choices=["builds", "stops"], assumed=True)
+    landings: str = knob("any coast", choices=["any coast", "ports"], assumed=True)
+    geography: str = knob("Europe", choices=["Europe", "generated", "grid", "torus"], assumed=True)
+    map_seed: int = knob(0, 0, 999)
+    board: Map | None = None
+
+    def __post_init__(self) -> None:
+        self.check_knobs()
+        if self.board is not None:
+            if not isinstance(self.board, Map):
+                raise TypeError(f"board must come from gl.read_map, not {self.board!r:.60}.")
+            for name in ("titles", "geography", "map_seed"):
+                if (value := getattr(self, name)) != getattr(RoyalHouse, name):
+                    raise ValueError(f"{name}={value!r} does not apply to your own board.")
+        if self.players * self.cards > COPIES * len(self.titled):
+            raise ValueError(
+                f"players={self.players} and cards={self.cards} need {self.players * self.cards} "
+                f"title cards, but the board has {COPIES * len(self.titled)}. Deal fewer, or give "
+                "more areas title = true."
+            )
+
+    @cached_property
+    def _board(self) -> Board:
+        return board_for(self.board, self.geography, self.titles, self.map_seed, self.landings)
+
+    @property
+    def map(self) -> Map:
+        return self._board.map
+
+    @property
+    def titled(self) -> tuple[str, ...]:
+        return self._board.titles
+
+    def strategies(self) -> dict[str, Bot]:
+        return {
+            "greedy": Ruler("greedy"),
+            "collector": Ruler("collector", collects=True),
+            "never banks": Ruler("never banks", banks=False),
+        }
+
+    def start(self) -> State:
+        empty, none = (NOBODY,) * len(self._board.names), ((),) * self.players
+        return State(1, 0, DEAL, empty, (), none, none, (), none, joined(self.titled * COPIES))
+
+    def step(self, state: State, play: Play) -> State | End:
+        return _PARTS[state.phase](self, state, play)
+
+    def _deal(self, state: State, play: Play) -> State:
+        deck = list(state.deck)
+        hands = tuple(_dealt(deck, self.cards, play) for _ in range(self.players))
+        return state._replace(phase=CAPTURE, hands=hands, deck=joined(self._actions(), *deck))
+
+    def _capture(self, state: State, play: Play) -> State:
+        """Take rivals' face-up cards for the areas you occupy, and one card of a House there."""
+        seat, units, place = state.seat, state.units, self._board.place
+        face_up, houses, taken = state.face_up, state.houses, []
+        for rival in range(self.players):
+            if rival == seat:
+                continue
+            for card in state.face_up[rival]:
+                if units[place[card]] == seat:
+                    face_up = put(face_up, rival, without(face_up[rival], card))
+                    taken.append(card)
+            for card in dict.fromkeys(state.houses[rival]):
+                if units[place[card]] == seat:
+                    houses = put(houses, rival, without(houses[rival], card))
+                    taken.append(card)
+        if not taken:
+            return State(state.round, seat, BANK, *state[3:])
+        play.tally("cards captured", len(taken))
+        hands = put(state.hands, seat, joined(state.hands[seat], *taken))
+        return state._replace(phase=BANK, face_up=face_up, houses=houses, hands=hands)
+
+    def _bank(self, state: State, play: Play) -> State:
+        """Bank any title of which you have every card, and then clear a full table."""
+        seat, discards = state.seat, state.discards
+        hand, table, house = state.hands[seat], state.face_up[seat], state.houses[seat]
+        held = sorted(hand + table + house)
+        for title in [a for a, b in zip(held, held[COPIES - 1 :], strict=False) if a == b]:
+            if title in (REVOLT, MARRIAGE) or house.count(title) == COPIES:
+                continue
+            if play.choose(seat, (f"bank {title}", WAIT)) != WAIT:
+                play.tally("Houses mended" if title in house else "Houses banked")
+                hand, table = (tuple(x for x in pile if x != title) for pile in (hand, table))
+                house = joined(house, *[title] * (COPIES - house.count(title)))
+        if gone := self._due(table):
+            table, discards = table[gone:], joined(discards, *table[:gone])
+        face_up, houses = put(state.face_up, seat, table), put(state.houses, seat, house)
+        hands = put(state.hands, seat, hand)
+        return State(
+            state.round, seat, REVEAL, state.units, (), face_up, houses, discards, hands, state.deck
+        )
+
+    def _reveal(self, state: State, play: Play) -> State:
+        """Reveal a title or play an action, and then build."""
+        seat, board, units = state.seat, self._board, list(state.units)
+        hands, face_up, discards = state.hands, state.face_up, state.discards
+        if hands[seat]:
+            card = play.choose(seat, tuple(dict.fromkeys(hands[seat])))
+            hands = put(hands, seat, without(hands[seat], card))
+            if card == REVOLT:
+                self._revolt(seat, units, play)
+            elif card == MARRIAGE:
+                hands = self._marry(seat, hands, play)
+            if card in (REVOLT, MARRIAGE):
+                discards = joined(discards, card)
+            else:
+                face_up = put(face_up, seat, (*face_up[seat], card))
+        for title in face_up[seat] + self._building(state.houses[seat]):
+            if units[board.place[title]] == NOBODY or self.occupier == "is removed":
+                units[board.place[title]] = seat
+        mine = tuple([name for name, unit in zip(board.names, units, strict=True) if unit == seat])
+        now = state.round, seat, MOVE if mine else DRAW
+        return State(*now, tuple(units), mine, face_up, state.houses, discards, hands, state.deck)
+
+    def _revolt(self, seat: int, units: list[int], play: Play) -> None:
+        play.tally("Revolts")
+        if targets := [x for x, unit in zip(self._board.names, units, strict=True) if unit != seat]:
+            area = self._board.place[play.choose(seat, tuple(targets))]
+            units[area] = seat if units[area] == NOBODY else NOBODY
+
+    def _marry(self, seat: int, hands: tuple[Cards, ...], play: Play) -> tuple[Cards, ...]:
+        play.tally("Marriages")
+        rivals = tuple(other for other, hand in enumerate(hands) if hand and other != seat)
+        if not rivals:
+            return hands
+        rival = play.choose(seat, rivals)
+        card = play.draw(hands[rival])
+        return put(put(hands, rival, without(hands[rival], card)), seat, joined(hands[seat], card))
+
+    def _move(self, state: State, play: Play) -> State:
+        """Pick a unit that has not moved, and move it one area or leave it."""
+        turn, seat, _, units, unmoved, face_up, houses, discards, hands, deck = state
+        board = self._board
+        source = play.choose(seat, unmoved) if len(unmoved) > 1 else unmoved[0]
+        exits = [name for name, area in board.exits[source] if units[area] != seat]
+        if exits and (target := play.choose(seat, (STAY, *exits))) != STAY:
+            after, area = list(units), board.place[target]
+            if units[area] != NOBODY:
+                self._fight(target, play)
+            after[board.place[source]], after[area] = NOBODY, seat
+            units = tuple(after)
+        unmoved = without(unmoved, source)
+        phase = MOVE if unmoved else DRAW
+        return State(turn, seat, phase, units, unmoved, face_up, houses, discards, hands, deck)
+
+    def _fight(self, area: str, play: Play) -> None:
+        play.tally("fights")
+
+    def _draw(self, state: State, play: Play) -> State:
+        turn, seat, _, units, _, face_up, houses, discards, hands, deck = state
+        if not deck:
+            deck, discards = discards, ()
+        if deck:
+            card = play.draw(deck)
+            deck, hands = without(deck, card), put(hands, seat, joined(hands[seat], card))
+        phase, seat = CAPTURE, (seat + 1) % self.players
+        if seat == 0:
+            self._end_round(state, play)
+            turn, phase = (turn + 1, CAPTURE) if turn < self.rounds else (turn, OVER)
+        return State(turn, seat, phase, units, (), face_up, houses, discards, hands, deck)
+
+    def _end_round(self, state: State, play: Play) -> None:
+        play.record("most titles", max(self._scores(state.units)))
+
+    def _end(self, state: State, play: Play) -> End:
+        scores = self._scores(state.units)
+        ranks = [(x, len(self._building(h))) for x, h in zip(scores, state.houses, strict=True)]
+        return End(winners=[s for s, rank in enumerate(ranks) if rank == max(ranks)], scores=scores)
+
+    def _scores(self, units: tuple[int, ...]) -> list[int]:
+        held = [unit for unit, titled in zip(units, self._board.titled, strict=True) if titled]
+        return [held.count(seat) for seat in range(self.players)]
+
+    def _actions(self) -> Cards:
+        return (REVOLT, MARRIAGE) * self.action_cards
+
+    def _due(self, table: Cards) -> int:
+        """How many of these face-up cards are discarded at the start of their owner's turn."""
+        return 0 if len(table) < TABLE_LIMIT else len(table) if self.discard == "all" else 1
+
+    def _building(self, house: Cards) -> Cards:
+        """The titles among these banked cards that still count as Houses."""
+        needed = 1 if self.broken_house == "builds" else COPIES
+        return tuple([title for title in dict.fromkeys(house) if house.count(title) >= needed])
+
+    def view(self, state: State, seat: int) -> View:
+        """All but the deck and the rivals' hands, of which only the sizes show."""
+        hands = state.hands
+        # This runs for every decision, and View(...) would take twice as long.
+        return tuple.__new__(View, (*state[:8], hands[seat], tuple(map(len, hands))))
+
+    def imagine(self, view: View, seat: int, play: Play) -> State:
+        """Deal the unseen cards again. Like the view, this forgets who captured what."""
+        if view.phase == DEAL:
+            return self.start()
+        seen = Counter(sum((*view.face_up, *view.houses), view.hand + view.discards))
+        deck = list((Counter(self.titled * COPIES) - seen).elements())
+        hands = {seat: view.hand}
+        # Actions join the deck after the deal, so a seat that has yet to draw holds none.
+        for other in range(view.seat, self.players) if view.round == 1 else ():
+            if other != seat:
+                hands[other] = _dealt(deck, view.hand_sizes[other], play)
+        deck += (Counter(self._actions()) - seen).elements()
+        for other, size in enumerate(view.hand_sizes):
+            if other not in hands:
+                hands[other] = _dealt(deck, size, play)
+        in_order = tuple(hands[other] for other in range(self.players))
+        return State(*view[:8], in_order, tuple(sorted(deck)))
+
+    def describe(self, view: View) -> str:
+        def listed(names: Cards) -> str:
+            return ", ".join(names) or "none"
+
+        doing = "the game is over" if view.phase == OVER else f"seat {view.seat} to {view.phase}"
+        lines = [f"Round {view.round} of {self.rounds}: {doing}. Your cards: {listed(view.hand)}."]
+        for seat, size in enumerate(view.hand_sizes):
+            held = tuple(x for x, unit in zip(self.map, view.units, strict=True) if unit == seat)
+            lines.append(
+                f"Seat {seat}, {size} in hand. Units: {listed(held)}. "
+                f"Face up: {listed(view.face_up[seat])}. Banked: {listed(view.houses[seat])}."
+            )
+        return "\n".join(lines)
+
+
+def _dealt(deck: list[str], count: int, play: Play) -> Cards:
+    hand = []
+    for _ in range(count):
+        hand.append(play.draw(tuple(deck)))
+        deck.remove(hand[-1])
+    return tuple(sorted(hand))
+
+
+_PARTS: dict[str, Callable[[RoyalHouse, State, Play], State | End]] = {
+    DEAL: RoyalHouse._deal,
+    CAPTURE: RoyalHouse._capture,
+    BANK: RoyalHouse._bank,
+    REVEAL: RoyalHouse._reveal,
+    MOVE: RoyalHouse._move,
+    DRAW: RoyalHouse._draw,
+    OVER: RoyalHouse._end,
+}

@@ -1,0 +1,135 @@
+"""What games of Ur look like, and what its squares are worth."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamelab.chance import checks
+from gamelab.chance.checks import Array
+from gamelab.engine import Bot, simulate, solve
+from gamelab.engine.play import seat_bots
+from gamelab.engine.results import intervals
+from gamelab.engine.sampling.simulation import MAX_STEPS
+from gamelab.games.ur.game import CELL, WAITING, Position, Ur
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = tuple[str, float, float, float]
+
+
+def worth(game: Ur) -> dict[int, float]:
+    """Exactly what one piece on each square adds to a side's chance, with the other side to roll.
+
+    Every other piece is waiting, and both sides play their best.
+
+    >>> squares = worth(Ur(pieces=2))
+    >>> squares[8] > squares[7]
+    True
+    """
+    best = solve(_checked(game))
+    chances = [best.value(game.position((x,), seat=1))[0] for x in range(game.off)]
+    return {square: chances[square] - chances[WAITING] for square in range(1, game.off)}
+
+
+def survey(
+    game: Ur, bots: Bot | Sequence[Bot] | None = None, *, games: int = 10_000, seed: int = 0
+) -> "pd.DataFrame":
+    """Sampled measures of play between Ur's own bots: a `value`, and its 95% `low` and `high`.
+
+    docs/ur.md defines the measures. One that never arises is left out.
+
+    >>> round(float(survey(Ur(pieces=2), games=100).value["danger 8"]))
+    0
+    """
+    import pandas as pd
+
+    from gamelab.games.ur.compiled.backend import Match
+
+    seated = seat_bots(bots, _checked(game).players)
+    games, seed = checks.one_whole("games", games, 2, 100_000), checks.one_whole("seed", seed, 0)
+    match = Match.of(game, seated, seed, MAX_STEPS)
+    if match is None:
+        raise ValueError(
+            "survey needs the compiled games: bots must be gl.bots.random, ur.greedy, "
+            "ur.expectimax or (outside Frags) ur.perfect, within the limits in docs/ur.md. "
+            "Use gl.simulate for others."
+        )
+    sample = simulate(game, seated, games=games, seed=seed)
+    rows = list(sample.to_frame().itertuples(index=False, name=None))
+    rows += _closer_look(game, *match.steps(range(games)))
+    return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).set_index("measure")
+
+
+def _closer_look(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
+    from gamelab.games.ur.compiled.rollouts import COLUMNS, NO_MOVE, PIPS, SQUARES, TIE, WAITS
+
+    column, (seat, own, other, rolled, source) = dict(zip(COLUMNS, rows.T, strict=True)), log.T
+    end, lengths = column["end"], column["rolls"]
+    first = np.cumsum(lengths) - lengths
+    last = first + lengths - 1
+
+    def by_game(values: Array) -> Array:
+        return np.add.reduceat(values * 1.0, first)
+
+    if not game.frags:
+        middle = first + lengths // 2
+        ahead = ((own[middle] >> PIPS) - (other[middle] >> PIPS)) * (1 - 2 * (seat[middle] ^ end))
+        yield from _chance("comeback", (ahead < 0)[end < TIE])
+
+    changes = np.cumsum(np.diff(seat, prepend=0) != 0)
+    turn = changes - np.repeat(changes[first], lengths)
+    ninth = np.flatnonzero((turn == 16) & (np.diff(turn, prepend=0) == 1))
+    yield from _chance("lasts 8 turns", by_game(turn == 16) > 0)
+    on_board = np.bitwise_count(np.stack([own[ninth], other[ninth]]) & SQUARES).sum(axis=0)
+    yield from _ratio("on board after 8 turns", on_board / 2, np.ones(len(ninth)))
+
+    target = np.where(source == NO_MOVE, 0, np.maximum(source, WAITING) + rolled)
+    target[(source == CELL) & (game.release_to == "waiting")] = WAITING
+    for square in range(game.path.shared[0], game.path.shared[1] + 1):
+        landings = by_game(target == square)
+        taken = by_game((target == square) & (other >> square & 1 == 1))
+        if square in game.path.rosettes and landings.any():  # the rules forbid a capture there
+            yield f"danger {square}", 0.0, 0.0, 0.0
+        else:
+            yield from _ratio(f"danger {square}", taken, landings, part=True)
+        yield from _ratio(f"stay {square}", by_game(own >> square & 1), landings)
+    if game.prison:
+        yield from _ratio("term", column["cell rolls"], column["captures"])
+
+    if game.blocked_loses:
+        stuck = zip(own[last].tolist(), rolled[last].tolist(), strict=True)
+        causes = np.array([_cause(game, side, side >> WAITS & 15, roll) for side, roll in stuck])
+        causes = np.where(column["blocked"] > 0, causes, "the usual way")
+        for cause in np.unique(causes):
+            yield from _chance(f"ends by {cause}", causes == cause)
+
+
+def _cause(game: Ur, side: int, waiting: int, rolled: int) -> str:
+    """Why a packed side had no move."""
+    squares = (WAITING,) * waiting + tuple(x for x in range(1, game.off) if side >> x & 1)
+    if not rolled:
+        return "a zero"
+    if game.moves(Position(0, (squares, ())), rolled):
+        return "an enemy rosette"
+    if not squares:
+        return "the cell"
+    return "overshooting" if squares[0] + rolled > game.off else "own pieces"
+
+
+def _chance(name: str, happened: Array) -> Iterator[Row]:
+    if len(happened):
+        yield name, *intervals.share(happened)
+
+
+def _ratio(name: str, above: Array, below: Array, *, part: bool = False) -> Iterator[Row]:
+    """A ratio of totals. Events in one game are not independent, so games are the unit."""
+    if below.any():
+        yield name, *intervals.ratio(above, below, part=part)
+
+
+def _checked(game: Any) -> Ur:
+    if not isinstance(game, Ur):
+        raise TypeError(f"game must be a ur.Ur(...), not {game!r:.60}.")
+    return game

@@ -1,0 +1,192 @@
+"""The solved value of every position, one layer at a time from the end of the game."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import psutil
+from joblib import cpu_count
+
+from gamelab._cache import Store
+from gamelab._progress import progress
+from gamelab._warnings import warn
+from gamelab.chance.checks import Array
+from gamelab.engine.exact.graph import TooLarge
+from gamelab.games.ur.compiled.index import build_index
+from gamelab.games.ur.compiled.value_iteration import Moves, build_moves, faces, scratch, sweep
+from gamelab.games.ur.game import Ur
+
+#: Raise this when the index or the meaning of a value changes.
+LAYOUT = 1
+#: A layer is solved when a whole sweep moves no value by more than this.
+TOLERANCE, STORED_TOLERANCE = 1e-12, 1e-10
+MAX_SWEEPS = 5000
+#: Smaller games take seconds, and are not worth a place on disk.
+STORED_FROM = 3_000_000
+THREADED_FROM = 1_000_000
+#: Over-relaxation starts once a sweep's change is more than _SLOW times the last one's.
+_OVERSHOOT, _SLOW = 0.28, 0.62
+Layer = tuple[int, int]
+
+
+class MayNotEnd(Exception):
+    """Some line of play goes on for ever, so a value does not give the chance to win."""
+
+
+class Tables:
+    """The layers of one game, in memory if it is small and otherwise in the user's cache."""
+
+    def __init__(self, game: Ur) -> None:
+        self.game, self.index = game, build_index(game)
+        counts = range(1, game.pieces + 1)
+        self.sizes = {(a, b): self.size(a, b) for a in counts for b in counts}
+        self.positions = sum(self.sizes.values())
+        self.layers: dict[Layer, Array] = {}
+        self.store = _store(game) if self.positions >= STORED_FROM else None
+
+    def size(self, a: int, b: int) -> int:
+        return int(self.index.first[a, b, -1])
+
+    @cached_property
+    def moves(self) -> Moves:
+        return build_moves(self.game, self.index)
+
+    def is_quick(self) -> bool:
+        store = self.store
+        return store is None or all(store.has(_name(x), n) for x, n in self.sizes.items())
+
+    def solve(self) -> None:
+        """Fill `layers`, working out whichever are not stored and sound."""
+        store = self.store
+        with progress("Checking stored tables", "positions", self.positions) as bar:
+            sound = set()
+            for layer, size in self.sizes.items():
+                if store is not None and store.is_sound(_name(layer), size):
+                    sound.add(layer)
+                bar.update(size)
+        todo = [(a, b) for a, b in self.sizes if a <= b and not {(a, b), (b, a)} <= sound]
+        todo.sort(key=sum)
+        work = sum(self.sizes[layer] for pair in todo for layer in {pair, pair[::-1]})
+        if store is not None and todo:
+            self._check_room(store, todo, work)
+        with progress("Solving", "positions", work) as bar, ThreadPoolExecutor() as pool:
+            for a, b in todo:
+                self._solve_pair(a, b, pool, bar)
+        if store is not None:
+            if self.layers:
+                warn(
+                    f"A damaged table in {store.path} is read-only or in use, so it was solved "
+                    "again but not stored. To store it, shut down every notebook that uses it, "
+                    "this one too, and solve once more."
+                )
+            self.layers = {layer: self._read(layer) for layer in self.sizes}
+
+    def _check_room(self, store: Store, todo: list[Layer], work: int) -> None:
+        # Beside these, there is a copy of the pair's values from the sweep before.
+        held = max(sum(self.size(*x) for x in _needed(*pair)) for pair in todo)
+        memory, disk = 8 * (held + 2 * max(self.sizes.values())), 8 * work
+        free_memory, free_disk = psutil.virtual_memory().available, store.free_bytes()
+        if memory > free_memory or disk > free_disk:
+            raise TooLarge(
+                f"This game has {self.positions:,} positions. Solving it needs "
+                f"{memory / 1e9:.1f} GB of memory and {disk / 1e9:.1f} GB of disk in "
+                f"{store.path.parent}, but {free_memory / 1e9:.1f} GB and {free_disk / 1e9:.1f} GB "
+                "are free. Use fewer pieces, simulate with ur.expectimax, or make room with "
+                "`gamelab cache --clear`."
+            )
+
+    def _solve_pair(self, a: int, b: int, pool: ThreadPoolExecutor, bar: Any) -> None:
+        needed, solved = _needed(a, b), dict.fromkeys([(a, b), (b, a)])
+        ends = np.cumsum([0, *(self.size(*layer) for layer in needed)])
+        values, at = np.zeros(ends[-1]), dict(zip(needed, ends, strict=False))
+        parts = dict(zip(needed, np.split(values, ends[1:-1]), strict=True))
+        starts = np.array([[at[x, y], at[y, x], at[y, x - 1]] for x, y in ((a, b), (b, a))])
+        unknown, known = np.split(values, [ends[len(solved)]])
+
+        index, moves, threads = self.index, self.moves, cpu_count()
+        lanes = np.argsort(moves.pips, kind="stable")[::-1]
+        own, others = lanes[index.bits[lanes] <= a], lanes[index.bits[lanes] <= b]
+        spaces = [scratch(index, moves) for _ in range(threads)]
+        # No move leads from one lane to another that is as far on, so threads can share those.
+        levels = np.split(own, np.flatnonzero(np.diff(moves.pips[own])) + 1)
+
+        def run(flip: float) -> float:
+            def part(lanes: Array, space: Any) -> float:
+                return sweep(index, moves, values, starts, a, b, lanes, others, flip, space)
+
+            if len(unknown) < THREADED_FROM:
+                return part(own, spaces[0])
+            shares = ([level[i::threads].copy() for i in range(threads)] for level in levels)
+            return max(max(pool.map(part, share, spaces)) for share in shares)
+
+        # With a 0 and a 1, the side in front can always be handed the rolls to bear a piece off.
+        # Other dice need a check: can the sides, working together, stay in this layer for ever?
+        if not {0, 1} <= set(moves.rolls.tolist()):
+            known[:], can_leave = -1.0, -1
+            while can_leave < (can_leave := int(np.count_nonzero(unknown))) < len(unknown):
+                run(1.0)
+            if can_leave < len(unknown):
+                raise MayNotEnd
+            unknown[:] = 0.0
+
+        for layer in needed[len(solved) :]:
+            parts[layer][:] = self._read(layer) if layer[1] else -1.0
+        begun, tolerance = bar.n, STORED_TOLERANCE if self.store else TOLERANCE
+        # In a layer that is its own mirror, errors swing from side to side: overshooting hurts.
+        before, change, may_overshoot = None, np.inf, a != b
+        for number in range(MAX_SWEEPS):
+            last, change = change, run(-1.0)
+            done = np.clip(np.log(max(change, tolerance)) / np.log(tolerance), 0, 1)
+            bar.update(max(0, begun + int(done * len(unknown)) - bar.n))
+            if change <= tolerance:
+                break
+            if before is None and may_overshoot and number > 1 and change > _SLOW * last:
+                before, may_overshoot = unknown.copy(), False
+            elif before is not None and number > 15 and change > 0.9 * last:
+                before = None
+            elif before is not None:
+                _overshoot(unknown, before)
+        else:
+            raise ValueError(
+                f"Best play had not settled after {MAX_SWEEPS:,} sweeps: these rules make very "
+                "long games. Use simulate, or solve a small game with general=True."
+            )
+        for layer in solved:
+            if self.store is None or not self.store.save(_name(layer), parts[layer]):
+                self.layers[layer] = parts[layer].copy()
+
+    def _read(self, layer: Layer) -> Array:
+        if self.store is None or layer in self.layers:
+            return self.layers[layer]
+        return self.store.open(_name(layer))
+
+
+def _overshoot(values: Array, before: Array) -> None:
+    """Carry the values further the way the last sweep took them, and copy them to `before`."""
+    before -= values
+    before *= -_OVERSHOOT
+    values += before
+    before[:] = values
+
+
+def _needed(a: int, b: int) -> list[Layer]:
+    """A layer, its mirror, and those that bearing off leads to."""
+    return list(dict.fromkeys([(a, b), (b, a), (b, a - 1), (a, b - 1)]))
+
+
+def _name(layer: Layer) -> str:
+    return f"{layer[0]}-{layer[1]}"
+
+
+def _store(game: Ur) -> Store:
+    rules = {
+        "layout": LAYOUT,
+        "board": vars(game.path),
+        "pieces": game.pieces,
+        "dice": [each.tolist() for each in faces(game)],
+        "exact_exit": bool(game.exact_exit),
+        "prison": game.prison and [game.prison, game.release_to],
+        "blocked_loses": [bool(game.zero_loses)] if game.blocked_loses else None,
+    }
+    return Store("ur", rules, game.title)

@@ -1,0 +1,100 @@
+from collections import Counter
+from itertools import permutations
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import gamelab as gl
+from gamelab.games import royal_house as rh
+from gamelab.games.royal_house import data, records
+from gamelab.games.royal_house.analysis import Watched
+
+
+def test_check_values():
+    hands = rh.opening_hand([20, 30, 40])
+    assert hands.at_least(2) == pytest.approx([0.4356, 0.3048, 0.2340], abs=5e-5)
+    assert hands.p(3) == pytest.approx([0.0117, 0.0051, 0.0028], abs=5e-5)
+    assert rh.split_titles([20, 30, 40]) == pytest.approx([8.63, 6.53, 5.18], abs=5e-3)
+
+
+def test_opening_hands_match_the_deck_model():
+    grid = rh.opening_hand(np.array([[4], [9]]), np.arange(1, 13))
+    for row, titles in enumerate((4, 9)):
+        for cards in range(1, 13):
+            dealt = gl.deck(dict.fromkeys(range(titles), 3)).deal(cards).largest_set()
+            for most in (1, 2, 3):
+                assert grid.p(most)[row, cards - 1] == pytest.approx(dealt.p(most), abs=1e-12)
+
+
+def test_split_titles_by_brute_force():
+    seats = [0, 0, 1, 1, 2, 2] + [None] * 6
+    split = [len(set(places) - {None}) > 1 for places in permutations(seats, 3)]
+    assert rh.split_titles(4, 2, 3) == pytest.approx(4 * np.mean(split))
+
+
+def test_the_game_deals_as_the_models_say():
+    game = rh.RoyalHouse()
+    dealt = gl.simulate(game, games=500, max_steps=2)
+    deals = [dealt.replay(x).steps[1].state.hands for x in range(500)]
+    pairs = [len(set(hand)) < 6 for hands in deals for hand in hands]
+    owners = [Counter(x for hand in hands for x in set(hand)) for hands in deals]
+    assert np.mean(pairs) == pytest.approx(rh.opening_hand().at_least(2), abs=0.03)
+    split = np.mean([sum(n > 1 for n in each.values()) for each in owners])
+    assert split == pytest.approx(rh.split_titles(), abs=0.25)
+
+
+def test_too_large_a_deal_is_refused():
+    with pytest.raises(ValueError, match="cards is 7, but titles=2 has 6"):
+        rh.opening_hand([5, 2], 7)
+
+
+def test_blocs_match_the_maps_groups():
+    game, dice = Watched(), np.random.default_rng(0)
+    for _ in range(10):
+        units = tuple(dice.integers(-1, 5, 49).tolist())
+        owned = list(zip(game.map.areas, units, strict=False))
+        groups = [game.map.groups(x for x, unit in owned if unit == seat) for seat in range(5)]
+        largest = [len(each[0]) if each else 0 for each in groups]
+        assert game.blocs(units) == pytest.approx((sum(map(len, groups)) / 5, sum(largest) / 5))
+        assert sorted(game.scattered(units)) == sorted(units)
+        assert game._scores(game.scattered(units)) == game._scores(units)
+
+
+def test_watching_leaves_the_games_alone():
+    game = rh.RoyalHouse(rounds=10)
+    found = rh.survey(game, games=10, seed=3)["value"]
+    plain = gl.simulate(game, games=10, seed=3)
+    assert found.filter(like="share_").tolist() == pytest.approx(plain.share)
+    assert found.filter(like="fights in").sum() == pytest.approx(plain.tallies["fights"])
+
+
+@pytest.mark.parametrize("bots", ["greedy", "collector among greedy"])
+def test_the_stored_study_is_current(bots):
+    stored = rh.study().query("game == '10 rounds' and bots == @bots")
+    fresh = records.rows("10 rounds", bots)
+    assert stored["measure"].tolist() == fresh["measure"].tolist()
+    figures = ["value", "low", "high", "games"]
+    assert stored[figures].to_numpy() == pytest.approx(fresh[figures].to_numpy(), abs=2e-4)
+
+
+def test_broken_data_files_are_named(tmp_path, monkeypatch):
+    europe, folder = rh.RoyalHouse().map, tmp_path / "royal_house"
+    folder.mkdir()
+    (folder / "titles.toml").write_text('[assumed]\ndropped = ["Wales"]')
+    (folder / "studied.csv").write_text("# format 2\n")
+    for module in (data, records):
+        monkeypatch.setattr(module, "bundled", lambda name: tmp_path)
+    with pytest.raises(ValueError, match=r"titles\.toml: for titles=29, dropped"):
+        data._resized(europe, 29)
+    with pytest.raises(ValueError, match=r"studied\.csv is not in format 1"):
+        rh.study()
+
+
+def test_the_slider_works_at_both_ends():
+    before = plt.get_fignums()
+    shown = rh.follow(rh.RoyalHouse(rounds=10))
+    last = shown.image.value
+    shown.slider.value = 1
+    assert shown.image.value != last
+    assert plt.get_fignums() == before

@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import pytest
+
+import gamelab as gl
+from gamelab.games import ur
+from gamelab.games.ur import Ur
+
+
+class Script:
+    def __init__(self, rolled, source=None):
+        self.rolled, self.source, self.options = rolled, source, ()
+
+    def roll(self, dice):
+        return self.rolled
+
+    def choose(self, seat, options):
+        self.options = options
+        assert self.source in options
+        return self.source
+
+    def tally(self, name, amount=1):
+        pass
+
+    record = tally
+
+
+def after(game, first, second, rolled, source=None, **more):
+    return game.step(game.position(first, second)._replace(**more), Script(rolled, source))
+
+
+def test_captures_rosettes_and_private_squares():
+    game = Ur("classic", 2)
+    assert after(game, (5,), (7,), 2, 5) == game.position((7,), (), seat=1)
+    assert after(game, (12,), (13,), 1, 12) == game.position((13,), (13,), seat=1)
+    assert after(game, (), (4,), 4, 0) == game.position((4,), (4,), seat=0)
+    assert game.moves(game.position((2, 6), (8,)), 2) == (2,)
+    assert game.moves(game.position((2,), ()), 2) == (2,)
+    assert after(game, (13, 15), (), 2, 13) == gl.End(0)
+    assert after(game, (13, 15), (), 3).seat == 1
+    assert after(Ur("classic", 2, exact_exit=False), (13, 15), (), 3, 13) == gl.End(0)
+
+
+def test_warchief():
+    game = Ur(pieces=1, blocked_loses=True)
+    assert after(game, (6,), (8,), 2) == after(game, (16,), (), 2) == gl.End(1)
+    assert after(game, (6,), (8,), 0).seat == 1
+    assert after(Ur(pieces=1, blocked_loses=True, zero_loses=True), (), (), 0) == gl.End(1)
+
+
+def test_prison():
+    game = Ur(pieces=1, prison=2)
+    assert after(game, (5,), (7,), 2, 5).sides == ((7,), (-1,))
+    assert after(game, (-1,), (), 3).sides[0] == (-1,)
+    assert after(game, (-1,), (), 2, -1) == game.position(seat=1)
+    assert after(Ur(pieces=1, prison=2, release_to="board"), (-1,), (), 2, -1).sides[0] == (2,)
+
+
+def test_frags():
+    game, other = Ur(pieces=3, frags=True), Ur(pieces=3, frags=True, flanked_by="capturer")
+    assert after(game, (3,), (5, 6), 3, 3)[2:] == (1, 1)
+    assert after(game, (3,), (5, 6, 7), 3, 3).lead == after(other, (3, 5, 7), (6,), 3, 3).lead == 2
+    assert after(other, (3,), (5, 6, 7), 3, 3).lead == after(game, (3, 5, 7), (6,), 3, 3).lead == 1
+    assert after(game, (16,), (), 1, 16) == game.start()._replace(lead=2)
+    assert after(game, (), (), 4, 0, turn=39).turn == 39
+    assert after(game, (), (), 0, turn=39, lead=-1) == gl.End(1)
+    assert after(game, (), (), 0, turn=39) == gl.End(None)
+    assert after(game, (16,), (), 1, 16, lead=28) == gl.End(0)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda: Ur("round"), "board cannot be 'round'"),
+        (lambda: Ur(pieces=8), "pieces"),
+        (lambda: Ur(prison=5), "prison=5 never"),
+        (lambda: Ur(prison=True), "release roll"),
+        (lambda: Ur(frags="yes"), "frags"),
+        (lambda: Ur(dice="d6-3"), "whole numbers from 0"),
+        (lambda: Ur(release_to="home"), "release_to"),
+        (lambda: ur.board(shared=(9, 5)), "first and last"),
+        (lambda: ur.board(rosettes=(17,)), "rosettes"),
+        (lambda: ur.board(rosette=(4,)), "rosette"),
+        (lambda: Ur().position((6,), (6,)), "Square 6"),
+        (lambda: gl.solve(Ur(pieces=1)).value(Ur().start()), "not a position"),
+        (lambda: gl.solve(Ur(frags=True)), "states"),
+        (lambda: ur.survey(Ur(), gl.bots.search()), "gl.simulate"),
+    ],
+)
+def test_mistakes(make, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        make()
+
+
+def test_importing_is_light():
+    code = "import sys, gamelab.games.ur as u; u.Ur(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "gamelab.games.ur.game" in loaded
+    assert not {"numba", "matplotlib", "pandas"} & set(loaded)
