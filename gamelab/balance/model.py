@@ -14,7 +14,8 @@ from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
 from gamelab.chance.checks import Array, Numbers, suggestion
 from gamelab.engine import Game, Result
-from gamelab.engine.game import check_game, knobs_of, with_knobs
+from gamelab.engine.game import check_game
+from gamelab.engine.parameters import knobs_of, with_knobs
 from gamelab.engine.play import ROLLS
 from gamelab.engine.results.result import tally_column
 from gamelab.engine.results.sample import Sample

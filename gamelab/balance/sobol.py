@@ -15,13 +15,22 @@ import numpy as np
 
 from gamelab.balance.goals import Goal, bounds
 from gamelab.balance.model import Model
-from gamelab.balance.space import MAX_SETTINGS, Between, Knobs, Setting, describe, read_knobs
+from gamelab.balance.space import (
+    MAX_SETTINGS,
+    Between,
+    Knobs,
+    Setting,
+    Space,
+    describe,
+    read_knobs,
+    sobol,
+)
 from gamelab.balance.sweeps.grid import failed, pick
 from gamelab.balance.tuning.confirmation import PLAYED, Runner, without_count
-from gamelab.balance.tuning.space import Space, sobol
 from gamelab.chance import checks, display
 from gamelab.chance.checks import Array
-from gamelab.engine.game import Game, check_game, knobs_of
+from gamelab.engine.game import Game, check_game
+from gamelab.engine.parameters import knobs_of
 from gamelab.engine.results.intervals import Z, wilson
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from gamelab.charts.core.style import theme
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export import report
 from gamelab.charts.export.files import save
-from gamelab.charts.playing import play
 from gamelab.charts.plots import (
     assessment,  # noqa: F401
     bars,  # noqa: F401
@@ -18,6 +17,6 @@ from gamelab.charts.plots import (
     tournament,  # noqa: F401
     tuning,  # noqa: F401
 )
-from gamelab.charts.widgets import explore
+from gamelab.charts.widgets import explore, play
 
 __all__ = ["explore", "play", "plot", "report", "save", "theme"]

@@ -11,3 +11,7 @@ class TooLarge(NotExact):
 
 class Unmergeable(NotExact, TypeError):
     """Equal states cannot be recognised as equal."""
+
+
+class Mismatch(ValueError):
+    """The answers already given in a step could not have been given from this state."""

@@ -15,8 +15,8 @@ import numpy as np
 from gamelab import chance
 from gamelab._warnings import warn
 from gamelab.chance.frequencies import games_behind
-from gamelab.engine.game import Bot, End, Game, has_secrets, warn_of_true_or_false
-from gamelab.engine.usage import reword
+from gamelab.engine.endings import End, warn_of_true_or_false
+from gamelab.engine.game import Bot, Game, has_secrets
 
 #: These two are tallied in every game.
 ROLLS, DECISIONS = "rolls", "decisions"
@@ -30,6 +30,16 @@ _INSTEAD = {
     "Pool": "To see each die, roll pool.map(tuple).",
     "Hand": "To see the cards, roll deal.map(tuple), or for two hands deal.map(lambda *h: h).",
 }
+
+_CALLS = {
+    "roll": 'play.roll(dice) takes one roll, such as "2d6+1".',
+    "draw": "play.draw(items) gives one item. For several, remove each and draw again.",
+    "choose": 'play.choose(seat, options) takes a seat and a list, as in (0, ["a", "b"]).',
+    "together": "play.together({seat: options}) takes one dict.",
+    "tally": "play.tally(name, amount=1) takes a name and a number.",
+    "record": "play.record(name, value) takes a name and a number.",
+}
+_BAD_CALL = re.compile(rf"(\w+)\.({'|'.join(_CALLS)})\(\) (takes|missing|got) ")
 
 
 class Faces(NamedTuple):
@@ -232,3 +242,31 @@ class Asking:
             f"the bot {name} in seat {seat} chose {brief(choice)}. "
             f"It must return one of its options: {brief(options)}."
         )
+
+
+def reword(error: Exception, play: object) -> None:
+    """Change the message in place, so that the traceback still ends at the user's own line."""
+    if isinstance(error, AttributeError) and error.obj is play and error.name:
+        error.args = (
+            f"play has no {error.name!r}. A rule's play has {', '.join(_CALLS)}. For a chance, "
+            'write play.roll("d100") <= 30; to shuffle, draw cards as they are needed.',
+        )
+    elif isinstance(error, TypeError) and (call := _BAD_CALL.match(str(error))):
+        # The method must be play's own: a user's class may be called Dice, and have a roll.
+        ours = {kind.__name__ for kind in type(play).__mro__} - {"Dice"}
+        if call[1] in ours:
+            error.args = (_CALLS[call[2]],)
+
+
+def bot_names(bots: Sequence[Bot], game: Game | None = None) -> str:
+    """With the `game`, a best bot that comes from another variant of it is marked."""
+    names = [getattr(bot, "__name__", type(bot).__name__) for bot in bots]
+    for seat, bot in enumerate(bots):
+        if hasattr(bot, "solved_for") and (knobs := bot.solved_for(game)):
+            names[seat] += f" (solved for {knobs})"
+    return f"the bot {names[0]}" if len(set(bots)) == 1 else f"the bots {', '.join(names)}"
+
+
+def _named(name: str, bot: Bot) -> Bot:
+    bot.__name__ = bot.__qualname__ = name  # type: ignore[attr-defined]
+    return bot

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance.dist import samples_drawn
-from gamelab.engine.game import End, Game
+from gamelab.engine.endings import End
+from gamelab.engine.game import Game
 
 _DEEPEST = 6
 

@@ -10,44 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gamelab._files import read_toml
 from gamelab._warnings import warn
 from gamelab.chance import checks
-from gamelab.engine.game import Game, check_game, knobs_of, with_knobs
+from gamelab.engine.game import Game, check_game
+from gamelab.engine.parameters import knobs_of, with_knobs
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 G = TypeVar("G", bound=Game)
 _KINDS = {bool: "true or false", Real: "a number", str: "text in quotes", tuple: "a list"}
-
-
-def knobs(game: Game, *, assumed: bool | None = None) -> "pd.DataFrame":
-    """A row for each knob: its `value`, its `range` or choices, and whether it is `assumed`.
-
-    `assumed=True` keeps only the guesses, and `assumed=False` only the designer's own rules.
-
-    >>> from dataclasses import dataclass
-    >>> import gamelab as gl
-    >>> @dataclass(frozen=True)
-    ... class Race(gl.Game):
-    ...     goal: int = gl.knob(100, 10, 200)
-    ...     die: str = gl.knob("d6", choices=["d6", "d8"], assumed=True)
-    >>> knobs(Race(), assumed=True)
-      knob value   range  assumed
-    0  die    d6  d6, d8     True
-    """
-    import pandas as pd
-
-    check_game(game)
-    if assumed is not None:
-        checks.flag("assumed", assumed)
-    rows = []
-    for name, marks in knobs_of(game).items():
-        listed = ", ".join(map(str, marks.choices or ()))
-        span = listed if marks.low is None else f"{marks.low} to {marks.high}"
-        if assumed in (None, marks.assumed):
-            rows.append((name, getattr(game, name), span, marks.assumed))
-    # As objects, or one fractional knob would turn every whole number into a float.
-    table = pd.DataFrame(rows, columns=["knob", "value", "range", "assumed"], dtype=object)
-    return table.astype({"assumed": bool})
 
 
 def variants(game: G, path: str | os.PathLike[str]) -> dict[str, G]:

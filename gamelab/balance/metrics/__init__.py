@@ -1,6 +1,5 @@
 """The balance metrics of any game."""
 
-from gamelab.balance.metrics.assessing import assess
-from gamelab.balance.metrics.assessment import Assessment
+from gamelab.balance.metrics.assessment import Assessment, assess
 
 __all__ = ["Assessment", "assess"]

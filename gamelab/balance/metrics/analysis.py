@@ -8,12 +8,14 @@ from typing import Any
 from gamelab.balance.metrics.effort import Pace, pace_of, rationed
 from gamelab.balance.metrics.exact import Flow
 from gamelab.engine import Result, simulate, solve
+from gamelab.engine.endings import Utility
 from gamelab.engine.errors import NotExact, TooLarge
 from gamelab.engine.exact.decisions import Weigher
 from gamelab.engine.exact.expansion import MAX_PATHS, Replayer
 from gamelab.engine.exact.graph import MAX_STATES, map_out
-from gamelab.engine.exact.solver import Solution, StateValues
-from gamelab.engine.game import Bot, Game, Utility, has_secrets
+from gamelab.engine.exact.policy import StateValues
+from gamelab.engine.exact.solver import Solution
+from gamelab.engine.game import Bot, Game, has_secrets
 from gamelab.engine.play import brief, random, seat_bots
 from gamelab.engine.purity import first_state
 from gamelab.engine.results.sample import Sample

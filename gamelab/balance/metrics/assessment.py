@@ -1,11 +1,27 @@
-"""The table that `assess` returns."""
+"""`assess`: every balance metric of a game, in one table."""
 
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from textwrap import fill
 from typing import Any, ClassVar
 
 import pandas as pd
 
+from gamelab.balance.metrics import sentences
+from gamelab.balance.metrics.analysis import Study
+from gamelab.balance.metrics.definitions import ERRORS, missing
+from gamelab.balance.metrics.handicaps import Handicaps, Test
+from gamelab.balance.metrics.sampled import Paths, exact_course
+from gamelab.balance.tournaments.round_robin import Tournament, sampling, tournament
+from gamelab.chance import checks
+from gamelab.engine.game import Bot, Game, check_game
+from gamelab.engine.play import brief, random
+from gamelab.engine.sampling.simulation import MAX_GAMES, MAX_STEPS
+
 COLUMNS = ["metric", "measure", "value", "low", "high", "exact", "bots", "sentence"]
+
+_SHOWN_GAMES, _COMMON_OPTIONS = 8, 3
 
 
 class Assessment(pd.DataFrame):
@@ -46,3 +62,130 @@ class Assessment(pd.DataFrame):
             sentences = dict.fromkeys(rows["sentence"])
             lines += [fill(x, 96, initial_indent="  ", subsequent_indent="    ") for x in sentences]
         return "\n".join(lines)
+
+
+def assess(
+    game: Game,
+    bots: Bot | Sequence[Bot] | None = None,
+    *,
+    games: int | None = None,
+    seed: int | None = 0,
+    jobs: int | None = None,
+    forbid: Iterable[Any] | Mapping[str, Test] | None = None,
+    exact: bool | None = None,
+    max_steps: int = MAX_STEPS,
+) -> Assessment:
+    """Measure a game's balance: a row for each figure, with its interval and a plain sentence.
+
+    Without `bots` it uses best play if the game can be solved, else the first of the game's
+    `strategies()`, else random play. Figures are exact where that is quick, and else sampled;
+    `exact=True` works at it for as long as it takes, and `exact=False` samples. `games` sets
+    the size of the samples, which by default suits the game's speed. `forbid` lists the options
+    to price by forbidding them, or maps names to tests of an option; by default they are the
+    three commonest plain-text options.
+
+    >>> import gamelab as gl
+    >>> class FirstSix(gl.Game):
+    ...     def start(self):
+    ...         return 0
+    ...     def step(self, seat, play):
+    ...         return gl.End(winner=seat) if play.roll("d6") == 6 else 1 - seat
+    >>> assess(FirstSix()).sentence[0]
+    'Seat 0 takes 54.5% of the wins. That is 4.5 points above an even 50%.'
+    """
+    check_game(game)
+    if games is not None:
+        games = checks.one_whole("games", games, 20, MAX_GAMES)
+    if exact is not None:
+        checks.flag("exact", exact)
+    options = sampling(2, seed, jobs) | {"max_steps": checks.one_whole("max_steps", max_steps, 1)}
+    del options["games"]
+    tests = None if forbid is None else _tests(forbid)
+    study = Study(game, bots, games, exact, options)
+    if tests is None:
+        tests = _tests(study.common_options(_COMMON_OPTIONS))
+    _check_offered(study, tests)
+    paths, handicaps = Paths(study), Handicaps(study)
+    chooses = any(len(offer) > 1 for offer, _ in study.offers)
+    curve = {e: handicaps.skill(e) if chooses else missing(sentences.NO_DECISIONS) for e in ERRORS}
+    played = _play_off(study, handicaps) if chooses else sentences.NO_DECISIONS
+    found = [
+        *sentences.outcomes(study),
+        *sentences.drama(study, paths),
+        *sentences.skill(study, curve, handicaps.name),
+        *sentences.decisions(study, paths),
+        *sentences.dominance(played),
+        *sentences.restrictions(study, handicaps, tests),
+    ]
+    table = Assessment(
+        [(x.metric, x.measure, *x.figure[:4], x.bots or study.name, x.sentence) for x in found],
+        columns=COLUMNS,
+    )
+    table.game, table.result, table.swings = game, study.result, _swings(study, paths)
+    table._timed = study.timed
+    table.tournament = None if isinstance(played, str) else played
+    table.skill = pd.DataFrame(
+        [(error, *figure[:4], handicaps.name) for error, figure in curve.items()],
+        columns=["error", *COLUMNS[2:7]],
+    )
+    table.skill.attrs["of"] = "score" if study.scored else "share"
+    return table
+
+
+def _tests(forbid: Any) -> dict[str, Test]:
+    if isinstance(forbid, Mapping) and all(map(callable, forbid.values())):
+        return {str(name): test for name, test in forbid.items()}
+    if isinstance(forbid, str):
+        forbid = [forbid]
+    if isinstance(forbid, Mapping | set | frozenset) or not isinstance(forbid, Iterable):
+        raise TypeError(
+            f'forbid must be a list of options, such as ["hold"], or map names to tests, such as '
+            f'{{"big bids": lambda bid: bid > 5}}, not {brief(forbid)}.'
+        )
+    return {repr(option): partial(operator.eq, option) for option in forbid}
+
+
+def _check_offered(study: Study, tests: Mapping[str, Test]) -> None:
+    """Only the whole graph can show that an option never comes up."""
+    for name, test in tests.items():
+        if study.whole and not sentences.offered(study, test):
+            seen = dict.fromkeys(repr(x) for options, _ in study.offers for x in options)
+            hint = checks.suggestion(name, seen) if seen else "The game has no decisions."
+            raise ValueError(f"forbid names {name}, which the game never offers. {hint}")
+
+
+def _play_off(study: Study, handicaps: Handicaps) -> Tournament | str:
+    """The tournament of all the bots at hand, or why there is none."""
+    if study.players == 1:
+        return "there is only one seat, so bots cannot meet"
+    entrants = dict(study.strategies)
+    for bot in (*study.bots, *(handicaps.strong or ()), random):
+        if bot not in entrants.values():
+            name = study.name_of([bot])
+            while name in entrants:
+                name += "'"
+            entrants[name] = bot
+    if len(entrants) < 2:
+        return "there is only the random bot; give the game strategies() to play off"
+    seed, jobs = study.seed, study.options["jobs"]
+    games = handicaps.games if handicaps.strong else study.games // 4
+    games = max(min(games, 6 * games // len(entrants) ** 2), 10)
+    return tournament(study.game, entrants, games=games, seed=seed, jobs=jobs)
+
+
+def _swings(study: Study, paths: Paths) -> pd.DataFrame:
+    if value := study.value:
+        courses = [exact_course(study, trace, value) for trace in study.trace(_SHOWN_GAMES)]
+    else:
+        courses = paths.courses[:_SHOWN_GAMES]
+    swings = pd.DataFrame(
+        [
+            (number, step, seat, course.v[moment, seat], course.error[moment, seat])
+            for number, course in enumerate(courses)
+            for moment, step in enumerate(course.steps)
+            for seat in range(study.players)
+        ],
+        columns=["game", "step", "seat", "share", "error"],
+    )
+    swings.attrs |= {"bots": study.name, "playouts": 0 if value else paths.playouts}
+    return swings

@@ -13,10 +13,10 @@ import numpy as np
 
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known
 from gamelab.chance.checks import Array
+from gamelab.engine.endings import End
 from gamelab.engine.exact.decisions import Weigher
 from gamelab.engine.exact.graph import Graph, state_number
-from gamelab.engine.exact.solver import best_play
-from gamelab.engine.game import End
+from gamelab.engine.exact.value_iteration import best_play
 
 if TYPE_CHECKING:
     from gamelab.engine.exact.markov_chain import Chain
@@ -148,7 +148,7 @@ class Flow:
 
 
 def _expected(graph: Graph, chance: Array, payoff: Array) -> Array:
-    from gamelab.engine.exact.markov_chain import best_values
+    from gamelab.engine.exact.value_iteration import best_values
 
     scale = max(abs(payoff).max(), 1.0)
     return best_values(graph, chance, np.zeros(len(payoff), np.int8), payoff / scale) * scale

@@ -16,12 +16,11 @@ import numpy as np
 from gamelab.balance.metrics.analysis import Study, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
 from gamelab.chance.checks import Array
-from gamelab.engine.bots.monte_carlo import Playout
-from gamelab.engine.exact.enumeration import Mismatch
-from gamelab.engine.game import End
+from gamelab.engine.endings import End
+from gamelab.engine.errors import Mismatch
 from gamelab.engine.results import intervals
 from gamelab.engine.results.intervals import Estimate
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.rollout import Live, Playout
 from gamelab.engine.sampling.transcript import Transcript
 
 #: Playouts for each game of the batch: spent on the course of games, and on decisions.

@@ -2,13 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 from gamelab.balance.playtests.io.reader import key
-from gamelab.chance import checks
 from gamelab.chance.display import percent
-from gamelab.engine.results.intervals import Z, wilson
+from gamelab.engine.results.intervals import wilson
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,27 +111,3 @@ def _verdict(table: "pd.DataFrame", by: str) -> str:
             ending = "the best rate; this log cannot show what a fair one would be"
     wins, games = (table[column].to_dict()[name] for column in ("wins", "games"))
     return f"{name_of(by, name)} won {wins:,} of {games:,} games: {ending}"
-
-
-def games_needed(chance: float, *, against: float = 0.5, power: float = 0.8) -> int:
-    """About how many games it takes to tell a true win `chance` from `against`.
-
-    With that many, a two-sided test at 5% shows the difference a fraction `power` of the time.
-    This is the normal approximation, which is rough below some 30 games.
-
-    >>> games_needed(0.55)
-    783
-    """
-    given = {"chance": chance, "against": against, "power": power}
-    for name, value in given.items():
-        if checks.chance(name, value).ndim:
-            raise TypeError(f"{name} must be a single chance, not {value!r:.60}.")
-    if not 0.5 <= power < 1:
-        raise ValueError(f"power must be at least 0.5 and below 1, not {power!r}.")
-    if against in (0, 1):
-        raise ValueError(f"against must be above 0 and below 1, not {against!r}.")
-    if chance == against:
-        raise ValueError(f"chance and against are both {chance!r}; give two that differ.")
-    noise = Z * math.sqrt(against * (1 - against))
-    noise += NormalDist().inv_cdf(power) * math.sqrt(chance * (1 - chance))
-    return math.ceil((noise / (chance - against)) ** 2)

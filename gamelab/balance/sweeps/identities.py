@@ -19,7 +19,8 @@ from gamelab.chance.cards.decks import Deck
 from gamelab.chance.cards.hands import Hand
 from gamelab.chance.symbolic import Symbols
 from gamelab.engine import End, Game, Result, bots
-from gamelab.engine.exact.solver import BestBot, Solution
+from gamelab.engine.exact.policy import BestBot
+from gamelab.engine.exact.solver import Solution
 
 Content = dict[str, Any]
 

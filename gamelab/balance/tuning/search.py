@@ -9,11 +9,19 @@ import numpy as np
 from gamelab._warnings import warn
 from gamelab.balance.goals import Goal, Ranking, read_goals
 from gamelab.balance.model import Model
-from gamelab.balance.space import MAX_SETTINGS, Between, Grid, Knobs, Setting, read_knobs
+from gamelab.balance.space import (
+    MAX_SETTINGS,
+    Between,
+    Grid,
+    Knobs,
+    Setting,
+    Space,
+    read_knobs,
+    sobol,
+)
 from gamelab.balance.sweeps.grid import as_grid, pick
 from gamelab.balance.tuning.confirmation import PLAYED, Runner, cached_error, without_count
 from gamelab.balance.tuning.result import Tuning
-from gamelab.balance.tuning.space import Space, sobol
 from gamelab.chance import checks
 
 if TYPE_CHECKING:

@@ -2,21 +2,54 @@
 
 import math
 import os
+from base64 import b64encode
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import matplotlib.pyplot as plt
 
 from gamelab._files import atomic_write
 from gamelab.balance.budget import sampling
 from gamelab.balance.metrics import Assessment, assess
 from gamelab.chance import checks
+from gamelab.charts.core.axes import new_axes
+from gamelab.charts.core.style import SIZE
 from gamelab.charts.core.text import capital, number
+from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
-from gamelab.charts.export.pictures import Picture, picture
+from gamelab.charts.export.files import save
 from gamelab.engine import Game, Result, knobs
 from gamelab.engine.game import Bot, check_game
 from gamelab.engine.results.intervals import in_words
+
+# Drawn again at this size for phones, where the usual chart would shrink past reading.
+_NARROW = (4.4, 4.2)
+
+
+class Picture(NamedTuple):
+    wide: str
+    narrow: str
+    alt: str
+
+
+def picture(data: Any, **options: Any) -> Picture:
+    """What `plot` draws, as data addresses at two widths, and in words."""
+    addresses = []
+    for size in (_NARROW, SIZE):
+        ax = new_axes(size)
+        try:
+            plot(data, ax=ax, **options)
+            with TemporaryDirectory() as folder:
+                svg = save(ax, Path(folder, "chart.svg")).read_bytes()
+        finally:
+            plt.close(ax.figure.figure)
+        addresses.append(f"data:image/svg+xml;base64,{b64encode(svg).decode()}")
+    axes = " by ".join(filter(None, (ax.get_ylabel(), ax.get_xlabel().lower())))
+    alt = " ".join(f"Chart of {axes.lower()}: {ax.get_title('left')}.".split())
+    return Picture(addresses[1], addresses[0], alt)
 
 
 def report(

@@ -1,95 +1,44 @@
 """Playing a decision out at random, from states that fit what a seat can see."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
-from gamelab.engine.exact.enumeration import Mismatch
-from gamelab.engine.game import Bot, End, Game, Utility, has_secrets
-from gamelab.engine.play import random
-from gamelab.engine.sampling.rollout import Dice, Live
+from gamelab.chance import checks
+from gamelab.engine.bots.sampled_states import imagining, usual_endings
+from gamelab.engine.endings import End, Utility
+from gamelab.engine.errors import NotExact
+from gamelab.engine.game import Bot
+from gamelab.engine.play import _named, random, seat_bots
+from gamelab.engine.sampling.rollout import BotPlay, Dice, Playout
 
-T = TypeVar("T")
-_TRIES = 2000
-_SCOUTED_GAMES, _SCOUTED_STEPS = 100, 200
-#: The last solitaire that was scouted, and its endings. A game need not be hashable.
-_scouted: tuple[Game | None, frozenset[End | None]] = None, frozenset()
 _BYTES = tuple(range(256))
 
 
-def imagining(game: Game, view: Any, seat: int, dice: Dice, use: Callable[[Any], T]) -> T:
-    """`use` a state that fits both the view and what has happened in this step."""
-    if not has_secrets(game):
-        return use(view)
-    imagine = getattr(game, "imagine", None)
-    if imagine is None:
-        raise TypeError(
-            f"{type(game).__name__} has a view(), so a bot that looks ahead needs "
-            "imagine(view, seat, play): a random state that fits that view."
-        )
-    for _ in range(_TRIES):
-        try:
-            return use(imagine(view, seat, dice))
-        except Mismatch:
-            continue
-    raise ValueError(
-        f"None of {_TRIES:,} states from imagine() fits what has happened in this step. "
-        "End the step when something is revealed, so that the view includes it."
+def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -> Bot:
+    """A Monte Carlo bot: it plays about `budget` games out from each decision, and takes the best.
+
+    Every seat in a playout is the `playout` bot. It samples, so it is for `simulate` only.
+
+    >>> search(50).__name__
+    'search(50)'
+    """
+    budget, max_steps = (
+        checks.one_whole("budget", budget, 1),
+        checks.one_whole("max_steps", max_steps, 1),
     )
 
+    def bot(view: Any, options: Sequence[Any], play: Any) -> Any:
+        if not isinstance(play, BotPlay):
+            raise NotExact("bots.search samples, so it cannot give exact results. Use simulate.")
+        if len(options) == 1:
+            return options[0]
+        seated = seat_bots(playout, play.game.players)
+        return best_by_playouts(view, options, play, budget, seated, max_steps)
 
-class Playout(Live):
-    """Repeats a step's answers so far, makes one given choice, and plays on with bots."""
-
-    __slots__ = ("forced", "script", "seat")
-
-    def finish(
-        self, state: Any, seen: Sequence[Any], seat: int, option: Any, max_steps: int
-    ) -> End | None:
-        self.script, self.seat, self.forced = list(reversed(seen)), seat, [option]
-        self.reset()
-        end, _ = self.run(state, 1)
-        if self.forced:
-            raise Mismatch("The step never reaches the decision.")
-        return end or self.run(self.state, max_steps)[0]
-
-    def roll(self, dice: Any) -> Any:
-        if not self.forced:
-            return super().roll(dice)
-        return self._repeat(self.faces(dice).values)
-
-    def draw(self, items: Any) -> Any:
-        return self._repeat(self.listed(items, "draw")) if self.forced else super().draw(items)
-
-    def choose(self, seat: int, options: Any) -> Any:
-        if not self.forced:
-            return super().choose(seat, options)
-        if not self.script and seat == self.seat:
-            self.script.append(self.forced.pop())
-        return self._repeat(self.listed(options, "choose"))
-
-    def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
-        if not self.forced:
-            return super().together(options)
-        asked = self.blind_options(options)
-        if self.script:
-            picks = self.script.pop()
-        else:
-            picks = {seat: self._consult(seat, items) for seat, items in asked.items()}
-            picks[self.seat] = self.forced.pop()
-        fits = isinstance(picks, dict) and picks.keys() == asked.keys()
-        if not fits or any(picks[seat] not in asked[seat] for seat in asked):
-            raise Mismatch("The seats could not have picked those options.")
-        self.seen.append(picks)
-        return dict(picks)
-
-    def _repeat(self, possible: Sequence[Any]) -> Any:
-        if not self.script or self.script[-1] not in possible:
-            raise Mismatch("The step could not have gone that way.")
-        self.seen.append(self.script.pop())
-        return self.seen[-1]
+    return _named(f"search({budget})", bot)
 
 
 def best_by_playouts(
@@ -119,16 +68,3 @@ def best_by_playouts(
         alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))
         alive, rounds = alive[: (len(alive) + 1) // 2], max(rounds - 1, 1)
     return options[alive[0]]
-
-
-def usual_endings(game: Game) -> frozenset[End | None]:
-    """How some random games of a solitaire end, which shows whether it is played for points."""
-    global _scouted
-    known, endings = _scouted
-    if game.players > 1:
-        return frozenset()
-    if known is not game:
-        play, games = Live(game, [random]), range(_SCOUTED_GAMES)
-        endings = frozenset(play.run(play.begin(0, x), _SCOUTED_STEPS)[0] for x in games)
-        _scouted = game, endings
-    return endings

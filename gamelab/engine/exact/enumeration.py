@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NoReturn
 
-from gamelab.engine.errors import NotExact, TooLarge
+from gamelab.engine.errors import Mismatch, NotExact, TooLarge
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import FACES, Asking
 
@@ -20,10 +20,6 @@ DECISION = 1 << 20
 
 class Faded(BaseException):
     """Stops a path. It is no Exception, so that a rule's own `except` lets it through."""
-
-
-class Mismatch(ValueError):
-    """The answers already given in a step could not have been given from this state."""
 
 
 class Frame:

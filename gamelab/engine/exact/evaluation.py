@@ -9,9 +9,9 @@ import numpy as np
 from gamelab.chance import Dist, checks
 from gamelab.chance.dist import mixture
 from gamelab.engine.exact.expansion import MAX_PATHS, Replayer
-from gamelab.engine.exact.graph import MAX_STATES, build, check_pure, state_number
+from gamelab.engine.exact.graph import MAX_STATES, build, check_limits, check_pure, state_number
 from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.play import seat_bots
+from gamelab.engine.play import bot_names, seat_bots
 from gamelab.engine.purity import first_state, own_generators
 from gamelab.engine.results.result import Result, resting_on
 
@@ -70,21 +70,6 @@ def evaluate(
     seated = seat_bots(bots, check_game(game))
     graph, _ = build(game, first_state(game), seated, *check_limits(max_states, max_paths))
     return Result(game, f"exact, with {bot_names(seated, game)}", Chain(graph, graph.chance))
-
-
-def check_limits(max_states: int, max_paths: int) -> tuple[int, int]:
-    return checks.one_whole("max_states", max_states, 1), checks.one_whole(
-        "max_paths", max_paths, 1
-    )
-
-
-def bot_names(bots: Sequence[Bot], game: Game | None = None) -> str:
-    """With the `game`, a best bot that comes from another variant of it is marked."""
-    names = [getattr(bot, "__name__", type(bot).__name__) for bot in bots]
-    for seat, bot in enumerate(bots):
-        if hasattr(bot, "solved_for") and (knobs := bot.solved_for(game)):
-            names[seat] += f" (solved for {knobs})"
-    return f"the bot {names[0]}" if len(set(bots)) == 1 else f"the bots {', '.join(names)}"
 
 
 def _check_rule(rule: Any, knobs: Any) -> Mapping[str, Any]:

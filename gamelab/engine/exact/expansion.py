@@ -10,9 +10,10 @@ node, or -1 - k for the k-th state. A tag stands for the tallies of the whole pa
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gamelab.engine.errors import TooLarge, Unmergeable
-from gamelab.engine.exact.enumeration import CHANCE, GIVEN, Faded, Mismatch, Questions, given_frames
-from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.endings import End
+from gamelab.engine.errors import Mismatch, TooLarge, Unmergeable
+from gamelab.engine.exact.enumeration import CHANCE, GIVEN, Faded, Questions, given_frames
+from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import brief
 
 MAX_PATHS = 250_000

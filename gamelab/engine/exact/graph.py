@@ -13,13 +13,21 @@ import numpy as np
 
 from gamelab._progress import progress
 from gamelab._warnings import warn
+from gamelab.chance import checks
 from gamelab.chance.checks import Array
+from gamelab.engine.endings import End
 from gamelab.engine.errors import TooLarge, Unmergeable
 from gamelab.engine.exact.enumeration import DECISION
 from gamelab.engine.exact.expansion import TAG_BITS, Replayer, Unexplored
-from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import DECISIONS, ROLLS, brief
-from gamelab.engine.purity import contents, global_dice, is_pure, never_equal, own_generators
+from gamelab.engine.purity import (
+    contents,
+    global_dice,
+    is_pure,
+    never_equal,
+    own_generators,
+)
 
 MAX_STATES = 2_000_000
 _BLOCK = 512
@@ -242,3 +250,9 @@ def _no_cycle_collection() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def check_limits(max_states: int, max_paths: int) -> tuple[int, int]:
+    return checks.one_whole("max_states", max_states, 1), checks.one_whole(
+        "max_paths", max_paths, 1
+    )

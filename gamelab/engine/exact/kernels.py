@@ -4,22 +4,13 @@ The two solvers take one strongly connected component at a time. They hand back 
 fixed amount of work, so that Ctrl-C is heard, and at any component that will not settle.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 
+from gamelab._jit import _compiled
 from gamelab.chance.checks import Array
 
 _WORK = 200_000_000
 _SWEEPS = 1000
-
-
-def _compiled(function: Any) -> Any:
-    try:
-        return njit(cache=True)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written to
-        return njit(function)
 
 
 @_compiled

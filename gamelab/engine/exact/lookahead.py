@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from gamelab.engine.exact.enumeration import Mismatch
+from gamelab.engine.endings import End
+from gamelab.engine.errors import Mismatch
 from gamelab.engine.exact.expansion import MAX_PATHS, TAG_BITS, Replayer
-from gamelab.engine.game import End, Game
+from gamelab.engine.game import Game
 
 #: Options whose worth differs by less than this, relatively, are equally good.
 EQUAL = 1e-11

@@ -7,30 +7,13 @@ import numpy as np
 from gamelab._progress import progress
 from gamelab.chance import Dist
 from gamelab.chance.checks import Array
+from gamelab.engine.endings import End
 from gamelab.engine.exact import kernels
 from gamelab.engine.exact.graph import Graph
 from gamelab.engine.exact.strategy_iteration import Component
-from gamelab.engine.game import End
+from gamelab.engine.exact.value_iteration import best_values
 
 MAX_LENGTH = 2_000_000
-
-
-def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Array:
-    """Each node's worth when side 1 maximises and side -1 minimises. Endless play is worth 0.
-
-    `payoff` holds the worth of the endings, from -1 to 1, and zeros elsewhere.
-    """
-    arrays = graph.first, graph.target, chance
-    _, order, bounds = kernels.components(*arrays)
-    value, part = payoff.copy(), 0
-    with progress("Solving", "parts", len(bounds) - 1) as bar:
-        while part < len(bounds) - 1:
-            part, stuck = kernels.back_up(*arrays, side, order, bounds, value, part)
-            if stuck:
-                Component(*arrays, order[bounds[part] : bounds[part + 1]]).settle(side, value)
-                part += 1
-            bar.update(part - bar.n)
-    return value
 
 
 class Chain:

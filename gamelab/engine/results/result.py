@@ -9,7 +9,8 @@ import numpy as np
 
 from gamelab.chance import Dist, display
 from gamelab.chance.frequencies import Frequencies, games_behind
-from gamelab.engine.game import End, Game, Utility
+from gamelab.engine.endings import End, Utility
+from gamelab.engine.game import Game
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,8 @@ import numpy as np
 from gamelab.chance import Dist, checks
 from gamelab.chance.checks import Array
 from gamelab.chance.frequencies import Frequencies
-from gamelab.engine.game import End, Game
+from gamelab.engine.endings import End
+from gamelab.engine.game import Game
 from gamelab.engine.results import intervals
 from gamelab.engine.results.result import Result, shown, tally_column
 from gamelab.engine.sampling.transcript import Transcript

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.endings import End
+from gamelab.engine.game import Bot, Game
 from gamelab.engine.purity import contents, first_state, global_dice, is_pure
 from gamelab.engine.sampling.rollout import Live
 

@@ -7,7 +7,8 @@ with the answers so far. Dice are rolled, and bots are asked, only once.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gamelab.engine.game import Bot, End, Game, has_secrets
+from gamelab.engine.endings import End
+from gamelab.engine.game import Bot, Game, has_secrets
 from gamelab.engine.sampling.rollout import Live
 from gamelab.engine.sampling.transcript import Event, ending_words
 

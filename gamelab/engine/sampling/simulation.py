@@ -11,11 +11,11 @@ import numpy as np
 from gamelab._progress import progress
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
-from gamelab.engine.exact.evaluation import bot_names
-from gamelab.engine.game import Bot, End, Game, check_game
+from gamelab.engine.endings import End
+from gamelab.engine.game import Bot, Game, check_game
 from gamelab.engine.parallel.workers import WorkerDied, count_workers, spread
 from gamelab.engine.parallel.workers import check_jobs as check_jobs
-from gamelab.engine.play import DECISIONS, ROLLS, seat_bots
+from gamelab.engine.play import DECISIONS, ROLLS, bot_names, seat_bots
 from gamelab.engine.purity import global_dice
 from gamelab.engine.results.sample import Games, Sample
 from gamelab.engine.sampling.preflight import find_impurity, rehearse

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from gamelab.engine.game import Bot, End, Game
+from gamelab.engine.endings import End
+from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import brief
 from gamelab.engine.sampling.rollout import Live
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamelab.games.cromwell.models.settlement import Town, share, towns_at_start
-from gamelab.games.cromwell.rules import ACCEPT, GIVE_AID, REJECT, STAND_BY, Position, Rules
+from gamelab.games.cromwell.rules import Rules
+from gamelab.games.cromwell.state import ACCEPT, GIVE_AID, REJECT, STAND_BY, Position
 
 _ROUNDING = 1e-12
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from gamelab.engine import Bot, End, Play
 from gamelab.games.cromwell import bots
-from gamelab.games.cromwell.rules import ACCEPT, AID, GIVE_AID, TERMS, Position, Rules, town_name
+from gamelab.games.cromwell.rules import Rules, town_name
+from gamelab.games.cromwell.state import ACCEPT, AID, GIVE_AID, TERMS, Position
 
 
 @dataclass(frozen=True)

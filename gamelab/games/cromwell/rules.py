@@ -2,29 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from gamelab.chance import Dist, binomial, checks, d
 from gamelab.engine import Game, knob
+from gamelab.games.cromwell.state import Position
 
 TOWNS = ("Drogheda", "Wexford", "Clonmel", "Waterford", "Kilkenny")
 MAX_PLAYERS, MAX_TOWNS, MAX_TOKENS = 8, 8, 20
-ACCEPT, REJECT = TERMS = ("accept terms", "reject terms")
-STAND_BY, GIVE_AID = AID = ("stand by", "give aid")
-
-
-class Position(NamedTuple):
-    """Catholic seats are in town order once the roll-off is over."""
-
-    stage: str
-    tokens: tuple[int, ...]
-    catholics: tuple[int, ...] = ()
-    protestants: tuple[int, ...] = ()
-    town: int = 0
-    aid: tuple[tuple[int, int], ...] = ()  # a seat and the town it helped, for each six cancelled
-    neutral: int = 0  # tokens from neutral towns that await the settlement
-    released: tuple[int, ...] = ()
-    resettled: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,37 +2,33 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from gamelab.chance import Dist, die
+from gamelab.chance import die
 from gamelab.engine import End, Play
 from gamelab.engine.game import Bot
 from gamelab.games.impulse import bots
 from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
 from gamelab.games.impulse.rules.combat import ASSAULT, SKIRMISH, Stack
-from gamelab.games.impulse.rules.orders import ADVANCE, EMPTY, STAY, Board, Rules
+from gamelab.games.impulse.rules.orders import Rules
+from gamelab.games.impulse.state import (
+    ADVANCE,
+    ATTACK,
+    ATTACKER,
+    DEFEND,
+    DEFENDER,
+    EMPTY,
+    OVERRUN,
+    STAY,
+    Board,
+    Fight,
+    Position,
+)
 
-ATTACKER, DEFENDER = 0, 1
-ATTACK, OVERRUN, DEFEND = "attack", "overrun", "defend"
 _TURN_ENDS = {
     n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})
     for n in range(3, LONGEST_TURN + 1)
 }
-
-
-class Position(NamedTuple):
-    turn: int
-    impulse: int
-    stage: str
-    board: Board
-    #: Whether the clock is to be rolled first, for the impulse just played.
-    clock: bool = False
-
-
-class Fight(NamedTuple):
-    margin: Dist
-    #: For each margin short of an overrun, the ways to pay and the board after each.
-    results: dict[int, tuple[tuple[str, ...], dict[str, Board]]]
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from gamelab.games.ur.analysis import survey, worth
 from gamelab.games.ur.bots import expectimax, greedy, perfect
 from gamelab.games.ur.data import Board, board
-from gamelab.games.ur.game import Position, Ur
+from gamelab.games.ur.game import Ur
 from gamelab.games.ur.models import roll, wait
 from gamelab.games.ur.records import study
+from gamelab.games.ur.state import Position
 
 if TYPE_CHECKING:
     from gamelab.games.ur.figures import challenge, draw, heat

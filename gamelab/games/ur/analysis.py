@@ -11,7 +11,8 @@ from gamelab.engine import Bot, simulate, solve
 from gamelab.engine.play import seat_bots
 from gamelab.engine.results import intervals
 from gamelab.engine.sampling.simulation import MAX_STEPS
-from gamelab.games.ur.game import CELL, WAITING, Position, Ur
+from gamelab.games.ur.game import Ur
+from gamelab.games.ur.state import CELL, WAITING, Position
 
 if TYPE_CHECKING:
     import pandas as pd

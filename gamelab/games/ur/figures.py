@@ -12,7 +12,8 @@ from gamelab.chance import checks
 from gamelab.charts.core.axes import Caption, finish, new_axes
 from gamelab.charts.core.style import BLUE, GOLD, INK, MUTED, RED, theme
 from gamelab.engine import solve
-from gamelab.games.ur.game import CELL, WAITING, Position, Ur
+from gamelab.games.ur.game import Ur
+from gamelab.games.ur.state import CELL, WAITING, Position
 
 _SEATS = ("Blue", BLUE, "white"), ("Gold", GOLD, INK)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamelab import chance
 from gamelab.chance import Dist, checks
@@ -10,25 +10,7 @@ from gamelab.engine import Bot, End, Game, Play, bots, knob
 from gamelab.games.ur import data
 from gamelab.games.ur.data import Board
 from gamelab.games.ur.models import roll
-
-#: Where a piece is before it reaches square 1. One that is borne off is on `squares + 1`.
-CELL, WAITING = -1, 0
-Side = tuple[int, ...]
-
-
-class Position(NamedTuple):
-    """The `seat` to roll, and each seat's squares in rising order. `Ur.position` makes one.
-
-    In Frags, `turn` counts both sides' finished turns and `lead` is seat 0's frags less seat 1's.
-
-    >>> Ur(pieces=2).start()
-    Position(seat=0, sides=((0, 0), (0, 0)), turn=0, lead=0)
-    """
-
-    seat: int
-    sides: tuple[Side, Side]
-    turn: int = 0
-    lead: int = 0
+from gamelab.games.ur.state import CELL, WAITING, Position, Side
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gamelab._files import atomic_write, bundled, read_toml
 from gamelab.chance import checks
-from gamelab.engine.game import knobs_of
+from gamelab.engine.parameters import knobs_of
 from gamelab.engine.sampling.rollout import Live
 from gamelab.games.vietnam.bots import Commander
 from gamelab.games.vietnam.game import Vietnam

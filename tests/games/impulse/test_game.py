@@ -5,9 +5,8 @@ from scripted import Script
 
 import gamelab as gl
 from gamelab.games import impulse
-from gamelab.games.impulse.game import Position
 from gamelab.games.impulse.rules.combat import Stack
-from gamelab.games.impulse.rules.orders import Board
+from gamelab.games.impulse.state import Board, Position
 
 FULL = {"attackers": 6, "defenders": 3, "reinforcements": 2, "terrain": (0, 1, 2, 1, 0), "turns": 3}
 GAME = impulse.Corridor(**FULL)

@@ -3,25 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamelab.engine import Bot, bots
 from gamelab.games.ecw.models.melee import COPIES, RANKS
+from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, View
 
-NO_CARD, FACE_DOWN = 0, -1
 GUESSES = 16
-
-
-class View(NamedTuple):
-    """`card` is the strike to be parried: `NO_CARD` if there is none yet, or `FACE_DOWN`."""
-
-    seat: int
-    hand: tuple[int, ...]
-    enemy_cards: int
-    board: tuple[int, int]
-    striker: int
-    card: int
-    played: tuple[int, ...]
 
 
 def unseen(view: View, decks: int) -> list[int]:

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from gamelab.chance import Dist, binomial, d, die
 from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.games.ecw.bots.battle import STRATEGIES, Spend
+from gamelab.games.ecw.data import reported, usual_army
 from gamelab.games.ecw.models.attrition import MELEE_POINTS, TOKEN_BONUS, efficiency
 from gamelab.games.ecw.models.melee import melee
-from gamelab.games.ecw.state import SHOOTERS, Unit, check_unit, hand, reported, usual_army
+from gamelab.games.ecw.rules import hand
+from gamelab.games.ecw.state import SHOOTERS, Unit, check_unit
 
 SIDES = ("Royalists", "Parliament")
 PHASES = ("fire", "morale", "melee", "administration")

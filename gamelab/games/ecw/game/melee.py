@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gamelab.engine import Bot, End, Game, Play, knob
-from gamelab.games.ecw.bots.melee import FACE_DOWN, NO_CARD, STRATEGIES, View, unseen
+from gamelab.games.ecw.bots.melee import STRATEGIES, unseen
 from gamelab.games.ecw.models.melee import BOARD, COPIES, RANKS, check_pack
-from gamelab.games.ecw.state import Unit, hand
+from gamelab.games.ecw.rules import hand
+from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, Unit, View
 
 DEAL = "deal"
 Hand = tuple[int, ...]

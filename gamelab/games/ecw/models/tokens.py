@@ -6,7 +6,7 @@ from gamelab.chance import batched, checks
 from gamelab.chance.checks import Numbers
 from gamelab.games.ecw.models.attrition import MELEE_POINTS, hit_chance
 from gamelab.games.ecw.models.melee import MAX_HAND, melee
-from gamelab.games.ecw.state import EXTRA_CARDS
+from gamelab.games.ecw.rules import EXTRA_CARDS
 
 
 @batched

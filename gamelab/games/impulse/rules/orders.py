@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from gamelab.chance import Dist, checks
 from gamelab.engine import Game, knob
@@ -20,47 +19,7 @@ from gamelab.games.impulse.rules.combat import (
     modifier,
     payments,
 )
-
-ADVANCE, STAY, RALLY, RALLY_GUN, WAIT = "advance", "stay", "rally", "rally the gun first", "wait"
-EMPTY = Stack()
-
-
-class Board(NamedTuple):
-    """Areas count from 0 here, and from 1 in anything a player reads."""
-
-    #: The division's area, its fresh infantry, and 1 if its gun is fresh.
-    area: int
-    infantry: int
-    gun: int
-    #: The defenders in each area, and last on the road behind, where reinforcements arrive.
-    line: tuple[Stack, ...]
-    #: The area of the stack with the reserve marker, and whether it has moved this turn.
-    marker: int | None = None
-    flipped: bool = False
-    #: Whether the defender gave up the area ahead in lieu of losses, and so may not return yet.
-    barred: bool = False
-
-    @property
-    def front(self) -> Stack:
-        return self.line[self.area + 1]
-
-    def advanced(self) -> "Board":
-        return self._replace(area=self.area + 1, barred=False)
-
-    def tired(self, units: int) -> "Board":
-        """With this many more attackers spent, the gun last."""
-        left = self.infantry - units
-        return self._replace(infantry=max(left, 0), gun=self.gun if left >= 0 else 0)
-
-    def holding(self, area: int, stack: Stack) -> "Board":
-        return self._replace(line=(*self.line[:area], stack, *self.line[area + 1 :]))
-
-    def joined(self, area: int, stack: Stack) -> "Board":
-        there = self.line[area]
-        return self.holding(area, Stack(there.fresh + stack.fresh, there.spent + stack.spent))
-
-    def unmarked(self, area: int) -> "Board":
-        return self._replace(marker=None, flipped=False) if self.marker == area else self
+from gamelab.games.impulse.state import ADVANCE, EMPTY, RALLY, RALLY_GUN, WAIT, Board
 
 
 @dataclass(frozen=True)

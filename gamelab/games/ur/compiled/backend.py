@@ -14,16 +14,18 @@ from gamelab._progress import progress
 from gamelab.chance import Dist
 from gamelab.chance.checks import Array
 from gamelab.engine import Bot, End, bots, solve
-from gamelab.engine.exact.evaluation import bot_names
 from gamelab.engine.exact.graph import MAX_STATES, TooLarge
-from gamelab.engine.exact.solver import BestBot, Solution
+from gamelab.engine.exact.policy import BestBot
+from gamelab.engine.exact.solver import Solution
+from gamelab.engine.play import bot_names
 from gamelab.engine.results.sample import Games, Sample
 from gamelab.engine.sampling.transcript import Recorder, Transcript
 from gamelab.games.ur import bots as ur_bots
 from gamelab.games.ur.compiled import rollouts
 from gamelab.games.ur.compiled.index import build_index, fits
 from gamelab.games.ur.compiled.tablebase import MayNotEnd, Tables
-from gamelab.games.ur.game import CELL, WAITING, Position, Ur
+from gamelab.games.ur.game import Ur
+from gamelab.games.ur.state import CELL, WAITING, Position
 
 #: The general engine times a game of this many positions in about a second.
 _SOON_TIMED = 30_000

@@ -15,7 +15,8 @@ from gamelab.engine.exact.lookahead import EQUAL
 from gamelab.games.ur import bots
 from gamelab.games.ur.compiled.index import Index, block_start, compiled
 from gamelab.games.ur.compiled.value_iteration import faces
-from gamelab.games.ur.game import CELL, WAITING, Ur
+from gamelab.games.ur.game import Ur
+from gamelab.games.ur.state import CELL, WAITING
 
 RANDOM, GREEDY, EXPECTIMAX, PERFECT = range(4)
 #: How a game stands, if neither seat has won.

@@ -15,7 +15,8 @@ import numpy as np
 
 from gamelab.chance.checks import Array
 from gamelab.games.ur.compiled.index import Index, block_start, compiled, list_homes
-from gamelab.games.ur.game import CELL, WAITING, Position, Ur
+from gamelab.games.ur.game import Ur
+from gamelab.games.ur.state import CELL, WAITING, Position
 
 _NO_MOVE = -2.0
 _at = np.uint64  # an unsigned index skips numba's test for counting from the end

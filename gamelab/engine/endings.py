@@ -1,0 +1,165 @@
+"""How a game ends, and what each ending is worth to each seat."""
+
+import functools
+import math
+import operator
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from gamelab._warnings import warn
+
+
+class End:
+    """The end of a game.
+
+    Give a `winner`; None is a tie among all. `winners=(0, 2)` is a tie between those seats, and
+    `winners=()` means that everyone loses. With `scores` alone the highest wins; add a winner
+    too when something else breaks ties.
+
+    >>> End(scores=(3, 7, 7))
+    End(winners=(1, 2), scores=(3, 7, 7))
+    """
+
+    __slots__ = ("_hash", "scores", "winners")
+    winners: tuple[int, ...] | None
+    scores: tuple[float, ...] | None
+    _hash: int
+
+    def __new__(
+        cls,
+        winner: int | None = None,
+        *,
+        winners: Iterable[int] | None = None,
+        scores: Iterable[float] | None = None,
+    ) -> "End":
+        if type(winner) is int and winners is scores is None and winner in _PLAIN_WINS:
+            return _PLAIN_WINS[winner]
+        if winner is not None and winners is not None:
+            raise ValueError("End takes winner= or winners=, not both.")
+        points = None if scores is None else _scores(scores)
+        if winner is not None:
+            winners = (winner,)
+        elif winners is None and points is not None:
+            top = max(points)
+            winners = [seat for seat, score in enumerate(points) if score == top]
+        seats = None if winners is None else _seats(winners, winners if winner is None else winner)
+        self = object.__new__(cls)
+        object.__setattr__(self, "winners", seats)
+        object.__setattr__(self, "scores", points)
+        object.__setattr__(self, "_hash", hash((seats, points)))
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is End and (self.winners, self.scores) == (other.winners, other.scores)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("An End cannot be changed.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.winners is None:
+            return End, ()
+        return functools.partial(End, winners=self.winners, scores=self.scores), ()
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that won outright, if one did."""
+        return self.winners[0] if self.winners is not None and len(self.winners) == 1 else None
+
+    def shares(self, players: int) -> tuple[float, ...]:
+        """Each seat's part of the win, with ties split."""
+        if self.winners is None:
+            return even_shares(players)
+        return tuple(1 / len(self.winners) if s in self.winners else 0.0 for s in range(players))
+
+    def __repr__(self) -> str:
+        plural = self.winners is not None and self.winner is None
+        who = f"winners={self.winners}" if plural else f"winner={self.winner}"
+        return f"End({who}{'' if self.scores is None else f', scores={self.scores}'})"
+
+
+def _seats(winners: Any, given: Any) -> tuple[int, ...]:
+    try:
+        listed = list(winners)
+        seats = tuple(sorted(set(map(operator.index, listed))))
+    except TypeError:
+        raise TypeError(
+            f"End got {given!r}. winner is a seat number, and winners is a tuple of them."
+        ) from None
+    flags = sum(type(seat) is bool for seat in listed)
+    if flags > 1:
+        raise TypeError(
+            f"End got winners={tuple(listed)}, but winners lists seat numbers, not a True or False "
+            "for each seat. Write End(scores=(a, b)), or End(winner=0 if a > b else 1)."
+        )
+    if flags:
+        warn_of_true_or_false("End's winner")
+    return seats
+
+
+def warn_of_true_or_false(what: str) -> None:
+    warn(
+        f"{what} is True or False, where a seat number belongs. True is read as seat 1 and False "
+        "as seat 0, so a > b means seat 1 when a is higher. Write 0 if a > b else 1, or int(...) "
+        "if this is what you meant.",
+        once=True,
+    )
+
+
+# The commonest endings are made once: an exact method meets them millions of times.
+_PLAIN_WINS: dict[int, End] = {seat: End(winners=(seat,)) for seat in range(8)}
+
+
+def _scores(scores: Any) -> tuple[float, ...]:
+    ordered = isinstance(scores, Iterable) and not isinstance(scores, Mapping | set | frozenset)
+    points = tuple(scores) if ordered else ()
+    if not points or not all(isinstance(x, Real) and math.isfinite(x) for x in points):
+        raise ValueError(f"scores must be a tuple of numbers, one for each seat, not {scores!r}.")
+    return points
+
+
+def even_shares(players: int) -> tuple[float, ...]:
+    """What a tie, or endless play, is worth. A lone player has nobody to split a win with."""
+    return (1 / players,) * players if players > 1 else (0.0,)
+
+
+class Utility(NamedTuple):
+    """What an ending is worth to each seat: the one thing that solvers and bots maximise.
+
+    A seat plays for its share of the win. A lone seat plays for points if any ending has a score.
+    An ending with no score, or endless play, is then worth `unscored`: 0, or the lowest score if
+    that is negative, so that giving up never beats playing.
+    """
+
+    players: int
+    unscored: float | None = None
+
+    @classmethod
+    def of(cls, players: int, endings: Iterable[End | None]) -> "Utility":
+        """The utility of a game that is known to have these endings."""
+        scores = [end.scores[0] for end in endings if end and end.scores] if players == 1 else ()
+        return cls(players, min(0, *scores) if scores else None)
+
+    @property
+    def scored(self) -> bool:
+        return self.unscored is not None
+
+    def __call__(self, end: End | None) -> tuple[float, ...]:
+        """None stands for play that does not end."""
+        if self.unscored is not None:
+            return (end and end.scores) or (self.unscored,)
+        return even_shares(self.players) if end is None else end.shares(self.players)
+
+    def warn_of_guesses(self, endings: Iterable[End | None]) -> None:
+        """A lost game with no score plainly scores 0, unless scores can be lower than that."""
+        bare = [end for end in endings if end and not end.scores] if self.scored else []
+        if bare and (self.unscored or any(end.winners for end in bare)):
+            warn(
+                "This solitaire is played for points, but some endings have no score. They count "
+                "as 0, or as the lowest score met if that is negative. Give every ending its "
+                "score, as in gl.End(winners=(), scores=(-10,)).",
+                once=True,
+            )

@@ -1,0 +1,88 @@
+"""Value iteration."""
+
+import numpy as np
+
+from gamelab._progress import progress
+from gamelab.chance.checks import Array
+from gamelab.engine.errors import NotExact
+from gamelab.engine.exact import kernels
+from gamelab.engine.exact.graph import (
+    Graph,
+)
+from gamelab.engine.exact.lookahead import EQUAL
+from gamelab.engine.exact.strategy_iteration import Component
+
+_MAX_ROUNDS = 300
+
+
+def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Array:
+    """Each node's worth when side 1 maximises and side -1 minimises. Endless play is worth 0.
+
+    `payoff` holds the worth of the endings, from -1 to 1, and zeros elsewhere.
+    """
+    arrays = graph.first, graph.target, chance
+    _, order, bounds = kernels.components(*arrays)
+    value, part = payoff.copy(), 0
+    with progress("Solving", "parts", len(bounds) - 1) as bar:
+        while part < len(bounds) - 1:
+            part, stuck = kernels.back_up(*arrays, side, order, bounds, value, part)
+            if stuck:
+                Component(*arrays, order[bounds[part] : bounds[part + 1]]).settle(side, value)
+                part += 1
+            bar.update(part - bar.n)
+    return value
+
+
+def best_play(graph: Graph, payoff: Array) -> tuple[Array, Array]:
+    """Each node's worth to each seat, and the chance of each edge."""
+    pass
+
+    players = payoff.shape[1]
+    if players == 1 or (players == 2 and not payoff.sum(axis=1).any()):
+        side = (graph.owner == 0).astype(np.int8) - (graph.owner == 1)
+        first = best_values(graph, graph.chance, side, payoff[:, 0].copy())
+        return np.stack([first, -first][:players], axis=1), _policy(
+            graph, graph.chance, side, first
+        )
+    looped = _decides_in_a_loop(graph)
+    if looped and players > 2:
+        raise NotExact(
+            "solve cannot take a game of more than two players in which a decision can come round "
+            "again. Use evaluate or simulate with bots, or put a turn limit in the state."
+        )
+    value = np.zeros_like(payoff)
+    policy = _policy(graph, graph.chance, (graph.owner >= 0).astype(np.int8), value[:, 0])
+    for _ in range(_MAX_ROUNDS if looped else len(value)):
+        before = policy
+        for seat in range(players):
+            side = (graph.owner == seat).astype(np.int8)
+            free = np.where(graph.by_edge(side), 1.0, policy)
+            value[:, seat] = best_values(graph, free, side, payoff[:, seat].copy())
+            policy = _policy(graph, policy, side, value[:, seat])
+        if np.array_equal(before, policy):
+            return value, policy
+    raise NotExact(
+        "This game has loops and endings where both seats lose, and each seat's best play keeps "
+        "changing in reply to the other's. Use evaluate or simulate with bots."
+    )
+
+
+def _policy(graph: Graph, chance: Array, side: Array, value: Array) -> Array:
+    """`chance`, with each deciding node's spread evenly over its best edges."""
+    edges = np.flatnonzero(graph.by_edge(side != 0))
+    policy = chance.copy()
+    if len(edges):
+        counts = np.diff(graph.first)[side != 0]
+        starts = np.cumsum(counts) - counts
+        worth = value[graph.target[edges]] * np.repeat(side[side != 0], counts)
+        best = worth >= np.repeat(np.maximum.reduceat(worth, starts), counts) - EQUAL
+        policy[edges] = best / np.repeat(np.add.reduceat(best * 1.0, starts), counts)
+    return policy
+
+
+def _decides_in_a_loop(graph: Graph) -> bool:
+    from gamelab.engine.exact.kernels import components
+
+    part = components(graph.first, graph.target, graph.chance)[0]
+    decides = (graph.owner >= 0) & (np.diff(graph.first) > 1)
+    return bool((graph.by_edge(decides) & (graph.by_edge(part) == part[graph.target])).any())
