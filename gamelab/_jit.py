@@ -5,7 +5,7 @@ from typing import Any
 from numba import njit
 
 
-def _compiled(function: Any) -> Any:
+def compiled(function: Any) -> Any:
     try:
         return njit(cache=True)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to

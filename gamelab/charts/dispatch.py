@@ -39,7 +39,7 @@ def draw(data: Any, ax: Axes) -> Caption:
 
 
 @singledispatch
-def compare(first: Any, named: Mapping[str, Any], ax: Axes) -> Caption:
+def draw_many(first: Any, named: Mapping[str, Any], ax: Axes) -> Caption:
     """Draw a dict of things of one type, chosen by the first of them."""
     raise TypeError(
         f"data is a dict of {type(first).__name__}; plot compares Dists, Odds, Results or numbers."
@@ -60,7 +60,7 @@ def render(data: Any, ax: Axes, **options: Any) -> Caption:
         named = {label(name): value for name, value in data.items()}
         if not named or len(named) < len(data):
             raise ValueError(f"data has the names {list(data)}; give one or more, all distinct.")
-        drawers = {compare.dispatch(type(value)) for value in named.values()}
+        drawers = {draw_many.dispatch(type(value)) for value in named.values()}
         if len(drawers) > 1:
             types = sorted({type(value).__name__ for value in named.values()})
             raise TypeError(f"data mixes {' and '.join(types)}; compare things of one type.")

@@ -109,7 +109,7 @@ def _checked(bot: Bot) -> Bot:
     return bot
 
 
-class Asking:
+class BasePlay:
     """The checks on a step's questions and on what it returns."""
 
     __slots__ = ("game", "players", "state", "view")
@@ -252,8 +252,8 @@ def reword(error: Exception, play: object) -> None:
             'write play.roll("d100") <= 30; to shuffle, draw cards as they are needed.',
         )
     elif isinstance(error, TypeError) and (call := _BAD_CALL.match(str(error))):
-        # The method must be play's own: a user's class may be called Dice, and have a roll.
-        ours = {kind.__name__ for kind in type(play).__mro__} - {"Dice"}
+        # The method must be play's own: a class of the user's may have a roll too.
+        ours = [kind.__name__ for kind in type(play).__mro__]
         if call[1] in ours:
             error.args = (_CALLS[call[2]],)
 
@@ -267,6 +267,6 @@ def bot_names(bots: Sequence[Bot], game: Game | None = None) -> str:
     return f"the bot {names[0]}" if len(set(bots)) == 1 else f"the bots {', '.join(names)}"
 
 
-def _named(name: str, bot: Bot) -> Bot:
+def named(name: str, bot: Bot) -> Bot:
     bot.__name__ = bot.__qualname__ = name  # type: ignore[attr-defined]
     return bot

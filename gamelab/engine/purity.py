@@ -16,7 +16,7 @@ from gamelab.engine.game import Game
 _DEEPEST = 6
 
 
-def global_dice(own: Sequence[Any] = ()) -> Any:
+def generator_states(own: Sequence[Any] = ()) -> Any:
     """A value that changes with each use of a shared generator, one of `own`, or `Dist.sample`."""
     legacy: Any = np.random.get_state()  # noqa: NPY002 (it is the old generator that is watched)
     states = [x.getstate() if isinstance(x, random.Random) else repr(x.state) for x in own]
@@ -41,9 +41,9 @@ def is_pure(run: Callable[[], Any], own: Sequence[Any] = ()) -> bool:
     answers = []
     # Another thread may use a generator now and then, but not during every one of the tries.
     for _ in range(4):
-        before = global_dice(own)
+        before = generator_states(own)
         answers.append(run())
-        if len(answers) > 1 and global_dice(own) == before:
+        if len(answers) > 1 and generator_states(own) == before:
             return all(answer == answers[0] for answer in answers)
     return False
 

@@ -6,29 +6,29 @@ from functools import cached_property
 from typing import Any
 
 from gamelab.balance.metrics.effort import Pace, pace_of, rationed
-from gamelab.balance.metrics.exact import Flow
+from gamelab.balance.metrics.exact import ExactMetrics
 from gamelab.engine import Result, simulate, solve
 from gamelab.engine.endings import Utility
 from gamelab.engine.errors import NotExact, TooLarge
-from gamelab.engine.exact.decisions import Weigher
-from gamelab.engine.exact.expansion import MAX_PATHS, Replayer
-from gamelab.engine.exact.graph import MAX_STATES, map_out
+from gamelab.engine.exact.decisions import DecisionRecorder
+from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
+from gamelab.engine.exact.graph import MAX_STATES, explore_graph
 from gamelab.engine.exact.policy import StateValues
 from gamelab.engine.exact.solver import Solution
 from gamelab.engine.game import Bot, Game, has_secrets
 from gamelab.engine.play import brief, random, seat_bots
 from gamelab.engine.purity import first_state
 from gamelab.engine.results.sample import Sample
-from gamelab.engine.sampling.preflight import rehearse
-from gamelab.engine.sampling.transcript import Recorder, Transcript
+from gamelab.engine.sampling.preflight import preflight
+from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
 
 _QUICK_STATES, _TRACED_STEPS = 150_000, 200_000
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
 _LOOKING_CALLS = 400
 
 
-class Study:
-    """A game, its bots, their `result`, and the `flow` and `value` of play if they are known."""
+class Analysis:
+    """A game, its bots, their `result`, and the exact course of play if it is known."""
 
     def __init__(
         self,
@@ -45,9 +45,9 @@ class Study:
         self.bots = seat_bots(
             next(iter(self.strategies.values()), None) if bots is None else bots, self.players
         )
-        rehearse(game, self.bots, self.seed, self.max_steps)
+        preflight(game, self.bots, self.seed, self.max_steps)
         self.pace = pace_of(game, self.bots, self.max_steps)
-        self.flow: Flow | None = None
+        self.exact_metrics: ExactMetrics | None = None
         self.solution: Solution | None = None
         self._too_large = False
         if exact is not False:
@@ -62,8 +62,8 @@ class Study:
     def result(self) -> Result:
         if self.solution:
             return self.solution
-        if self.flow:
-            return Result(self.game, "exact", self.flow.chain)
+        if self.exact_metrics:
+            return Result(self.game, "exact", self.exact_metrics.chain)
         return self.sample(self.bots, self.games)
 
     @cached_property
@@ -74,14 +74,14 @@ class Study:
     @property
     def value(self) -> Callable[[Any], Any] | None:
         """Each seat's exact expected share from a state, if there is a way to look it up."""
-        if self.flow:
-            return self.flow.value
+        if self.exact_metrics:
+            return self.exact_metrics.value
         return self.solution.value if self.solution and not self.scored else None
 
     @property
-    def whole(self) -> Flow | None:
+    def whole(self) -> ExactMetrics | None:
         """The flow, if its graph also holds the options that the bots do not take."""
-        return self.flow if self.flow and self.flow.weigher else None
+        return self.exact_metrics if self.exact_metrics and self.exact_metrics.recorder else None
 
     @cached_property
     def worth(self) -> Utility:
@@ -89,7 +89,10 @@ class Study:
         if self.players > 1:
             return Utility(self.players)
         return Utility.of(
-            1, self.flow.graph.endings.values() if self.flow else self.result._endings
+            1,
+            self.exact_metrics.graph.endings.values()
+            if self.exact_metrics
+            else self.result._endings,
         )
 
     @property
@@ -101,7 +104,7 @@ class Study:
         return simulate(self.game, bots, games=games, **self.options)
 
     def trace(self, games: int) -> list[Transcript]:
-        recorder = Recorder(self.game, self.bots)
+        recorder = TranscribingPlay(self.game, self.bots)
         return [recorder.transcribe(self.seed, number, self.max_steps) for number in range(games)]
 
     @cached_property
@@ -133,8 +136,8 @@ class Study:
     def _solve(self) -> None:
         game, kernel = self.game, self.game._kernel()
         try:
-            weigher = Weigher(game, self._step(), None)
-            graph, codes = self._map(weigher)
+            recorder = DecisionRecorder(game, self._step(), None)
+            graph, codes = self._map(recorder)
             values = StateValues(game, (MAX_STATES, MAX_PATHS))
             chain = values.solve_graph(graph, codes)
         except NotExact as error:
@@ -145,23 +148,25 @@ class Study:
                 self.pace = Pace(steps, steps, steps * _LOOKING_CALLS)
         else:
             self.solution = Solution(game, chain, values)
-            self.flow = Flow(chain, codes, self.players, weigher)
+            self.exact_metrics = ExactMetrics(chain, codes, self.players, recorder)
         if self.solution:
             self.bots = [self.solution.bot] * self.players
 
     def _evaluate(self) -> None:
         """Try for the graph of every option, and then for that of only the options taken."""
-        from gamelab.engine.exact.markov_chain import Chain
+        from gamelab.engine.exact.markov_chain import MarkovChain
 
         game, all_random = self.game, all(bot is random for bot in self.bots)
         for whole in (True, False):
             if self._too_large and (whole or all_random) and not self._exact:
                 continue
-            weigher = Weigher(game, self._step(), self.bots) if whole else None
+            recorder = DecisionRecorder(game, self._step(), self.bots) if whole else None
             try:
-                play = weigher or Replayer(game, self.players, self._step(), self.bots)
+                play = recorder or StepExpander(game, self.players, self._step(), self.bots)
                 graph, codes = self._map(play)
-                self.flow = Flow(Chain(graph, graph.chance), codes, self.players, weigher)
+                self.exact_metrics = ExactMetrics(
+                    MarkovChain(graph, graph.chance), codes, self.players, recorder
+                )
                 return
             except NotExact as error:
                 if self._exact and not whole:
@@ -171,8 +176,10 @@ class Study:
     def _step(self) -> Callable[[Any, Any], Any]:
         return self.game.step if self._exact else rationed(self.game, self.pace)
 
-    def _map(self, play: Replayer) -> Any:
-        return map_out(play, first_state(self.game), MAX_STATES if self._exact else _QUICK_STATES)
+    def _map(self, play: StepExpander) -> Any:
+        return explore_graph(
+            play, first_state(self.game), MAX_STATES if self._exact else _QUICK_STATES
+        )
 
 
 def decisions_in(trace: Transcript) -> list[tuple[Any, tuple[Any, ...], int, Sequence[Any]]]:

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from gamelab.balance.metrics import sentences
-from gamelab.balance.metrics.analysis import Study
+from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import ERRORS, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
-from gamelab.balance.metrics.sampled import Paths, exact_course
+from gamelab.balance.metrics.sampled import SampledMetrics, exact_trajectory
 from gamelab.balance.tournaments.round_robin import Tournament, sampling, tournament
 from gamelab.chance import checks
 from gamelab.engine.game import Bot, Game, check_game
@@ -101,34 +101,34 @@ def assess(
     options = sampling(2, seed, jobs) | {"max_steps": checks.one_whole("max_steps", max_steps, 1)}
     del options["games"]
     tests = None if forbid is None else _tests(forbid)
-    study = Study(game, bots, games, exact, options)
+    analysis = Analysis(game, bots, games, exact, options)
     if tests is None:
-        tests = _tests(study.common_options(_COMMON_OPTIONS))
-    _check_offered(study, tests)
-    paths, handicaps = Paths(study), Handicaps(study)
-    chooses = any(len(offer) > 1 for offer, _ in study.offers)
+        tests = _tests(analysis.common_options(_COMMON_OPTIONS))
+    _check_offered(analysis, tests)
+    sampled, handicaps = SampledMetrics(analysis), Handicaps(analysis)
+    chooses = any(len(offer) > 1 for offer, _ in analysis.offers)
     curve = {e: handicaps.skill(e) if chooses else missing(sentences.NO_DECISIONS) for e in ERRORS}
-    played = _play_off(study, handicaps) if chooses else sentences.NO_DECISIONS
+    played = _play_off(analysis, handicaps) if chooses else sentences.NO_DECISIONS
     found = [
-        *sentences.outcomes(study),
-        *sentences.drama(study, paths),
-        *sentences.skill(study, curve, handicaps.name),
-        *sentences.decisions(study, paths),
+        *sentences.outcomes(analysis),
+        *sentences.drama(analysis, sampled),
+        *sentences.skill(analysis, curve, handicaps.name),
+        *sentences.decisions(analysis, sampled),
         *sentences.dominance(played),
-        *sentences.restrictions(study, handicaps, tests),
+        *sentences.restrictions(analysis, handicaps, tests),
     ]
     table = Assessment(
-        [(x.metric, x.measure, *x.figure[:4], x.bots or study.name, x.sentence) for x in found],
+        [(x.metric, x.measure, *x.figure[:4], x.bots or analysis.name, x.sentence) for x in found],
         columns=COLUMNS,
     )
-    table.game, table.result, table.swings = game, study.result, _swings(study, paths)
-    table._timed = study.timed
+    table.game, table.result, table.swings = game, analysis.result, _swings(analysis, sampled)
+    table._timed = analysis.timed
     table.tournament = None if isinstance(played, str) else played
     table.skill = pd.DataFrame(
         [(error, *figure[:4], handicaps.name) for error, figure in curve.items()],
         columns=["error", *COLUMNS[2:7]],
     )
-    table.skill.attrs["of"] = "score" if study.scored else "share"
+    table.skill.attrs["of"] = "score" if analysis.scored else "share"
     return table
 
 
@@ -145,47 +145,49 @@ def _tests(forbid: Any) -> dict[str, Test]:
     return {repr(option): partial(operator.eq, option) for option in forbid}
 
 
-def _check_offered(study: Study, tests: Mapping[str, Test]) -> None:
+def _check_offered(analysis: Analysis, tests: Mapping[str, Test]) -> None:
     """Only the whole graph can show that an option never comes up."""
     for name, test in tests.items():
-        if study.whole and not sentences.offered(study, test):
-            seen = dict.fromkeys(repr(x) for options, _ in study.offers for x in options)
+        if analysis.whole and not sentences.offered(analysis, test):
+            seen = dict.fromkeys(repr(x) for options, _ in analysis.offers for x in options)
             hint = checks.suggestion(name, seen) if seen else "The game has no decisions."
             raise ValueError(f"forbid names {name}, which the game never offers. {hint}")
 
 
-def _play_off(study: Study, handicaps: Handicaps) -> Tournament | str:
+def _play_off(analysis: Analysis, handicaps: Handicaps) -> Tournament | str:
     """The tournament of all the bots at hand, or why there is none."""
-    if study.players == 1:
+    if analysis.players == 1:
         return "there is only one seat, so bots cannot meet"
-    entrants = dict(study.strategies)
-    for bot in (*study.bots, *(handicaps.strong or ()), random):
+    entrants = dict(analysis.strategies)
+    for bot in (*analysis.bots, *(handicaps.strong or ()), random):
         if bot not in entrants.values():
-            name = study.name_of([bot])
+            name = analysis.name_of([bot])
             while name in entrants:
                 name += "'"
             entrants[name] = bot
     if len(entrants) < 2:
         return "there is only the random bot; give the game strategies() to play off"
-    seed, jobs = study.seed, study.options["jobs"]
-    games = handicaps.games if handicaps.strong else study.games // 4
+    seed, jobs = analysis.seed, analysis.options["jobs"]
+    games = handicaps.games if handicaps.strong else analysis.games // 4
     games = max(min(games, 6 * games // len(entrants) ** 2), 10)
-    return tournament(study.game, entrants, games=games, seed=seed, jobs=jobs)
+    return tournament(analysis.game, entrants, games=games, seed=seed, jobs=jobs)
 
 
-def _swings(study: Study, paths: Paths) -> pd.DataFrame:
-    if value := study.value:
-        courses = [exact_course(study, trace, value) for trace in study.trace(_SHOWN_GAMES)]
+def _swings(analysis: Analysis, sampled: SampledMetrics) -> pd.DataFrame:
+    if value := analysis.value:
+        trajectories = [
+            exact_trajectory(analysis, trace, value) for trace in analysis.trace(_SHOWN_GAMES)
+        ]
     else:
-        courses = paths.courses[:_SHOWN_GAMES]
+        trajectories = sampled.trajectories[:_SHOWN_GAMES]
     swings = pd.DataFrame(
         [
-            (number, step, seat, course.v[moment, seat], course.error[moment, seat])
-            for number, course in enumerate(courses)
-            for moment, step in enumerate(course.steps)
-            for seat in range(study.players)
+            (number, step, seat, trajectory.v[moment, seat], trajectory.error[moment, seat])
+            for number, trajectory in enumerate(trajectories)
+            for moment, step in enumerate(trajectory.steps)
+            for seat in range(analysis.players)
         ],
         columns=["game", "step", "seat", "share", "error"],
     )
-    swings.attrs |= {"bots": study.name, "playouts": 0 if value else paths.playouts}
+    swings.attrs |= {"bots": analysis.name, "playouts": 0 if value else sampled.playouts}
     return swings

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gamelab.engine.errors import TooLarge
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.rollout import SamplingPlay
 
 #: Function calls, at several million a second: in one batch of games, and in exploring a game.
 BATCH, EXPLORING = 12_000_000, 16_000_000
@@ -29,7 +29,7 @@ class Pace(NamedTuple):
 
 def pace_of(game: Game, bots: Sequence[Bot], max_steps: int) -> Pace:
     """Count the function calls in a few games, once a first run has filled any caches."""
-    play, games, steps, decisions, calls = Live(game, bots), 0, 0, 0, 0
+    play, games, steps, decisions, calls = SamplingPlay(game, bots), 0, 0, 0, 0
 
     def count(frame: Any, event: str, argument: Any) -> None:
         nonlocal calls

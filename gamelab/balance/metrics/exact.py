@@ -14,23 +14,27 @@ import numpy as np
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
-from gamelab.engine.exact.decisions import Weigher
+from gamelab.engine.exact.decisions import DecisionRecorder
 from gamelab.engine.exact.graph import Graph, state_number
 from gamelab.engine.exact.value_iteration import best_play
 
 if TYPE_CHECKING:
-    from gamelab.engine.exact.markov_chain import Chain
+    from gamelab.engine.exact.markov_chain import MarkovChain
 
 Worth = Callable[[End | None], Sequence[float]]
 
 
-class Flow:
-    """A chain on a game's graph. With a `weigher`, the graph also holds the options not taken."""
+class ExactMetrics:
+    """A chain on a game's graph. With a `recorder`, the graph also holds the options not taken."""
 
     def __init__(
-        self, chain: "Chain", codes: dict[Any, int], players: int, weigher: Weigher | None
+        self,
+        chain: "MarkovChain",
+        codes: dict[Any, int],
+        players: int,
+        recorder: DecisionRecorder | None,
     ) -> None:
-        self.chain, self.codes, self.players, self.weigher = chain, codes, players, weigher
+        self.chain, self.codes, self.players, self.recorder = chain, codes, players, recorder
         self.graph, self.policy = chain.graph, chain.arrays[2]
         self.sizes = np.diff(self.graph.first)
         self.moment = np.zeros(len(self.sizes), dtype=bool)
@@ -80,8 +84,8 @@ class Flow:
 
     def offers(self) -> Iterator[tuple[Sequence[Any], float]]:
         """Each decision's options, and how often it is met."""
-        assert self.weigher is not None
-        return zip(self.weigher.offers, self._met.tolist(), strict=True)
+        assert self.recorder is not None
+        return zip(self.recorder.offers, self._met.tolist(), strict=True)
 
     def skill(self, error: float, worth: Worth) -> Figure:
         """A seat's mean worth when the others slip this often; a lone seat itself slips."""
@@ -121,9 +125,9 @@ class Flow:
     @cached_property
     def _met(self) -> Array:
         """How often each decision is met, counting only games that finish."""
-        assert self.weigher is not None
+        assert self.recorder is not None
         finishes = self._worths(lambda end: [end is not None])[:, 0]
-        return (self.chain.visits * finishes)[self.graph.owner >= 0] * self.weigher.counts
+        return (self.chain.visits * finishes)[self.graph.owner >= 0] * self.recorder.counts
 
     def _payoff(self, worth: Worth) -> tuple[Array, Array]:
         """The endings' worths less that of endless play, which the solvers take to be 0."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.metrics.analysis import Study
+from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import Figure, missing
 from gamelab.chance.checks import Array
 from gamelab.engine import bots
@@ -22,46 +22,50 @@ WEAK = "random play has no skill to measure; pass bots=, or give the game strate
 class Handicaps:
     """The `strong` bots are the study's own, unless those are random and a search is affordable."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.flow, self.name = study, study.whole, study.name
-        self.strong: list[Bot] | None = study.bots
-        self.games = max(study.games // (2 * study.players), 2)
-        if all(bot is bots.random for bot in study.bots):
-            cost = 1 + study.pace.decisions * _SEARCH / 2
-            self.games = min(self.games, int(4 * study.games / cost / study.players))
-            able = not has_secrets(study.game) or hasattr(study.game, "imagine")
-            self.strong = self.flow = None
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.exact_metrics, self.name = analysis, analysis.whole, analysis.name
+        self.strong: list[Bot] | None = analysis.bots
+        self.games = max(analysis.games // (2 * analysis.players), 2)
+        if all(bot is bots.random for bot in analysis.bots):
+            cost = 1 + analysis.pace.decisions * _SEARCH / 2
+            self.games = min(self.games, int(4 * analysis.games / cost / analysis.players))
+            able = not has_secrets(analysis.game) or hasattr(analysis.game, "imagine")
+            self.strong = self.exact_metrics = None
             if able and self.games >= _FEWEST_GAMES:
-                self.strong = [bots.search(_SEARCH, max_steps=study.max_steps)] * study.players
-                self.name = study.name_of(self.strong)
+                self.strong = [
+                    bots.search(_SEARCH, max_steps=analysis.max_steps)
+                ] * analysis.players
+                self.name = analysis.name_of(self.strong)
 
     def skill(self, error: float) -> Figure:
-        study = self.study
-        if self.flow:
-            return self.flow.skill(error, study.worth)
+        analysis = self.analysis
+        if self.exact_metrics:
+            return self.exact_metrics.skill(error, analysis.worth)
         if self.strong is None:
             return missing(WEAK)
         slipping = [bots.noisy(bot, error) for bot in self.strong]
         if not error:
             worths = self._usual
-        elif study.players == 1:
+        elif analysis.players == 1:
             worths = self._worths(slipping)[:, 0]
         else:
             worths = self._one_by_one(self.strong, slipping)
-        return Figure(*(intervals.mean if study.scored else intervals.share)(worths))
+        return Figure(*(intervals.mean if analysis.scored else intervals.share)(worths))
 
     def restricted(self, banned: Test) -> Figure:
-        study = self.study
-        if self.flow:
+        analysis = self.analysis
+        if self.exact_metrics:
             try:
-                return self.flow.restricted(banned, study.worth, study.solution is not None)
+                return self.exact_metrics.restricted(
+                    banned, analysis.worth, analysis.solution is not None
+                )
             except NotExact:
                 return missing("best play does not settle in the game without this option")
         if self.strong is None:
             return missing(WEAK)
         limited = [_without(bot, banned) for bot in self.strong]
         without = self._one_by_one(limited, self.strong)
-        return Figure(*intervals.difference(without, self._usual, chance=not study.scored))
+        return Figure(*intervals.difference(without, self._usual, chance=not analysis.scored))
 
     @cached_property
     def _usual(self) -> Array:
@@ -70,7 +74,7 @@ class Handicaps:
 
     def _one_by_one(self, one: Sequence[Bot], others: Sequence[Bot]) -> Array:
         """The seatings share their dice, so the mean of a game from each is one observation."""
-        seats = range(self.study.players)
+        seats = range(self.analysis.players)
         worths = [
             self._worths([*others[:seat], one[seat], *others[seat + 1 :]])[:, seat]
             for seat in seats
@@ -78,7 +82,7 @@ class Handicaps:
         return np.mean(worths, axis=0)
 
     def _worths(self, seated: Sequence[Bot]) -> Array:
-        return self.study.sample(seated, self.games)._course.each(self.study.worth)
+        return self.analysis.sample(seated, self.games)._outcomes.each(self.analysis.worth)
 
 
 def _without(bot: Bot, banned: Test) -> Bot:

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.balance.metrics.analysis import Study, decisions_in
+from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.results import intervals
 from gamelab.engine.results.intervals import Estimate
-from gamelab.engine.sampling.rollout import Live, Playout
+from gamelab.engine.sampling.rollout import Rollout, SamplingPlay
 from gamelab.engine.sampling.transcript import Transcript
 
 #: Playouts for each game of the batch: spent on the course of games, and on decisions.
@@ -30,7 +30,7 @@ _OPTIONS_TRIED = 8
 _MISREAD = 0.05
 
 
-class Course(NamedTuple):
+class Trajectory(NamedTuple):
     """One game: v by seat after each of `steps`, its standard error, and the outright winner."""
 
     steps: Array
@@ -39,46 +39,48 @@ class Course(NamedTuple):
     winner: int | None
 
 
-def exact_course(study: Study, trace: Transcript, value: Callable[[Any], Any]) -> Course:
-    last = [trace.end.shares(study.players)] if trace.end else []
+def exact_trajectory(
+    analysis: Analysis, trace: Transcript, value: Callable[[Any], Any]
+) -> Trajectory:
+    last = [trace.end.shares(analysis.players)] if trace.end else []
     v = np.array([*(value(step.state) for step in trace.steps), *last])
-    return Course(np.arange(len(v)), v, np.zeros_like(v), (trace.end or End()).winner)
+    return Trajectory(np.arange(len(v)), v, np.zeros_like(v), (trace.end or End()).winner)
 
 
-class Paths:
-    """The same questions as a `Flow` answers, for a game that has none."""
+class SampledMetrics:
+    """The same questions as a `ExactMetrics` answers, for a game that has none."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.value = study, study.value
-        budget = _COURSE_PLAYOUTS * study.games
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.value = analysis, analysis.value
+        budget = _COURSE_PLAYOUTS * analysis.games
         self.playouts = int(np.clip(math.sqrt(budget) / 3, 16, 200))
         self._looks = budget // self.playouts
         self._moments = int(np.clip(self._looks // 16, 6, 48))
 
     @cached_property
-    def courses(self) -> list[Course]:
-        study = self.study
+    def trajectories(self) -> list[Trajectory]:
+        analysis = self.analysis
         if self.value:
-            return [exact_course(study, trace, self.value) for trace in study.traces]
-        play = Live(study.game, study.bots, Random(f"courses {study.seed}"))
-        looks = np.mean([min(len(trace.steps), self._moments) for trace in study.traces])
+            return [exact_trajectory(analysis, trace, self.value) for trace in analysis.traces]
+        play = SamplingPlay(analysis.game, analysis.bots, Random(f"courses {analysis.seed}"))
+        looks = np.mean([min(len(trace.steps), self._moments) for trace in analysis.traces])
         count = max(int(self._looks / looks), 8)
-        return [self._estimated(trace, play) for trace in study.traces[:count]]
+        return [self._estimated(trace, play) for trace in analysis.traces[:count]]
 
     @cached_property
     def _thinned(self) -> bool:
-        return any(np.diff(course.steps).max(initial=0) > 1 for course in self.courses)
+        return any(np.diff(trajectory.steps).max(initial=0) > 1 for trajectory in self.trajectories)
 
     def lead_changes(self) -> Figure:
         def read(caution: float) -> Estimate:
-            counts = [_lead_changes(course, caution) for course in self.courses]
+            counts = [_lead_changes(trajectory, caution) for trajectory in self.trajectories]
             found = intervals.mean(counts)
             # A reading that only brackets the figure must not unbound it by finding nothing.
             if math.isinf(found.high) and caution:
                 return found._replace(low=0.0, high=found.value)
             return found if math.isinf(found.high) else found._replace(low=max(found.low, 0.0))
 
-        steps = intervals.mean([course.steps[-1] for course in self.courses])
+        steps = intervals.mean([trajectory.steps[-1] for trajectory in self.trajectories])
         ceiling = steps.value if math.isinf(steps.high) else steps.high
         return self._bracket(read, (1.25, 2.5, 0), ceiling)
 
@@ -104,14 +106,14 @@ class Paths:
 
     def decisions(self) -> tuple[Figure, Figure] | None:
         """The parts that are meaningful and forced, or None if no decision was seen."""
-        study = self.study
-        met = [decisions_in(trace) for trace in study.traces if trace.end]
+        analysis = self.analysis
+        met = [decisions_in(trace) for trace in analysis.traces if trace.end]
         totals = [len(each) for each in met]
         if not sum(totals):
             return None
         only = [sum(len(x[-1]) == 1 for x in each) for each in met]
         forced = Figure(*intervals.ratio(only, totals, part=True))
-        if study.solution and self.value:
+        if analysis.solution and self.value:
             gaps = [[self._solved_gap(*x) >= MEANINGFUL - EQUAL for x in each] for each in met]
             return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
         try:
@@ -120,17 +122,17 @@ class Paths:
             return missing("the options cannot be compared with ==, so none can be retried"), forced
 
     def _solved_gap(self, state: Any, seen: Any, seat: int, options: Sequence[Any]) -> float:
-        assert self.study.solution is not None
+        assert self.analysis.solution is not None
         if len(options) == 1:
             return 0.0
-        return float(np.ptp([worth for _, worth in self.study.solution.bot.worths(state, seen)]))
+        return float(np.ptp([worth for _, worth in self.analysis.solution.bot.worths(state, seen)]))
 
     def _meaningful(self, met: Sequence[Any]) -> Figure:
         """`met` has each decision, led by the number of its game."""
-        study, picker = self.study, Random(f"decisions {self.study.seed}")
-        play = Playout(study.game, study.bots, Random(0))
+        analysis, picker = self.analysis, Random(f"decisions {self.analysis.seed}")
+        play = Rollout(analysis.game, analysis.bots, Random(0))
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
-        count = _DECISION_PLAYOUTS * study.games / (self.playouts * max(float(tried), 0.1))
+        count = _DECISION_PLAYOUTS * analysis.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
         picked = picker.sample(met, min(max(int(count), 12), len(met)))
         for _, state, seen, seat, options in picked:
@@ -143,8 +145,8 @@ class Paths:
                 luck = picker.getrandbits(60)
                 for place, option in enumerate(some):
                     play.generator.seed(luck)  # every option meets the same dice
-                    end = play.finish(state, seen, seat, option, study.max_steps)
-                    shares[place, turn] = (end or End()).shares(study.players)[seat]
+                    end = play.finish(state, seen, seat, option, analysis.max_steps)
+                    shares[place, turn] = (end or End()).shares(analysis.players)[seat]
             gaps = shares[:, None] - shares
             gap, error = gaps.mean(axis=2), gaps.std(axis=2, ddof=1) / math.sqrt(self.playouts)
             # The widest of many noisy gaps is wide by luck, so more options need more caution.
@@ -166,18 +168,18 @@ class Paths:
         )
         return Figure(likely.value, *_allowing_misreads(sure.low, possible.high), note=note)
 
-    def _estimated(self, trace: Transcript, play: Live) -> Course:
-        study, length = self.study, len(trace.steps)
+    def _estimated(self, trace: Transcript, play: SamplingPlay) -> Trajectory:
+        analysis, length = self.analysis, len(trace.steps)
         steps = np.linspace(0, length, min(length, self._moments) + 1).round().astype(int)
-        shares = np.zeros((len(steps), self.playouts, study.players))
-        shares[-1] = (trace.end or End()).shares(study.players)
+        shares = np.zeros((len(steps), self.playouts, analysis.players))
+        shares[-1] = (trace.end or End()).shares(analysis.players)
         for row, step in enumerate(steps[:-1]):
             for turn in range(self.playouts):
                 play.reset()
-                end, _ = play.run(trace.steps[step].state, study.max_steps - int(step))
-                shares[row, turn] = (end or End()).shares(study.players)
+                end, _ = play.run(trace.steps[step].state, analysis.max_steps - int(step))
+                shares[row, turn] = (end or End()).shares(analysis.players)
         error = shares.std(axis=1, ddof=1) / math.sqrt(self.playouts)
-        return Course(steps, shares.mean(axis=1), error, (trace.end or End()).winner)
+        return Trajectory(steps, shares.mean(axis=1), error, (trace.end or End()).winner)
 
     def _doubt(self, error: Array) -> Array:
         """The error with one more playout going each way: a few that agree prove little."""
@@ -185,7 +187,7 @@ class Paths:
 
     def _winners(self, read: Callable[[Array, Array], Any], caution: float) -> list[Any]:
         """Something read from each winner's v, raised by `caution` standard errors."""
-        won = [course for course in self.courses if course.winner is not None]
+        won = [trajectory for trajectory in self.trajectories if trajectory.winner is not None]
         found = []
         for steps, v, error, winner in won:
             if abs(caution) > 1:  # a reading that bounds the figure; the ending itself is known
@@ -194,8 +196,10 @@ class Paths:
         return found
 
     def _of_winners(self, read: Callable[[float], Estimate], ceiling: float | None) -> Figure:
-        if all(course.winner is None for course in self.courses):
-            return missing(f"none of the {len(self.courses):,} games followed had a sole winner")
+        if all(trajectory.winner is None for trajectory in self.trajectories):
+            return missing(
+                f"none of the {len(self.trajectories):,} games followed had a sole winner"
+            )
         found = self._bracket(read, (0.5, 2.5, -2), ceiling)
         low, high = found[1:3] if self.value else _allowing_misreads(found.low, found.high)
         return found._replace(low=low, high=high)
@@ -210,7 +214,7 @@ class Paths:
         low, high = min(x.low for x in readings), max(x.high for x in readings)
         note = (
             f"This is rough: chances were estimated from {self.playouts} playouts at a time in "
-            f"{len(self.courses)} games, and the interval is widened for their noise."
+            f"{len(self.trajectories)} games, and the interval is widened for their noise."
         )
         if self._thinned:
             note += f" Long games were looked at only {self._moments} times"
@@ -223,8 +227,8 @@ def _allowing_misreads(low: float, high: float) -> intervals.Interval:
     return max(low - _MISREAD, 0.0) / (1 - _MISREAD), min(high / (1 - _MISREAD), 1.0)
 
 
-def _lead_changes(course: Course, caution: float) -> int:
-    order = np.argsort(-course.v, axis=1)[:, :2]
-    v, error = (np.take_along_axis(x, order, axis=1) for x in (course.v, course.error))
+def _lead_changes(trajectory: Trajectory, caution: float) -> int:
+    order = np.argsort(-trajectory.v, axis=1)[:, :2]
+    v, error = (np.take_along_axis(x, order, axis=1) for x in (trajectory.v, trajectory.error))
     leaders = order[v[:, 0] - v[:, 1] > caution * error.sum(axis=1) + EQUAL, 0]
     return int(np.count_nonzero(np.diff(leaders)))

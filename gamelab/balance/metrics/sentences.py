@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.balance.metrics.analysis import Study, decisions_in
+from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
-from gamelab.balance.metrics.sampled import Paths
+from gamelab.balance.metrics.sampled import SampledMetrics
 from gamelab.balance.tournaments.round_robin import Tournament
 from gamelab.engine.results import intervals
 from gamelab.engine.results.sample import Sample
@@ -60,23 +60,23 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
     return Row(metric, measure, figure, sentence[0].upper() + sentence[1:])
 
 
-def outcomes(study: Study) -> Iterator[Row]:
-    result, fair = study.result, 1 / study.players
-    measures = result._measures(extras=True) | {"length": study.timed._measures()["length"]}
+def outcomes(analysis: Analysis) -> Iterator[Row]:
+    result, fair = analysis.result, 1 / analysis.players
+    measures = result._measures(extras=True) | {"length": analysis.timed._measures()["length"]}
 
     def read(name: str) -> Figure:
-        source = study.timed if name == "length" else result
+        source = analysis.timed if name == "length" else result
         if isinstance(source, Sample):
             return Figure(measures[name], *source.intervals[name])
         return known(measures[name])
 
-    if study.players == 1:
+    if analysis.players == 1:
         yield row("seat advantage", "seat 0", missing("there is only one seat"), "")
         if "score_0" in measures:
             yield row("solitaire", "mean score", read("score_0"), "The mean score is @", number)
         else:
             yield row("solitaire", "won", read("win_0"), "The player wins @ of games")
-    for seat in range(study.players if study.players > 1 else 0):
+    for seat in range(analysis.players if analysis.players > 1 else 0):
         share = read(f"share_{seat}")
         edge = share.less(fair)
         side = "above" if edge.value > 0 else "below"
@@ -89,7 +89,7 @@ def outcomes(study: Study) -> Iterator[Row]:
     yield row("ties", "tied", read("tie"), "@ of games end in a tie")
     if result.lost:
         yield row("ties", "nobody wins", read("lost"), "Nobody wins in @ of games")
-    stopped = "never end" if result.exact else f"were stopped at {study.max_steps:,} steps"
+    stopped = "never end" if result.exact else f"were stopped at {analysis.max_steps:,} steps"
     said = row("ties", "unfinished", read("unfinished"), f"@ of games {stopped}")
     if not result.unfinished:
         said = said._replace(sentence=f"Every {'' if result.exact else 'sampled '}game ends.")
@@ -99,30 +99,34 @@ def outcomes(study: Study) -> Iterator[Row]:
     mean = read("length") if finished else missing(_UNFINISHED)
     yield row("length", "mean", mean, f"On average, {games} last @ steps", number)
     for measure, level in (("median", 0.5), ("5th percentile", 0.05), ("95th percentile", 0.95)):
-        figure = _length(study, level) if finished else mean
+        figure = _length(analysis, level) if finished else mean
         # Lengths are whole numbers, so far more than this part may end by that step.
         words = f"At least {level:.0%} of {games} end within @ steps"
         yield row("length", measure, figure, words, number)
 
 
-def _length(study: Study, level: float) -> Figure:
-    if isinstance(study.timed, Sample):
-        played = study.timed._course
+def _length(analysis: Analysis, level: float) -> Figure:
+    if isinstance(analysis.timed, Sample):
+        played = analysis.timed._outcomes
         return Figure(*intervals.quantile(played.steps[played.finished], level, (1, math.inf)))
     try:
-        return known(study.result.length.quantile(level))
+        return known(analysis.result.length.quantile(level))
     except ValueError as error:
         if "too many to list" not in str(error):
             raise
         return missing("games run too long for their lengths to be listed")
 
 
-def drama(study: Study, paths: Paths) -> Iterator[Row]:
-    source, result, alone = study.flow or paths, study.result, study.players == 1
+def drama(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
+    source, result, alone = (
+        analysis.exact_metrics or sampled,
+        analysis.result,
+        analysis.players == 1,
+    )
     changes = missing("there is only one seat") if alone else source.lead_changes()
     yield row("lead changes", "per game", changes, "The lead changes @ times a game", number)
-    floor = (result.share[0] if alone else 1 / study.players) / 2
-    if _all_won(study):
+    floor = (result.share[0] if alone else 1 / analysis.players) / 2
+    if _all_won(analysis):
         comeback = dead = missing(_ALL_WON)
     elif not sum(result.win):
         comeback = dead = missing("no game had a sole winner")
@@ -136,31 +140,31 @@ def drama(study: Study, paths: Paths) -> Iterator[Row]:
     yield row("dead endgame", "part of the game", dead, words)
 
 
-def decisions(study: Study, paths: Paths) -> Iterator[Row]:
-    found = (study.whole or paths).decisions()
+def decisions(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
+    found = (analysis.whole or sampled).decisions()
     meaningful, forced = found or (missing("no decision came up in a finished game"),) * 2
     words = "In @ of decisions, the best and worst options are 2 points of share or more apart"
-    figure = missing(_ALL_WON) if found and _all_won(study) else meaningful
+    figure = missing(_ALL_WON) if found and _all_won(analysis) else meaningful
     yield row("meaningful decisions", "meaningful", figure, words)
     yield row("meaningful decisions", "forced", forced, "@ of decisions offer only one option")
 
 
-def _all_won(study: Study) -> bool:
-    return study.scored and study.result.win[0] > 1 - EQUAL
+def _all_won(analysis: Analysis) -> bool:
+    return analysis.scored and analysis.result.win[0] > 1 - EQUAL
 
 
-def skill(study: Study, curve: Mapping[float, Figure], name: str) -> Iterator[Row]:
-    rivals = "an opponent who moves" if study.players == 2 else "opponents who move"
+def skill(analysis: Analysis, curve: Mapping[float, Figure], name: str) -> Iterator[Row]:
+    rivals = "an opponent who moves" if analysis.players == 2 else "opponents who move"
     for error, figure in curve.items():
         slips = f"{error:.0%} of the time"
         words = f"Against {rivals} at random {slips}, a careful player takes @ of the wins"
-        if study.players == 1:
-            gets = "scores @" if study.scored else "wins @ of games"
+        if analysis.players == 1:
+            gets = "scores @" if analysis.scored else "wins @ of games"
             words = f"A player who moves at random {slips} {gets}"
         if error:
-            show = number if study.scored else percent
+            show = number if analysis.scored else percent
             if error == max(curve) and not math.isnan(figure.value):
-                figure = figure._replace(note=f"{figure.note} {_diluted(study)}".strip())
+                figure = figure._replace(note=f"{figure.note} {_diluted(analysis)}".strip())
             yield row("skill", f"{error:.0%} random", figure, words, show)._replace(bots=name)
 
 
@@ -186,20 +190,22 @@ def dominance(played: Tournament | str) -> Iterator[Row]:
         yield Row(metric, f"mix: {name}", figure, words, names)
 
 
-def restrictions(study: Study, handicaps: Handicaps, tests: Mapping[str, Test]) -> Iterator[Row]:
+def restrictions(
+    analysis: Analysis, handicaps: Handicaps, tests: Mapping[str, Test]
+) -> Iterator[Row]:
     metric = "restricted play"
     if not tests:
         yield row(metric, "none", missing("no option was named; name some in forbid="), "")
     for name, test in tests.items():
-        if offered(study, test):
+        if offered(analysis, test):
             figure = handicaps.restricted(test)
         else:
-            figure = missing(f"{name} was never on offer in {len(study.traces):,} sampled games")
-        if not np.isnan(figure.value) and not (study.flow and study.solution):
+            figure = missing(f"{name} was never on offer in {len(analysis.traces):,} sampled games")
+        if not np.isnan(figure.value) and not (analysis.exact_metrics and analysis.solution):
             figure = figure._replace(note="It picks another at random, and nobody adapts.")
         if not np.isnan(figure.value):
-            figure = figure._replace(note=f"{figure.note} {_diluted(study, test)}".strip())
-        unit, show = ("of score", number) if study.scored else ("points of share", _points)
+            figure = figure._replace(note=f"{figure.note} {_diluted(analysis, test)}".strip())
+        unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
         gains = figure.value < -EQUAL
         told = figure._replace(value=-figure.value, low=-figure.high, high=-figure.low)
         words = f"A side that may not choose {name} {'gains' if gains else 'loses'} @ {unit}"
@@ -207,23 +213,23 @@ def restrictions(study: Study, handicaps: Handicaps, tests: Mapping[str, Test]) 
         yield said._replace(figure=figure, bots=handicaps.name)
 
 
-def _diluted(study: Study, test: Test = lambda option: True) -> str:
+def _diluted(analysis: Analysis, test: Test = lambda option: True) -> str:
     """A warning that an average over seats takes in some that have no such choice to make."""
     seats: set[int] = set()
-    for trace in study.traces if study.players > 1 else ():
+    for trace in analysis.traces if analysis.players > 1 else ():
         for _, _, seat, options in decisions_in(trace):
             if len(options) > 1 and any(map(test, options)):
                 seats.add(seat)
-        if len(seats) == study.players:
+        if len(seats) == analysis.players:
             return ""
     if not seats:
         return ""
     who = f"seat{'s' * (len(seats) > 1)} {' and '.join(map(str, sorted(seats)))}"
     return (
-        f"This is an average over all {study.players} seats, though only {who} had such a choice "
-        "in the sampled games."
+        f"This is an average over all {analysis.players} seats, though only {who} had such a "
+        "choice in the sampled games."
     )
 
 
-def offered(study: Study, test: Test) -> Any:
-    return any(test(option) for options, _ in study.offers for option in options)
+def offered(analysis: Analysis, test: Test) -> Any:
+    return any(test(option) for options, _ in analysis.offers for option in options)

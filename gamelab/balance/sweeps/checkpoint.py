@@ -116,7 +116,7 @@ def _mark_absent(rows: list[Measures]) -> None:
             row[Absent.WORD if row.keys() == {"mean", "std"} else Absent.OUTCOME] = 0.0
 
 
-class Journal:
+class Checkpoint:
     """A locked file, and the `rows` finished so far."""
 
     def __init__(self, file: BinaryIO, header: Record, lines: "_Lines", kept: Kept) -> None:
@@ -147,7 +147,7 @@ class Journal:
             self._synced = time.monotonic()
 
 
-def journal(path: FileName, model: Model, settings: Sequence[Setting]) -> "closing[Journal]":
+def journal(path: FileName, model: Model, settings: Sequence[Setting]) -> "closing[Checkpoint]":
     """Open or start the file for this sweep, and keep other sweeps out of it meanwhile."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"keep must be the name of a file, not {path!r:.60}.")
@@ -173,7 +173,7 @@ def journal(path: FileName, model: Model, settings: Sequence[Setting]) -> "closi
         rows = (lines.row(noted, place, row) for place, row in kept.rows.items())
         atomic_write(path, b"".join([_line(noted), *rows]))
         file, kept = _locked(path, header, model, settings)
-    return closing(Journal(file, header, lines, kept))
+    return closing(Checkpoint(file, header, lines, kept))
 
 
 def _locked(

@@ -23,7 +23,7 @@ _REPEATS = 8
 _ROUNDING = 1e-12
 
 
-class _Batched(Model):
+class _Replicated(Model):
     """A model that enters its batch as it answers, so that the batch reaches any worker."""
 
     def __init__(self, model: Model, number: int, scale: float) -> None:
@@ -61,15 +61,17 @@ class Runner:
         return self._used
 
     def grid(self, grid: Grid, scale: float) -> "pd.DataFrame":
-        return self._counted(tabulate(_Batched(self.model, 0, scale), grid, self.jobs))
+        return self._counted(tabulate(_Replicated(self.model, 0, scale), grid, self.jobs))
 
     def common(self, settings: list[Setting], scale: float, number: int = 0) -> "pd.DataFrame":
         """Every setting on the same random numbers."""
-        return self._counted(measure_all(_Batched(self.model, number, scale), settings, self.jobs))
+        return self._counted(
+            measure_all(_Replicated(self.model, number, scale), settings, self.jobs)
+        )
 
     def apart(self, settings: Sequence[Setting], scale: float) -> "pd.DataFrame":
         """Every setting on fresh random numbers of its own."""
-        model = _Batched(self.model, 0, scale)
+        model = _Replicated(self.model, 0, scale)
         model.batched = False
         table = measure_all(model, [{**x, _BATCH: self.fresh()} for x in settings], self.jobs)
         table.attrs["knobs"] = list(settings[0])

@@ -26,8 +26,8 @@ def _assessment(data: Assessment, ax: Axes, *, kind: str = "swings", seat: int =
 def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
     swings, players = data.swings[data.swings["seat"] == seat], data.game.players
     lines, playouts = {}, data.swings.attrs["playouts"]
-    for _, course in swings.groupby("game"):
-        steps, share = course["step"], course["share"]
+    for _, trajectory in swings.groupby("game"):
+        steps, share = trajectory["step"], trajectory["share"]
         ending, place, dashes = {1: ("won", 0, "-"), 0: ("lost", 1, "--")}.get(
             share.iloc[-1], ("tied or unfinished", 2, ":")
         )

@@ -13,7 +13,7 @@ from gamelab.chance import Odds
 from gamelab.charts.core.axes import Caption, make_room, name_ticks, percent_axis
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, PALETTE
 from gamelab.charts.core.text import Format, are_chances, label, number, percentage, ranking
-from gamelab.charts.dispatch import check_kind, compare, draw
+from gamelab.charts.dispatch import check_kind, draw, draw_many
 
 
 def rows(ax: Axes, names: list[str], mark: Any = None, *, bars: int = 1) -> None:
@@ -74,7 +74,7 @@ def named_bars(
             ax.tick_params("x", length=0)
 
 
-@compare.register(Real)
+@draw_many.register(Real)
 def _numbers(
     first: Any,
     named: Mapping[str, Any],
@@ -96,7 +96,7 @@ def _numbers(
     return Caption(ranking(values, "value", show), "Percentage" if percent else "Value")
 
 
-@compare.register(Odds)
+@draw_many.register(Odds)
 def _many_odds(
     first: Odds, named: Mapping[str, Odds], ax: Axes, *, kind: str = "bars", mark: Any = None
 ) -> Caption:

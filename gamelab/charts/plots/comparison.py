@@ -21,7 +21,7 @@ _MOST_NAMED = 4
 
 
 def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
-    """Draw the table from `compare`: the change in each chance, or in the measures `of`."""
+    """Draw the table from `draw_many`: the change in each chance, or in the measures `of`."""
     shown = _chosen(data, of)
     chances = is_chance(shown["measure"].iloc[0])
     scale, show = (100, percentage) if chances else (1, number)

@@ -12,7 +12,7 @@ from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.charts.core.axes import Caption, mark_line, percent_axis, series_style, whole_axis
 from gamelab.charts.core.style import BLUE, GOLD, MUTED
 from gamelab.charts.core.text import is_number, label, number, percentage, ranking, sampled
-from gamelab.charts.dispatch import check_kind, compare, draw
+from gamelab.charts.dispatch import check_kind, draw, draw_many
 from gamelab.charts.plots.bars import named_bars
 from gamelab.engine.results.intervals import wilson
 
@@ -33,7 +33,7 @@ def _dist(data: Dist, ax: Axes, *, kind: str = "chances", mark: Any = None) -> C
     return _dists(data, {"": data}, ax, kind=kind, mark=mark)
 
 
-@compare.register(Dist)
+@draw_many.register(Dist)
 def _dists(
     first: Dist, named: Mapping[str, Dist], ax: Axes, *, kind: str = "chances", mark: Any = None
 ) -> Caption:
@@ -148,7 +148,7 @@ def _flagging(drawer: Callable[..., Caption]) -> Callable[..., Caption]:
 
 
 draw.register(Odds, _flagging(draw.dispatch(Odds)))
-compare.register(Odds, _flagging(compare.dispatch(Odds)))
+draw_many.register(Odds, _flagging(draw_many.dispatch(Odds)))
 
 
 def on_number_line(dist: Dist) -> bool:

@@ -17,7 +17,7 @@ from gamelab.charts.core.text import (
     sampled,
     seat_name,
 )
-from gamelab.charts.dispatch import check_kind, compare, draw, render
+from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
 from gamelab.engine import Result
 from gamelab.engine.results.sample import Sample
@@ -72,7 +72,7 @@ def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     return Caption(title, "Chance", note=_note({"": data}))
 
 
-@compare.register(Result)
+@draw_many.register(Result)
 def _results(
     first: Result, named: Mapping[str, Result], ax: Axes, *, kind: str = "bars", mark: Any = None
 ) -> Caption:

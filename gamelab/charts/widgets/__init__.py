@@ -11,7 +11,7 @@ from gamelab.engine.play import random, seat_bots
 
 if TYPE_CHECKING:
     from gamelab.charts.widgets.explorer import Explorer
-    from gamelab.charts.widgets.game_view import Board
+    from gamelab.charts.widgets.game_view import GameView
 
 Seen = tuple[Any, ...]
 
@@ -62,7 +62,7 @@ def play(
     draw: Callable[[Any, Seen], Any] | None = None,
     label: Callable[[Any, Seen, Any], str] | None = None,
     comment: Callable[[Any, Seen, Any], str | None] | None = None,
-) -> "Board":
+) -> "GameView":
     """Play a game by hand in a notebook, against one bot for all other seats or a list by seat.
 
     You see your view, this step's answers (`seen`) and a log. Without a `seed` the dice are fresh.
@@ -79,7 +79,7 @@ def play(
     >>> [button.description for button in gl.play(Guess()).buttons]
     ['0', '1']
     """
-    from gamelab.charts.widgets.game_view import Board
+    from gamelab.charts.widgets.game_view import GameView
 
     players = check_game(game)
     seat = checks.one_whole("seat", seat, 0, players - 1)
@@ -90,4 +90,4 @@ def play(
     for name, hook in {"draw": draw, "label": label, "comment": comment}.items():
         if hook is not None and not callable(hook):
             raise TypeError(f"{name} must be a function, not {hook!r:.60}.")
-    return Board(game, seat_bots(given, players), seat, seed, draw, label, comment)
+    return GameView(game, seat_bots(given, players), seat, seed, draw, label, comment)

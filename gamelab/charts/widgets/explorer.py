@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from gamelab.balance.model import Model
 from gamelab.balance.space import Between, Knobs, read_knobs
 from gamelab.charts.core.text import is_number, label
-from gamelab.charts.widgets.explorer_chart import LiveChart
+from gamelab.charts.widgets.explorer_chart import ExplorerChart
 
 
 class Panel(widgets.VBox):
@@ -39,7 +39,7 @@ class Explorer(Panel):
         self._knobs = read_knobs(knobs, model)
         asked = Model(model, list(self._knobs), using=using, wanted=[look["of"]])
         self._start = _starting_setting(self._knobs, start, asked.defaults)
-        self._chart = LiveChart(asked, self._knobs, self._start, **look)
+        self._chart = ExplorerChart(asked, self._knobs, self._start, **look)
         self.controls = {
             name: _control(name, values, self._start[name])
             for name, values in self._knobs.items()

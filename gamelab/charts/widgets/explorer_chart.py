@@ -51,7 +51,7 @@ def stops(values: Any) -> list[Any]:
     return [values[i] for i in picks]
 
 
-class LiveChart:
+class ExplorerChart:
     """Draws a model's answer at any setting, over its answer at the start."""
 
     def __init__(

@@ -15,13 +15,13 @@ from matplotlib.figure import Figure
 from gamelab.charts.core.style import theme
 from gamelab.charts.widgets.explorer import Panel, alert
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.sampling.session import Sitting
+from gamelab.engine.sampling.session import HumanSession
 
 _MOST_BUTTONS = 16
 _LOG_LINES = 200
 
 
-class Board(Panel):
+class GameView(Panel):
     """The options are `buttons`, or if there are many, a `menu` and one button to play its pick."""
 
     def __init__(
@@ -35,7 +35,7 @@ class Board(Panel):
         comment: Any,
     ) -> None:
         super().__init__()
-        self._sit = partial(Sitting, game, bots, seat, seed)
+        self._sit = partial(HumanSession, game, bots, seat, seed)
         self._draw, self._label, self._comment = draw, label, comment
         self._games, self._status = 0, ""
         self.error: Exception | None = None
@@ -51,18 +51,23 @@ class Board(Panel):
         self.children = [*top, self.record, self.again]
         self._act(self._begin)
 
+    @property
+    def sitting(self) -> HumanSession:
+        """The released name of `session`."""
+        return self.session
+
     def _begin(self) -> None:
         self.remark.value = self.record.value = ""
         self._games += 1
-        self.sitting = self._sit(self._games - 1)
-        self.sitting.advance()
+        self.session = self._sit(self._games - 1)
+        self.session.advance()
 
     def _move(self, place: int) -> None:
-        sitting = self.sitting
-        option = sitting.options[place]
-        remark = self._comment and self._comment(sitting.view, sitting.seen, option)
+        session = self.session
+        option = session.options[place]
+        remark = self._comment and self._comment(session.view, session.seen, option)
         self.remark.value = _text(remark, "font-style: italic") if remark else ""
-        sitting.answer(option)
+        session.answer(option)
 
     def _click(self, place: int | None, button: Any) -> None:
         # The second half of a double click arrives late, and must not answer the next question.
@@ -87,21 +92,21 @@ class Board(Panel):
                 part.close()
 
     def _show(self) -> None:
-        sitting = self.sitting
-        view, seen = sitting.view, sitting.seen
-        where = sitting.game.describe(view)
-        if sitting.options:
-            heading = f"You are seat {sitting.seat}. Your move."
-            where += f"\nThis step: {sitting.words(sitting.events)}" if seen else ""
+        session = self.session
+        view, seen = session.view, session.seen
+        where = session.game.describe(view)
+        if session.options:
+            heading = f"You are seat {session.seat}. Your move."
+            where += f"\nThis step: {session.words(session.events)}" if seen else ""
         else:
-            won = sitting.end is not None and sitting.end.winner == sitting.seat
-            heading = f"{'You win!' if won else 'Game over.'} {sitting.log[-1]}"
+            won = session.end is not None and session.end.winner == session.seat
+            heading = f"{'You win!' if won else 'Game over.'} {session.log[-1]}"
             where = f"Before the last step: {where}"
         self._status = f"{heading}\n{where}"
         self.position.value = _text(heading, "font-weight: bold") + _text(where)
         # Reversed twice over, so that the box stays scrolled to the newest line.
         self.record.value = _text(
-            "\n".join(sitting.log[-_LOG_LINES:]),
+            "\n".join(session.log[-_LOG_LINES:]),
             "max-height: 12em; overflow: auto; opacity: 0.75; display: flex; "
             "flex-direction: column-reverse",
         )
@@ -109,7 +114,7 @@ class Board(Panel):
             with theme():
                 self.image.value = _png(self._draw(view, seen))
             self.image.layout.display = "block"
-        names = [str(self._label(view, seen, x) if self._label else x) for x in sitting.options]
+        names = [str(self._label(view, seen, x) if self._label else x) for x in session.options]
         offers: list[tuple[int | None, str]] = list(enumerate(names))
         if len(names) > _MOST_BUTTONS:
             self.menu = widgets.Dropdown(options=[(name, place) for place, name in offers])

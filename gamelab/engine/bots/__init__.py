@@ -7,7 +7,7 @@ from gamelab.chance import checks, die
 from gamelab.engine.bots.heuristic import expectimax, greedy
 from gamelab.engine.bots.monte_carlo import search
 from gamelab.engine.game import Bot
-from gamelab.engine.play import _named, brief, random
+from gamelab.engine.play import brief, named, random
 
 __all__ = ["expectimax", "greedy", "noisy", "random", "search"]
 
@@ -28,4 +28,4 @@ def noisy(bot: Bot, error: float) -> Bot:
     def slipping(view: Any, options: Sequence[Any], play: Any) -> Any:
         return play.draw(options) if play.roll(slips) else bot(view, options, play)
 
-    return _named(f"noisy({getattr(bot, '__name__', 'bot')}, {error:g})", slipping)
+    return named(f"noisy({getattr(bot, '__name__', 'bot')}, {error:g})", slipping)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks
-from gamelab.engine.bots.sampled_states import imagining, usual_endings
+from gamelab.engine.bots.sampled_states import determinize, usual_endings
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.exact.lookahead import Lookahead, Worth, pick_best
 from gamelab.engine.game import Bot, Game, has_secrets
-from gamelab.engine.play import _named, brief
-from gamelab.engine.sampling.rollout import Dice
+from gamelab.engine.play import brief, named
+from gamelab.engine.sampling.rollout import RandomStream
 
 Heuristic = Callable[[Any, int], float]
 
@@ -29,7 +29,7 @@ def greedy(heuristic: Heuristic, *, win: float | None = None) -> Bot:
     >>> greedy(lambda state, seat: state[seat]).__name__
     'greedy'
     """
-    return _named("greedy", expectimax(heuristic, depth=1, win=win))
+    return named("greedy", expectimax(heuristic, depth=1, win=win))
 
 
 def expectimax(
@@ -72,7 +72,7 @@ def expectimax(
         gains = (share - fair for share in end.shares(utility.players))
         return [prize * gain / (1 - fair if gain > 0 else fair) for gain in gains]
 
-    return _named(f"expectimax({depth})", bot)
+    return named(f"expectimax({depth})", bot)
 
 
 def _weigh(
@@ -91,8 +91,8 @@ def _weigh(
     if not has_secrets(game):
         return weigh(view)
     # Fixed dice for imagining keep the bot a function of its view, so evaluate can take it.
-    dice = Dice(game, Random(0))
-    tries = [imagining(game, view, seat, dice, weigh) for _ in range(samples)]
+    dice = RandomStream(game, Random(0))
+    tries = [determinize(game, view, seat, dice, weigh) for _ in range(samples)]
     return [sum(each) for each in zip(*tries, strict=True)]
 
 

@@ -7,12 +7,12 @@ from random import Random
 from typing import Any
 
 from gamelab.chance import checks
-from gamelab.engine.bots.sampled_states import imagining, usual_endings
+from gamelab.engine.bots.sampled_states import determinize, usual_endings
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
 from gamelab.engine.game import Bot
-from gamelab.engine.play import _named, random, seat_bots
-from gamelab.engine.sampling.rollout import BotPlay, Dice, Playout
+from gamelab.engine.play import named, random, seat_bots
+from gamelab.engine.sampling.rollout import BotPlay, RandomStream, Rollout
 
 _BYTES = tuple(range(256))
 
@@ -36,18 +36,18 @@ def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -
         if len(options) == 1:
             return options[0]
         seated = seat_bots(playout, play.game.players)
-        return best_by_playouts(view, options, play, budget, seated, max_steps)
+        return best_by_rollouts(view, options, play, budget, seated, max_steps)
 
-    return _named(f"search({budget})", bot)
+    return named(f"search({budget})", bot)
 
 
-def best_by_playouts(
+def best_by_rollouts(
     view: Any, options: Sequence[Any], play: Any, budget: int, bots: Sequence[Bot], max_steps: int
 ) -> Any:
     """Sequential halving: all options are tried, then the better half gets more of the budget."""
     game, seat, seen = play.game, play.seat, play.seen
     generator = Random(bytes(play.draw(_BYTES) for _ in range(6)))
-    playout, dice = Playout(game, bots, generator), Dice(game, generator)
+    playout, dice = Rollout(game, bots, generator), RandomStream(game, generator)
     alive = list(range(len(options)))
     generator.shuffle(alive)
     endings: list[list[End | None]] = [[] for _ in options]
@@ -62,7 +62,7 @@ def best_by_playouts(
                 def finish(state: Any, option: Any = options[place]) -> End | None:
                     return playout.finish(state, seen, seat, option, max_steps)
 
-                endings[place].append(imagining(game, view, seat, dice, finish))
+                endings[place].append(determinize(game, view, seat, dice, finish))
                 budget -= 1
         utility = Utility.of(game.players, chain(usual_endings(game), *endings))
         alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))

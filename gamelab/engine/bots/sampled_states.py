@@ -7,7 +7,7 @@ from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.game import Game, has_secrets
 from gamelab.engine.play import random
-from gamelab.engine.sampling.rollout import Dice, Live
+from gamelab.engine.sampling.rollout import RandomStream, SamplingPlay
 
 T = TypeVar("T")
 _TRIES = 2000
@@ -16,7 +16,7 @@ _SCOUTED_GAMES, _SCOUTED_STEPS = 100, 200
 _scouted: tuple[Game | None, frozenset[End | None]] = None, frozenset()
 
 
-def imagining(game: Game, view: Any, seat: int, dice: Dice, use: Callable[[Any], T]) -> T:
+def determinize(game: Game, view: Any, seat: int, dice: RandomStream, use: Callable[[Any], T]) -> T:
     """`use` a state that fits both the view and what has happened in this step."""
     if not has_secrets(game):
         return use(view)
@@ -44,7 +44,7 @@ def usual_endings(game: Game) -> frozenset[End | None]:
     if game.players > 1:
         return frozenset()
     if known is not game:
-        play, games = Live(game, [random]), range(_SCOUTED_GAMES)
+        play, games = SamplingPlay(game, [random]), range(_SCOUTED_GAMES)
         endings = frozenset(play.run(play.begin(0, x), _SCOUTED_STEPS)[0] for x in games)
         _scouted = game, endings
     return endings

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gamelab.engine.exact.enumeration import BOT_CHANCE, DECISION, ExactBotPlay, _places
-from gamelab.engine.exact.expansion import Replayer
+from gamelab.engine.exact.expansion import StepExpander
 from gamelab.engine.exact.graph import state_number
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import random
 
 
-class Weigher(Replayer):
+class DecisionRecorder(StepExpander):
     """Writes each decision as a node. With bots, its edges carry their chances of each option.
 
     `offers` has the options of each such node, and `counts` how many decisions it stands for.
@@ -69,12 +69,12 @@ class Weigher(Replayer):
         return super()._write(owner, edges, chances)
 
 
-class _Poll(Replayer):
+class _Poll(StepExpander):
     """Replays a bot's own rolls and draws, to find its chance of each option."""
 
     __slots__ = ("asker",)
 
-    def __init__(self, game: Game, asker: Replayer) -> None:
+    def __init__(self, game: Game, asker: StepExpander) -> None:
         super().__init__(game, game.players, game.step)
         self.asker = asker
 

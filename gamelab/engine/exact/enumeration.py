@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from gamelab.engine.errors import Mismatch, NotExact, TooLarge
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import FACES, Asking
+from gamelab.engine.play import FACES, BasePlay
 
 # A frame's owner is a seat, or one of these.
 CHANCE, BOT_CHANCE, GIVEN, NOTE = -1, -2, -3, -4
@@ -71,7 +71,7 @@ def _places(count: int) -> tuple[tuple[int, float], ...]:
     return tuple((place, 1.0) for place in range(count))
 
 
-class Questions(Asking):
+class EnumeratingPlay(BasePlay):
     """With `bots`, their choices are chance like any other. Without, each is a decision."""
 
     __slots__ = ("at", "blind_seat", "bots", "frames", "missing", "region", "sampled", "tallied")
@@ -262,7 +262,7 @@ class ExactBotPlay:
 
     __slots__ = ("_play", "game", "seat")
 
-    def __init__(self, play: Questions, seat: int) -> None:
+    def __init__(self, play: EnumeratingPlay, seat: int) -> None:
         self._play, self.seat, self.game = play, seat, play.game
 
     @property

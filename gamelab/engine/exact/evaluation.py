@@ -8,7 +8,7 @@ import numpy as np
 
 from gamelab.chance import Dist, checks
 from gamelab.chance.dist import mixture
-from gamelab.engine.exact.expansion import MAX_PATHS, Replayer
+from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
 from gamelab.engine.exact.graph import MAX_STATES, build, check_limits, check_pure, state_number
 from gamelab.engine.game import Bot, Game, check_game
 from gamelab.engine.play import bot_names, seat_bots
@@ -38,7 +38,7 @@ def odds(
     players = len(bots) if isinstance(bots, list | tuple) else _SEATS
     seated = seat_bots(bots, players)
     limit = checks.one_whole("max_paths", max_paths, 1)
-    play = Replayer(None, players, lambda _, play: rule(play, **setting), seated, limit)
+    play = StepExpander(None, players, lambda _, play: rule(play, **setting), seated, limit)
     play.expand(None)
     check_pure(play, None, own_generators(rule, *seated))
     numbers = state_number(np.array(play.edges))
@@ -65,11 +65,11 @@ def evaluate(
     >>> round(evaluate(UntilSix()).length.mean(), 9)
     6.0
     """
-    from gamelab.engine.exact.markov_chain import Chain
+    from gamelab.engine.exact.markov_chain import MarkovChain
 
     seated = seat_bots(bots, check_game(game))
     graph, _ = build(game, first_state(game), seated, *check_limits(max_states, max_paths))
-    return Result(game, f"exact, with {bot_names(seated, game)}", Chain(graph, graph.chance))
+    return Result(game, f"exact, with {bot_names(seated, game)}", MarkovChain(graph, graph.chance))
 
 
 def _check_rule(rule: Any, knobs: Any) -> Mapping[str, Any]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch, TooLarge, Unmergeable
-from gamelab.engine.exact.enumeration import CHANCE, GIVEN, Faded, Questions, given_frames
+from gamelab.engine.exact.enumeration import CHANCE, GIVEN, EnumeratingPlay, Faded, given_frames
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import brief
 
@@ -27,7 +27,7 @@ class Unexplored:
     """Stands among the states for where the paths that were given up lead."""
 
 
-class Replayer(Questions):
+class StepExpander(EnumeratingPlay):
     """Expands steps. States and endings are numbered in `states` as they are met."""
 
     __slots__ = (

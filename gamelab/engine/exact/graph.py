@@ -18,12 +18,12 @@ from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
 from gamelab.engine.errors import TooLarge, Unmergeable
 from gamelab.engine.exact.enumeration import DECISION
-from gamelab.engine.exact.expansion import TAG_BITS, Replayer, Unexplored
+from gamelab.engine.exact.expansion import TAG_BITS, StepExpander, Unexplored
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import DECISIONS, ROLLS, brief
 from gamelab.engine.purity import (
     contents,
-    global_dice,
+    generator_states,
     is_pure,
     never_equal,
     own_generators,
@@ -63,10 +63,12 @@ def build(
     game: Game, start: Any, bots: Sequence[Bot] | None, max_states: int, max_paths: int
 ) -> tuple[Graph, dict[Any, int]]:
     """The graph of all that can follow `start`, and each state's code (see `state_number`)."""
-    return map_out(Replayer(game, game.players, game.step, bots, max_paths), start, max_states)
+    return explore_graph(
+        StepExpander(game, game.players, game.step, bots, max_paths), start, max_states
+    )
 
 
-def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
+def explore_graph(play: StepExpander, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
     """`build`, with a replayer of the caller's own."""
     try:
         return _explore(play, start, max_states)
@@ -77,7 +79,7 @@ def map_out(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[An
     _refuse(play.game, f"ran out of memory after {met:,} states", play.state)
 
 
-def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
+def _explore(play: StepExpander, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
     game = play.game
     assert game is not None
     check_start(game, start)
@@ -89,7 +91,7 @@ def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[A
     lists: tuple[list[Any], ...] = play.owners, play.sizes, play.edges, play.chances
     arrays: tuple[array[Any], ...] = array("b"), array("i"), array("q"), array("d")
     own = own_generators(game.step, *(play.bots or ()))
-    dice, weighed, weight = global_dice(own), _BLOCK // 8, 1
+    dice, weighed, weight = generator_states(own), _BLOCK // 8, 1
     with progress("Exploring", "states") as bar, _no_cycle_collection():
         while len(roots) < len(states):
             begun, waiting = len(roots), states[len(roots) : len(roots) + _BLOCK]
@@ -109,7 +111,7 @@ def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[A
                 if number + 1 == len(states) or len(play.edges) > 1_000_000:
                     break
             block = states[begun : len(roots)]
-            if dice != (dice := global_dice(own)):
+            if dice != (dice := generator_states(own)):
                 _check_states(play, block, own)
             if len(states) > 1.1 * weighed:
                 weighed, weight = len(states), _check_growth(game, states, max_states)
@@ -129,7 +131,7 @@ def _explore(play: Replayer, start: Any, max_states: int) -> tuple[Graph, dict[A
     return _as_graph(arrays, play, np.array(roots), endings), play.codes
 
 
-def _check_states(play: Replayer, states: Sequence[Any], own: Sequence[Any]) -> None:
+def _check_states(play: StepExpander, states: Sequence[Any], own: Sequence[Any]) -> None:
     for state in states:
         if type(state) is not End and state is not Unexplored:
             check_pure(play, state, own)
@@ -172,11 +174,11 @@ def check_start(game: Game, start: Any) -> None:
         ) from None
 
 
-def check_pure(play: Replayer, state: Any, own: Sequence[Any]) -> None:
+def check_pure(play: StepExpander, state: Any, own: Sequence[Any]) -> None:
     """Expand the state again, apart from the graph, and see that it comes out the same."""
 
     def run() -> Any:
-        again = Replayer(play.game, play.players, play.step, play.bots, play.max_paths)
+        again = StepExpander(play.game, play.players, play.step, play.bots, play.max_paths)
         again.expand(state)
         return again.codes, again.edges, again.chances, again.tags
 
@@ -205,7 +207,7 @@ def tally_amounts(tags: dict[Any, int]) -> dict[str, Array]:
 
 
 def _as_graph(
-    arrays: Sequence[Any], play: Replayer, roots: Array, endings: dict[int, End | None]
+    arrays: Sequence[Any], play: StepExpander, roots: Array, endings: dict[int, End | None]
 ) -> Graph:
     owners, sizes, edges, chances = (np.frombuffer(each, each.typecode) for each in arrays)
     tag = edges.astype(np.int32) & ((1 << TAG_BITS) - 1)

@@ -6,14 +6,14 @@ fixed amount of work, so that Ctrl-C is heard, and at any component that will no
 
 import numpy as np
 
-from gamelab._jit import _compiled
+from gamelab._jit import compiled
 from gamelab.chance.checks import Array
 
 _WORK = 200_000_000
 _SWEEPS = 1000
 
 
-@_compiled
+@compiled
 def components(first: Array, target: Array, chance: Array) -> tuple[Array, Array, Array]:
     """Tarjan's algorithm on edges with a chance. Later components lead only to earlier ones.
 
@@ -59,7 +59,7 @@ def components(first: Array, target: Array, chance: Array) -> tuple[Array, Array
     return part, order, bounds[: parts + 1]
 
 
-@_compiled
+@compiled
 def back_up(
     first: Array,
     target: Array,
@@ -105,7 +105,7 @@ def back_up(
     return len(bounds) - 1, False
 
 
-@_compiled
+@compiled
 def _lingers(
     first: Array, target: Array, chance: Array, side: Array, nodes: Array, value: Array, stay: Array
 ) -> bool:
@@ -136,7 +136,7 @@ def _lingers(
     return longest >= 0.5
 
 
-@_compiled
+@compiled
 def push_forward(
     first: Array,
     target: Array,
@@ -189,14 +189,14 @@ def push_forward(
     return -1, False
 
 
-@_compiled
+@compiled
 def take_steps(
-    first: Array, slot: Array, chance: Array, roots: Array, fate: Array, now: Array, steps: int
+    first: Array, slot: Array, chance: Array, roots: Array, status: Array, now: Array, steps: int
 ) -> tuple[Array, float]:
     """Play `steps` more steps from the chances in `now`, which is updated.
 
     `now` has a slot for each node, then one for each root, where the next step's chance gathers;
-    `slot` is each edge's. A root's `fate` is 1 at an ending, -1 where play can no longer end, and
+    `slot` is each edge's. A root's `status` is 1 at an ending, -1 where play can no longer end, and
     0 elsewhere. Returns the chance of ending at each step, and the chance that play goes on.
     """
     ended, size, live = np.zeros(steps), len(first) - 1, 0.0
@@ -211,9 +211,9 @@ def take_steps(
         live = 0.0
         for root in range(len(roots)):
             amount, now[size + root] = now[size + root], 0.0
-            if fate[root] == 0:
+            if status[root] == 0:
                 now[roots[root]] = amount
                 live += amount
-            elif fate[root] == 1:
+            elif status[root] == 1:
                 ended[step] += amount
     return ended, live

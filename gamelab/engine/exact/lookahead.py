@@ -6,7 +6,7 @@ from typing import Any
 
 from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch
-from gamelab.engine.exact.expansion import MAX_PATHS, TAG_BITS, Replayer
+from gamelab.engine.exact.expansion import MAX_PATHS, TAG_BITS, StepExpander
 from gamelab.engine.game import Game
 
 #: Options whose worth differs by less than this, relatively, are equally good.
@@ -15,7 +15,7 @@ Worth = Sequence[float]
 _ENDLESS = End()
 
 
-class Lookahead(Replayer):
+class Lookahead(StepExpander):
     """One step, expanded from part-way through, and valued from its ends backwards."""
 
     __slots__ = ("first", "options", "top", "worths")

@@ -16,7 +16,7 @@ from gamelab.engine.exact.value_iteration import best_values
 MAX_LENGTH = 2_000_000
 
 
-class Chain:
+class MarkovChain:
     """A Markov chain: where it ends, after how many steps, and what it tallies on the way."""
 
     def __init__(self, graph: Graph, chance: Array) -> None:
@@ -69,7 +69,7 @@ class Chain:
         (first, target, chance), roots, size = self.arrays, self.graph.roots, len(self.ends)
         slots, now = np.arange(size, dtype=np.uint32), np.zeros(size + len(roots))
         slots[roots], now[self.graph.start] = size + np.arange(len(roots)), 1.0
-        fate = np.where(self.ends, 1, np.where(self.closed, -1, 0)).astype(np.int8)[roots]
+        status = np.where(self.ends, 1, np.where(self.closed, -1, 0)).astype(np.int8)[roots]
         arrays = first, slots[target], chance, roots
         batch = int(np.clip(20_000_000 // len(self.graph.target), 4, 64))
         parts: list[Array] = []
@@ -80,7 +80,7 @@ class Chain:
                     raise ValueError(
                         f"Some games last over {MAX_LENGTH:,} steps: too many to list."
                     )
-                ended, live = kernels.take_steps(*arrays, fate, now, batch)
+                ended, live = kernels.take_steps(*arrays, status, now, batch)
                 parts.append(ended)
                 bar.update(batch)
         chances = np.concatenate(parts) / self.finished

@@ -119,7 +119,7 @@ class StateValues:
         return self.solve_graph(*build(self.game, start, None, *self.limits))
 
     def solve_graph(self, graph: Graph, codes: dict[Any, int]) -> Any:
-        from gamelab.engine.exact.markov_chain import Chain
+        from gamelab.engine.exact.markov_chain import MarkovChain
 
         if not self.tables:
             self.utility = Utility.of(self.game.players, graph.endings.values())
@@ -131,7 +131,7 @@ class StateValues:
         scale = max(abs(payoff).max(), 1.0)
         value, policy = best_play(graph, payoff / scale)
         value = value * scale + endless
-        chain = Chain(graph, policy)
+        chain = MarkovChain(graph, policy)
         played = sum(p * np.array(self.utility(end)) for end, p in chain.endings.items())
         if not abs(played - value[graph.start]).max() <= 1e-9 * scale:
             raise NotExact("The best play found does not give the value claimed. Use simulate.")

@@ -25,9 +25,13 @@ class Solution(Result):
     """The result of best play, with the `bot` that plays it and the worth of any position."""
 
     def __init__(
-        self, game: Game, course: Any, value: Callable[[Any], BySeat], max_paths: int = MAX_PATHS
+        self,
+        game: Game,
+        outcomes: Any,
+        value: Callable[[Any], BySeat],
+        max_paths: int = MAX_PATHS,
     ) -> None:
-        super().__init__(game, "exact, with best play", course)
+        super().__init__(game, "exact, with best play", outcomes)
         self.bot = BestBot(game, value, max_paths)
         if isinstance(value, StateValues):
             self._utility = value.utility

@@ -38,18 +38,18 @@ class Result:
     exact = True
 
     def __init__(self, game: Game, method: str, course: Any) -> None:
-        """`course` has `endings`, `length()`, `mean_length()` and `tallies()`, as a Chain has.
+        """`course` has `endings`, `length()`, `mean_length()` and `tallies()`.
 
         One for which the last three are slow adds `is_timed(extras)`; see `_timed`.
         """
-        self.game, self.method, self._course = game, method, course
+        self.game, self.method, self._outcomes = game, method, course
         self._sampled: int = getattr(course, "sampled", 0)
         if self._sampled:
             self.method += f", but only for a roll sampled from {self._sampled:,} games"
 
     @property
     def _endings(self) -> Mapping[End | None, float]:
-        return self._course.endings
+        return self._outcomes.endings
 
     def _chance(self, test: Any) -> float:
         ends = self._endings.items()
@@ -97,13 +97,13 @@ class Result:
     def length(self) -> Dist:
         """The number of steps, the last included."""
         self._finished("length")
-        return resting_on(self._sampled, self._course.length())
+        return resting_on(self._sampled, self._outcomes.length())
 
     @cached_property
     def tallies(self) -> dict[str, float]:
         """The mean of each `play.tally` in a game, and of its "rolls" and "decisions"."""
         self._finished("tallies")
-        return self._course.tallies()
+        return self._outcomes.tallies()
 
     @cached_property
     def _utility(self) -> Utility:
@@ -126,7 +126,7 @@ class Result:
 
     def _timed(self, extras: bool = False) -> bool:
         """Whether length and tallies are quick enough to be listed without being asked for."""
-        return not hasattr(self._course, "is_timed") or self._course.is_timed(extras)
+        return not hasattr(self._outcomes, "is_timed") or self._outcomes.is_timed(extras)
 
     def _finished(self, asked: str = "") -> dict[End, float]:
         ends = {end: p for end, p in self._endings.items() if end is not None and p}
@@ -140,7 +140,7 @@ class Result:
         found |= {f"share_{seat}": p for seat, p in enumerate(self.share)}
         found |= {"tie": self.tie, "unfinished": self.unfinished}
         if slow or self._timed(extras):
-            found["length"] = self._course.mean_length() if self._finished() else math.nan
+            found["length"] = self._outcomes.mean_length() if self._finished() else math.nan
         if extras:
             found["lost"] = self.lost
         if extras and self._finished() and self._scored:
@@ -169,7 +169,7 @@ class Result:
         if self._for_points:
             rows.insert(0, ("mean score", "score_0", float(self.score[0].mean())))
         if self._finished() and self._timed():
-            rows.append(("mean steps", "length", self._course.mean_length()))
+            rows.append(("mean steps", "length", self._outcomes.mean_length()))
         title = f"{type(self.game).__name__}: {self.method}"
         lines = [title, *(self._line(*row) for row in rows)]
         if self._for_points and not all(end.scores for end in self._finished()):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Games:
+class PlayedGames:
     """Game i ended with `ends[which[i]]`. It has a place in each array of `counts` and `levels`."""
 
     ends: list[End | None]
@@ -60,7 +60,12 @@ class Sample(Result):
     exact = False
 
     def __init__(
-        self, game: Game, bots: str, played: Games, seed: int, replay: Callable[[int], Transcript]
+        self,
+        game: Game,
+        bots: str,
+        played: PlayedGames,
+        seed: int,
+        replay: Callable[[int], Transcript],
     ) -> None:
         self.games, self.seed, self._replay = len(played.which), seed, replay
         super().__init__(game, f"sampled from {self.games:,} games, with {bots}", played)
@@ -68,17 +73,17 @@ class Sample(Result):
     @cached_property
     def score(self) -> tuple[Dist, ...]:
         """Each seat's final scores, as seen in the finished games."""
-        return tuple(Frequencies(x, int(self._course.finished.sum())) for x in super().score)
+        return tuple(Frequencies(x, int(self._outcomes.finished.sum())) for x in super().score)
 
     @cached_property
     def length(self) -> Dist:
         """The numbers of steps, as seen in the finished games."""
-        return Frequencies(super().length, int(self._course.finished.sum()))
+        return Frequencies(super().length, int(self._outcomes.finished.sum()))
 
     @cached_property
     def _columns(self) -> dict[str, Array]:
         """Each measure game by game, with NaN where an unfinished game does not count."""
-        played: Games = self._course
+        played: PlayedGames = self._outcomes
         players = self.game.players
         seats, counted = range(players), np.where(played.finished, 1.0, np.nan)
         shares = played.each(lambda end: (end or End()).shares(players))
@@ -113,7 +118,7 @@ class Sample(Result):
         """A row for each game: its outcome, length, shares, scores, tallies and last records."""
         import pandas as pd
 
-        played: Games = self._course
+        played: PlayedGames = self._outcomes
         columns = self._columns
         names = ["tie", "lost", "unfinished"]
         winners = [None if end is None else end.winner for end in played.ends]
@@ -147,7 +152,7 @@ class Sample(Result):
         """
         import pandas as pd
 
-        known = self._course.levels
+        known = self._outcomes.levels
         for name in names or [next(iter(known), "anything")]:
             if name not in known:
                 hint = checks.suggestion(name, known)

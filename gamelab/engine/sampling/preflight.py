@@ -6,14 +6,14 @@ from typing import Any
 
 from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.purity import contents, first_state, global_dice, is_pure
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.purity import contents, first_state, generator_states, is_pure
+from gamelab.engine.sampling.rollout import SamplingPlay
 
 MAX_QUESTIONS = 1_000_000
 _WATCHED_STEPS = 200
 
 
-class Watched(Live):
+class WatchedPlay(SamplingPlay):
     """Refuses a step that never stops asking."""
 
     __slots__ = ()
@@ -36,10 +36,10 @@ class Watched(Live):
         return answer
 
 
-def rehearse(game: Game, bots: Sequence[Bot], seed: int, max_steps: int) -> None:
+def preflight(game: Game, bots: Sequence[Bot], seed: int, max_steps: int) -> None:
     """Check the start, the first game's opening steps, and that the game can be repeated."""
     first_state(game)
-    play = Watched(game, bots)
+    play = WatchedPlay(game, bots)
     state = play.begin(seed, 0)
     for _ in range(min(max_steps, _WATCHED_STEPS)):
         before = contents(state)
@@ -59,15 +59,15 @@ def find_impurity(
     game: Game, bots: Sequence[Bot], seed: int, numbers: range, max_steps: int
 ) -> None:
     """A shared generator moved during these games. Refuse, unless another thread moved it."""
-    play = Live(game, bots)
+    play = SamplingPlay(game, bots)
     for number in numbers:
-        dice = global_dice()
+        dice = generator_states()
         play.run(play.begin(seed, number), max_steps)
-        if global_dice() != dice:
+        if generator_states() != dice:
             _check_repeats(play, seed, number, max_steps)
 
 
-def _check_repeats(play: Live, seed: int, number: int, max_steps: int) -> None:
+def _check_repeats(play: SamplingPlay, seed: int, number: int, max_steps: int) -> None:
     """Play one game again and again; if the games differ, find the step at which they part."""
 
     def run(steps: int) -> Any:

@@ -11,7 +11,7 @@ _FEWEST_GAMES = 100
 
 
 @dataclass
-class Batch:
+class Replication:
     """Batch 0 keeps the model's own seeds. Each other number gives it fresh ones."""
 
     number: int
@@ -19,20 +19,20 @@ class Batch:
     games: int = 0
 
 
-_ACTIVE: ContextVar[Batch | None] = ContextVar("batch", default=None)
+_ACTIVE: ContextVar[Replication | None] = ContextVar("batch", default=None)
 
 
 @contextmanager
-def batch(number: int, scale: float) -> Iterator[Batch]:
+def batch(number: int, scale: float) -> Iterator[Replication]:
     """Simulations inside play `scale` times their games, and add them to the batch's count."""
-    token = _ACTIVE.set(active := Batch(number, scale))
+    token = _ACTIVE.set(active := Replication(number, scale))
     try:
         yield active
     finally:
         _ACTIVE.reset(token)
 
 
-def rebatch(games: int, seed: int | None) -> tuple[int, int | None]:
+def replicate(games: int, seed: int | None) -> tuple[int, int | None]:
     """The games and seed that a simulation should use."""
     active = _ACTIVE.get()
     if active is None:

@@ -10,10 +10,10 @@ from typing import Any
 from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import FACES, Asking, random
+from gamelab.engine.play import FACES, BasePlay, random
 
 
-class Dice(Asking):
+class RandomStream(BasePlay):
     """A stream of rolls and draws."""
 
     __slots__ = ("bounds", "generator", "last", "uniform", "values")
@@ -44,7 +44,7 @@ class BotPlay:
 
     __slots__ = ("_answers", "draw", "game", "memory", "roll", "seat")
 
-    def __init__(self, dice: Dice, answers: list[Any], seat: int) -> None:
+    def __init__(self, dice: RandomStream, answers: list[Any], seat: int) -> None:
         self.roll, self.draw, self._answers = dice.roll, dice.draw, answers
         self.game: Any = dice.game
         self.seat = seat
@@ -55,7 +55,7 @@ class BotPlay:
         return tuple(self._answers)
 
 
-class Live(Dice):
+class SamplingPlay(RandomStream):
     """Plays games one at a time. A game depends only on the seed and its own number."""
 
     __slots__ = (
@@ -73,7 +73,7 @@ class Live(Dice):
     def __init__(self, game: Game, bots: Sequence[Bot], generator: Random | None = None) -> None:
         """With a `generator`, the game and its bots all draw on that."""
         super().__init__(game, generator or Random(0))
-        self.bots, self.bot_dice = bots, Dice(game, generator or Random(0))
+        self.bots, self.bot_dice = bots, RandomStream(game, generator or Random(0))
         # Python calls a bound method faster than it calls an object.
         self.calls = [getattr(bot, "unwrapped", bot) for bot in bots]
         self.calls = [x if isinstance(x, FunctionType | type) else x.__call__ for x in self.calls]
@@ -181,7 +181,7 @@ class Live(Dice):
         return options[self.ask_bot(self.bots[seat], options, self.bot_plays[seat])]
 
 
-class Playout(Live):
+class Rollout(SamplingPlay):
     """Repeats a step's answers so far, makes one given choice, and plays on with bots."""
 
     __slots__ = ("forced", "script", "seat")

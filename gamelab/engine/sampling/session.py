@@ -9,7 +9,7 @@ from typing import Any
 
 from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game, has_secrets
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.transcript import Event, ending_words
 
 _MAX_STEPS = 10_000  # in a row without a decision by the person
@@ -19,7 +19,7 @@ class _Waiting(BaseException):
     """Not an Exception, which a rule might catch."""
 
 
-class Sitting:
+class HumanSession:
     """The person has a `view`, has `seen` this step's answers, and has `options` until the end."""
 
     def __init__(self, game: Game, bots: Sequence[Bot], seat: int, seed: int, number: int) -> None:
@@ -32,7 +32,7 @@ class Sitting:
         self._asked = self._known = 0
         self._last_view = ""
         seated = [self._person if place == seat else bot for place, bot in enumerate(bots)]
-        self._live = Live(game, seated)
+        self._live = SamplingPlay(game, seated)
         self._state = self._live.begin(seed, number)
 
     @property

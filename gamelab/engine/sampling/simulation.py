@@ -16,12 +16,12 @@ from gamelab.engine.game import Bot, Game, check_game
 from gamelab.engine.parallel.workers import WorkerDied, count_workers, spread
 from gamelab.engine.parallel.workers import check_jobs as check_jobs
 from gamelab.engine.play import DECISIONS, ROLLS, bot_names, seat_bots
-from gamelab.engine.purity import global_dice
-from gamelab.engine.results.sample import Games, Sample
-from gamelab.engine.sampling.preflight import find_impurity, rehearse
-from gamelab.engine.sampling.replication import rebatch
-from gamelab.engine.sampling.rollout import Live
-from gamelab.engine.sampling.transcript import Recorder, Transcript
+from gamelab.engine.purity import generator_states
+from gamelab.engine.results.sample import PlayedGames, Sample
+from gamelab.engine.sampling.preflight import find_impurity, preflight
+from gamelab.engine.sampling.replication import replicate
+from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
 
 MAX_GAMES = 100_000_000
 MAX_STEPS = 10_000
@@ -57,14 +57,14 @@ def simulate(
     games = checks.one_whole("games", games, 1, MAX_GAMES)
     max_steps = checks.one_whole("max_steps", max_steps, 1)
     seed = None if seed is None else checks.one_whole("seed", seed, 0, 2**63 - 1)
-    games, seed = rebatch(games, seed)
+    games, seed = replicate(games, seed)
     seed = secrets.randbits(48) if seed is None else seed
     check_jobs(jobs)
     kernel = None if general else game._kernel()
     if kernel is not None and (sample := kernel.simulate(seated, games, seed, max_steps)):
         return sample
     replay = partial(_transcribe, game, seated, seed, max_steps)
-    rehearse(game, seated, seed, max_steps)
+    preflight(game, seated, seed, max_steps)
     work = partial(_play, game, seated, seed, max_steps)
     with progress("Playing", "games", games) as bar:
         if workers := count_workers(jobs):
@@ -87,13 +87,13 @@ def simulate(
 def _transcribe(
     game: Game, bots: Sequence[Bot], seed: int, max_steps: int, number: int
 ) -> Transcript:
-    return Recorder(game, bots).transcribe(seed, number, max_steps)
+    return TranscribingPlay(game, bots).transcribe(seed, number, max_steps)
 
 
 def _play(
     game: Game, bots: Sequence[Bot], seed: int, max_steps: int, numbers: range, bar: Any = None
-) -> Games:
-    play, size, dice = Live(game, bots), len(numbers), global_dice()
+) -> PlayedGames:
+    play, size, dice = SamplingPlay(game, bots), len(numbers), generator_states()
     ends: dict[End | None, int] = {}
     which, steps, rolls, decisions = np.zeros((4, size), dtype=np.int64)
     counts: dict[str, Array] = {ROLLS: rolls, DECISIONS: decisions}
@@ -109,12 +109,12 @@ def _play(
                 columns[name][row] = amount
         if bar is not None:
             bar.update()
-        if (row % _BLOCK == _BLOCK - 1 or row == size - 1) and dice != (dice := global_dice()):
+        if (row % _BLOCK == _BLOCK - 1 or row == size - 1) and dice != (dice := generator_states()):
             find_impurity(game, bots, seed, numbers[row - row % _BLOCK : row + 1], max_steps)
-    return Games(list(ends), which, steps, counts, levels)
+    return PlayedGames(list(ends), which, steps, counts, levels)
 
 
-def _joined(parts: Sequence[Games]) -> Games:
+def _joined(parts: Sequence[PlayedGames]) -> PlayedGames:
     ends = {end: 0 for part in parts for end in part.ends}
     ends = {end: place for place, end in enumerate(ends)}
 
@@ -130,7 +130,7 @@ def _joined(parts: Sequence[Games]) -> Games:
             for name in dict.fromkeys(name for each in found for name in each)
         }
 
-    return Games(
+    return PlayedGames(
         list(ends),
         np.concatenate([np.array([ends[end] for end in part.ends])[part.which] for part in parts]),
         np.concatenate([part.steps for part in parts]),

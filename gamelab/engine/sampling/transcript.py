@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import brief
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.rollout import SamplingPlay
 
 
 class Event(NamedTuple):
@@ -72,8 +72,8 @@ def ending_words(end: End | None) -> str:
     return (f"Seats {seats} tie." if seats else "Everyone loses.") + scores
 
 
-class Recorder(Live):
-    """Plays exactly as `Live` does, and keeps this step's `events`."""
+class TranscribingPlay(SamplingPlay):
+    """Plays exactly as `SamplingPlay` does, and keeps this step's `events`."""
 
     __slots__ = ("events",)
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gamelab._files import atomic_write, bundled, read_toml
 from gamelab.chance import checks
 from gamelab.engine.parameters import knobs_of
-from gamelab.engine.sampling.rollout import Live
+from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.games.vietnam.bots import Commander
 from gamelab.games.vietnam.game import Vietnam
 from gamelab.games.vietnam.models import REFORMS, reform_plans
@@ -135,7 +135,7 @@ def campaigns(game: Vietnam, trial: str, games: int, seed: int) -> list[str]:
     `simulate` first rehearses the rules, which would double the cost of batches this small.
     """
     changes, bot = _trial(trial)
-    play = Live(dataclasses.replace(game, **changes) if changes else game, [bot, bot])
+    play = SamplingPlay(dataclasses.replace(game, **changes) if changes else game, [bot, bot])
     codes = []
     for number in range(games):
         end, steps = play.run(play.begin(seed, number), QUARTERS * len(PHASES))

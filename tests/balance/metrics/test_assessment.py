@@ -8,7 +8,7 @@ from small_games import Kuhn, Pig, game, hold_at_10
 
 import gamelab as gl
 from gamelab.balance.metrics import effort
-from gamelab.balance.metrics.analysis import Study
+from gamelab.balance.metrics.analysis import Analysis
 
 LEAD, COMEBACK = ("lead changes", "per game"), ("comeback", "chance")
 DEAD, MEANINGFUL = ("dead endgame", "part of the game"), ("meaningful decisions", "meaningful")
@@ -24,7 +24,9 @@ def values(table):
 
 
 def flow_of(played, bots=None):
-    return Study(played, bots, 20, True, {"seed": 0, "jobs": None, "max_steps": 1000}).flow
+    return Analysis(
+        played, bots, 20, True, {"seed": 0, "jobs": None, "max_steps": 1000}
+    ).exact_metrics
 
 
 def ruin(state, play):

@@ -7,7 +7,7 @@ import pytest
 from scripted import Script
 
 import gamelab as gl
-from gamelab.engine.sampling.rollout import Dice
+from gamelab.engine.sampling.rollout import RandomStream
 from gamelab.games.royal_house import RoyalHouse
 
 GAME = RoyalHouse(players=3)
@@ -179,7 +179,7 @@ def test_cards_are_conserved_secrets_are_kept_and_games_end(seed):
     for state in states[:12] + states[::40]:
         seat = dice.randrange(game.players)
         view = game.view(state, seat)
-        guess = game.imagine(view, seat, Dice(game, dice))
+        guess = game.imagine(view, seat, RandomStream(game, dice))
         assert (game.view(guess, seat), cards(guess)) == (view, pack)
         if state.round == 1:
             assert {"Revolt", "Marriage"}.isdisjoint(sum(guess.hands[state.seat :], ()))

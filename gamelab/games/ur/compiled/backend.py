@@ -18,8 +18,8 @@ from gamelab.engine.exact.graph import MAX_STATES, TooLarge
 from gamelab.engine.exact.policy import BestBot
 from gamelab.engine.exact.solver import Solution
 from gamelab.engine.play import bot_names
-from gamelab.engine.results.sample import Games, Sample
-from gamelab.engine.sampling.transcript import Recorder, Transcript
+from gamelab.engine.results.sample import PlayedGames, Sample
+from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
 from gamelab.games.ur import bots as ur_bots
 from gamelab.games.ur.compiled import rollouts
 from gamelab.games.ur.compiled.index import build_index, fits
@@ -51,7 +51,7 @@ class Kernel:
                 )
             return None
         values = values_of(game)
-        return None if values is None else Solution(game, _Course(values), values)
+        return None if values is None else Solution(game, _Outcomes(values), values)
 
     def is_quick(self) -> bool:
         return fits(self.game) and not self.game.frags and Tables(self.game).is_quick()
@@ -67,7 +67,9 @@ class Kernel:
         endings = [(End(0), End(1), End(), None)[end] for end in ends]
         counted = [x for x in rollouts.TALLIES if x == "decisions" or column[x].any()]
         counts = {name: column[name] for name in ("rolls", *counted)}
-        played = Games(endings, which, column["rolls"], counts, {"lead": column["lead"] * 1.0})
+        played = PlayedGames(
+            endings, which, column["rolls"], counts, {"lead": column["lead"] * 1.0}
+        )
         return Sample(self.game, bot_names(seated), played, seed, match.replay)
 
 
@@ -132,7 +134,7 @@ def _values_of(game: Ur, folder: Path) -> Values | None:
         return None
 
 
-class _Course:
+class _Outcomes:
     """The tables give the endings. Length and tallies are left to the general engine."""
 
     def __init__(self, values: Values) -> None:
@@ -150,7 +152,7 @@ class _Course:
                 f"{self.game.title} is solved for its chances only: it has too many positions "
                 "for an exact length or tallies. Sample them with gl.simulate(game, ur.perfect)."
             )
-        return solve(self.game, general=True)._course
+        return solve(self.game, general=True)._outcomes
 
     def length(self) -> Dist:
         return self._chain.length()
@@ -216,7 +218,7 @@ class Match:
         return rows, log
 
 
-class _Scripted(Recorder):
+class _Scripted(TranscribingPlay):
     __slots__ = ("answers",)
     answers: Any
 
