@@ -110,9 +110,9 @@ def measure(goal):
     gl.solve(Pig(goal=5)).length  # noqa: B018 (it loads the compiled loops)
     before = peak_megabytes()
     seconds, best = timed(lambda: gl.solve(Pig(goal=goal)))
-    peak, states = peak_megabytes(), len(best._course.graph.roots)
+    peak, states = peak_megabytes(), len(best._outcomes.graph.roots)
     listing, length = timed(lambda: best.length)
-    assert math.isclose(length.mean(), best._course.mean_length(), rel_tol=1e-9)
+    assert math.isclose(length.mean(), best._outcomes.mean_length(), rel_tol=1e-9)
     assert goal != 100 or round(best.win[0], 4) == PUBLISHED
     again, played = timed(lambda: gl.evaluate(best.game, best.bot))
     assert abs(played.win[0] - best.win[0]) < 1e-10

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from numba import njit
 
+def compiled(function: Any, **options: Any) -> Any:
+    """The function compiled on first use, with numba's `options`, and cached on disk."""
+    from numba import njit
 
-def compiled(function: Any) -> Any:
     try:
-        return njit(cache=True)(function)
+        return njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to
-        return njit(function)
+        return njit(**options)(function)

@@ -1,74 +1,66 @@
-"""An exact result if one can be had quickly."""
+"""Exact if affordable, else sampled: how much exploring, and how many games, a `Pace` allows."""
 
-import copy
-import secrets
 from collections.abc import Sequence
-from typing import Any
 
-from gamelab.chance import checks
-from gamelab.engine import Game, Result, evaluate, simulate
-from gamelab.engine.errors import NotExact, TooLarge
-from gamelab.engine.game import Bot
-from gamelab.engine.sampling.simulation import MAX_GAMES, check_jobs
+from gamelab.engine import (
+    Bot,
+    Game,
+    Limits,
+    NotExact,
+    Pace,
+    Profile,
+    Result,
+    Sampling,
+    TooLarge,
+    evaluate_profile,
+    solve_profile,
+)
 
-# Work is counted and not timed, so that every machine gives the same answer.
-_STEPS, _STATES, _PATHS = 400_000, 40_000, 20_000
-_LIGHT_STATE = 40  # characters; a step from a longer state is charged in proportion
+#: Function calls, at several million a second: in one batch of games, and in exploring a game.
+BATCH, EXPLORING = 12_000_000, 16_000_000
+#: For a game that is explored once, and for one that is explored with bot after bot.
+ONCE, REPEATED = Limits(150_000, work=1_000_000), Limits(40_000, 20_000, 400_000)
+_SIZES = (100, 200, 500, 1000, 2000, 5000)
 
 
-class Attempts:
-    """Evaluates one game with bot after bot, and stops trying once it has proved too large."""
+def batch_size(pace: Pace) -> int:
+    """The games in a sample. The sizes are few, so that a small edit seldom changes it."""
+    return max([size for size in _SIZES if size * pace.calls <= BATCH], default=_SIZES[0])
 
-    def __init__(self, game: Game) -> None:
-        self.game, self._too_large = game, False
 
-    def exact(self, bots: Bot | Sequence[Bot] | None) -> Result | None:
-        """The exact result, or None if it must be sampled. A fault in the rules is raised."""
-        if self._too_large:
-            return None
+class Budget:
+    """Tries exact methods on one game, and notes whether the last try proved `too_large`."""
+
+    def __init__(self, game: Game, limits: Limits = REPEATED) -> None:
+        self.game, self.limits, self.too_large = game, limits, False
+
+    def explore(
+        self, bots: Sequence[Bot] | None, pace: Pace | None, every_option: bool = False
+    ) -> Profile | None:
+        """The play of these bots, or best play without any; None if it must be sampled.
+
+        With no `pace`, work is not limited. A fault in the rules is raised.
+        """
+        limits = self.limits
+        if pace is not None:
+            limits = limits._replace(work=min(EXPLORING * pace.steps / pace.calls, limits.work))
         try:
-            result = evaluate(_metered(self.game), bots, max_states=_STATES, max_paths=_PATHS)
-        except TooLarge:
-            self._too_large = True
+            if bots is None:
+                return solve_profile(self.game, limits)
+            return evaluate_profile(self.game, bots, limits, every_option)
+        except NotExact as error:
+            self.too_large = isinstance(error, TooLarge)
             return None
-        except NotExact:
-            return None
-        result.game = self.game
-        return result
-
-
-def sampling(games: int, seed: int | None, jobs: int | None) -> dict[str, Any]:
-    """Options for `simulate`, checked even if unused, with one seed that all runs share."""
-    check_jobs(jobs)
-    seed = secrets.randbits(48) if seed is None else checks.one_whole("seed", seed, 0, 2**63 - 1)
-    return {"games": checks.one_whole("games", games, 2, MAX_GAMES), "seed": seed, "jobs": jobs}
 
 
 def all_exact_or_all_sampled(
-    runs: Sequence[tuple[Attempts, Bot | Sequence[Bot] | None]], options: dict[str, Any]
+    runs: Sequence[tuple[Budget, Sequence[Bot]]], sampling: Sampling
 ) -> list[Result]:
     """The result of each game with its bots, found alike so that they can be combined."""
     exact = []
-    for attempts, bots in runs:
-        if (result := attempts.exact(bots)) is None:
-            return [simulate(each.game, seated, **options) for each, seated in runs]
-        exact.append(result)
+    for budget, bots in runs:
+        pace = None if budget.too_large else Pace.of(budget.game, bots, 0, sampling.max_steps)
+        if not (profile := pace and budget.explore(bots, pace)):
+            return [sampling.run(each.game, seated) for each, seated in runs]
+        exact.append(profile.result)
     return exact
-
-
-def _metered(game: Game) -> Game:
-    """A copy whose steps run out, counting those that bots take to look ahead."""
-    step, calls, left = game.step, 0, float(_STEPS)
-
-    def counted(state: Any, play: Any) -> Any:
-        nonlocal calls, left
-        calls += 1
-        if not calls % 256:
-            left -= 256 * max(1.0, len(repr(state)) / _LIGHT_STATE)
-            if left < 0:
-                raise TooLarge("The game is too large to evaluate quickly.")
-        return step(state, play)
-
-    metered = copy.copy(game)
-    object.__setattr__(metered, "step", counted)
-    return metered

@@ -5,12 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gamelab.balance.budget import Attempts, all_exact_or_all_sampled, sampling
-from gamelab.engine import Game, Result
-from gamelab.engine.game import Bot, check_game
-from gamelab.engine.results import intervals
-from gamelab.engine.results.result import tally_column
-from gamelab.engine.results.sample import Sample, is_chance
+from gamelab.balance.budget import Budget, all_exact_or_all_sampled
+from gamelab.engine import (
+    Bot,
+    Game,
+    Result,
+    Sample,
+    Sampling,
+    check_game,
+    intervals,
+    measures,
+    seat_bots,
+)
 
 _EQUAL = 1e-12
 
@@ -26,10 +32,14 @@ def compare(
 ) -> pd.DataFrame:
     """Each measure `before` and `after`, with the `difference` and its 95% interval.
 
-    Two games are played by `bots` (random by default): exactly if that is quick, and else `games`
-    times each on the same dice. For best play, pass two Results from `solve`. An `exact` row's
-    `low` and `high` are its difference. They are -inf and inf where the sample cannot bound it:
-    a mean, or its change, was the same in every game.
+    An `exact` row's `low` and `high` are its difference. They are -inf and inf where the sample
+    cannot bound it: a mean, or its change, was the same in every game.
+
+    Args:
+        before, after: Two games, which are played exactly if that is quick, and else on the same
+            dice; or two Results, such as those of `solve`.
+        bots: One bot for all seats, or a list by seat. The default picks at random.
+        games, seed, jobs: As for `simulate`.
 
     >>> import gamelab as gl
     >>> from dataclasses import dataclass
@@ -45,7 +55,7 @@ def compare(
     0   win_0   0.375  0.6250      0.2500  0.2500  0.2500   True
     1   win_1   0.375  0.1875     -0.1875 -0.1875 -0.1875   True
     """
-    options = sampling(games, seed, jobs)
+    sampling = Sampling.checked(games, seed, jobs)
     if isinstance(before, Result) and isinstance(after, Result):
         if bots is not None:
             raise ValueError("bots cannot apply to two Results, which are already played.")
@@ -56,10 +66,12 @@ def compare(
             "give two games or two Results."
         )
     else:
-        check_game(before)
-        check_game(after)
-        old, new = all_exact_or_all_sampled([(Attempts(g), bots) for g in (before, after)], options)
-    was, now = _measures(old, new), _measures(new, old)
+        runs = [(Budget(game), seat_bots(bots, check_game(game))) for game in (before, after)]
+        old, new = all_exact_or_all_sampled(runs, sampling)
+    was, now = (measures.of(each, extras=True) for each in (old, new))
+    if "rolls" in was and "rolls" in now:  # a tally that only one version counts is 0 in the other
+        zeros = {measures.tally_column(name): 0.0 for name in (*old.tallies, *new.tallies)}
+        was, now = (x | {k: zero for k, zero in zeros.items() if k not in x} for x in (was, now))
     rows = []
     for name in filter(now.__contains__, was):
         change = now[name] - was[name]
@@ -72,28 +84,19 @@ def compare(
     return table
 
 
-def _measures(result: Result, other: Result) -> dict[str, float]:
-    """A tally that only the other version counts is zero in this one."""
-    found = result._measures(extras=True)
-    if all(each._finished() and each._timed(extras=True) for each in (result, other)):
-        for name in other.tallies:
-            found.setdefault(tally_column(name), 0.0)
-    return found
-
-
 def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
     """How far the interval on a difference extends below it and above it."""
     columns = [
-        each._columns.get(name, np.zeros(each.games))  # a tally that never came up
+        measures.by_game(each).get(name, np.zeros(each.games))  # a tally that never came up
         for each in (old, new)
         if isinstance(each, Sample)
     ]
     if not columns:
         return 0.0, 0.0
     if len(columns) == 2:
-        value, low, high = intervals.difference(*columns, chance=is_chance(name))
+        value, low, high = intervals.difference(*columns, chance=measures.is_chance(name))
     else:
-        method = intervals.share if is_chance(name) else intervals.mean
+        method = intervals.share if measures.is_chance(name) else intervals.mean
         value, low, high = method(columns[0][~np.isnan(columns[0])])
     return (high - value, value - low) if new.exact else (value - low, high - value)
 

@@ -13,12 +13,7 @@ from gamelab.balance.space import Setting
 from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
 from gamelab.chance.checks import Array, Numbers, suggestion
-from gamelab.engine import Game, Result
-from gamelab.engine.game import check_game
-from gamelab.engine.parameters import knobs_of, with_knobs
-from gamelab.engine.play import ROLLS
-from gamelab.engine.results.result import tally_column
-from gamelab.engine.results.sample import Sample
+from gamelab.engine import Game, Result, Sample, check_game, knobs_of, measures, with_knobs
 
 #: Numbers by name, with at most one `Absent` among the keys.
 Measures = dict[Any, Any]
@@ -52,7 +47,7 @@ class Zeros:
 
     def fill(self, rows: list[Measures]) -> None:
         kinds = [next((key for key in row if isinstance(key, Absent)), None) for row in rows]
-        tallies = {name for name in self._wanted if tally_column(name) == name}
+        tallies = {name for name in self._wanted if measures.tally_column(name) == name}
         for row, kind in zip(rows, kinds, strict=True):
             row.pop(kind, None)
             self._tallies.update(tallies & row.keys())
@@ -134,7 +129,7 @@ class Model:
         return made if self.using is None else self.using(made)
 
     def fill_tallies(self, rows: list[Measures]) -> None:
-        """Turn rows from `measures` into plain names and numbers; see `Zeros`."""
+        """Turn rows from `read_measures` into plain names and numbers; see `Zeros`."""
         self.zeros.fill(rows)
 
     def _check_using(self, made: Any) -> None:
@@ -167,7 +162,7 @@ class Model:
                 raise ValueError(f"{self.name} has no knob {knob!r}. {suggestion(knob, known)}")
 
 
-def measures(answer: Any, wanted: Iterable[str | None] = ()) -> Measures:
+def read_measures(answer: Any, wanted: Iterable[str | None] = ()) -> Measures:
     """The columns that an answer takes in a sweep, before `Zeros` has filled them in."""
     named: Measures
     if isinstance(answer, Dist):
@@ -189,10 +184,10 @@ def measures(answer: Any, wanted: Iterable[str | None] = ()) -> Measures:
 
 def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     """The usual measures and any others wanted; a sampled one adds `_low` and `_high`."""
-    named: Measures = result._measures()
+    named: Measures = measures.of(result)
     known = True
     if others := [name for name in wanted if name is not None and name not in named]:
-        extras = result._measures(extras=True, slow=others != ["lost"])
+        extras = measures.of(result, extras=True, slow=others != ["lost"])
         # A tally that never comes up at this setting is left out here; see Zeros.
         known = all(name in extras for name in others)
         named |= {name: extras[name] for name in others} if known else extras
@@ -200,7 +195,7 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     if isinstance(result, Sample):
         for name in list(named):
             named[f"{name}_low"], named[f"{name}_high"] = result.intervals[name]
-    if not known and ROLLS in named:
+    if not known and "rolls" in named:
         named[Absent.SAMPLED_TALLY if isinstance(result, Sample) else Absent.TALLY] = 0.0
     return named
 

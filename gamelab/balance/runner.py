@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.model import Model, measures
+from gamelab.balance.model import Model, read_measures
 from gamelab.balance.space import Grid, Setting, describe, settings
 from gamelab.chance.checks import Array
-from gamelab.engine.parallel.workers import WorkerDied, cluster, count_workers, spread
+from gamelab.engine import workers
 
 #: A setting's measures, or the text of the error that it raised.
 Row = dict[str, Any] | str
@@ -23,7 +23,7 @@ class ShapeError(ValueError):
 
 def measure(model: Model, setting: Setting) -> dict[str, Any]:
     try:
-        row = measures(model.answer(setting), model.wanted)
+        row = read_measures(model.answer(setting), model.wanted)
     except Exception as error:
         error.add_note(f"The setting was {describe(setting)}.")
         raise
@@ -44,18 +44,22 @@ def singly(
 ) -> Iterator[tuple[int, Row]]:
     """The rows at these places, in the order in which they finish."""
     # A lone setting leaves the local cores to the model's own jobs=.
-    if not places or not count_workers(jobs) or (len(every) == 1 and not cluster()):
+    if not places or not workers.count_workers(jobs) or (len(every) == 1 and not workers.cluster()):
         yield from ((place, _attempt(model, every[place])) for place in places)
         return
     failures, fatal = 0, None
-    for at, row in spread(partial(_attempt, model), [every[place] for place in places], jobs):
-        if isinstance(row, WorkerDied):
+    for at, row in workers.spread(
+        partial(_attempt, model), [every[place] for place in places], jobs
+    ):
+        if isinstance(row, workers.WorkerDied):
             fatal, row = (at, row), f"WorkerDied: {row}"
         failures += isinstance(row, str)
         yield places[at], row
     if fatal and failures == len(every):
         # Running a setting here for its traceback could kill the user's own process.
-        raise WorkerDied(f"Every setting failed. At {describe(every[fatal[0]])}: {fatal[1]}")
+        raise workers.WorkerDied(
+            f"Every setting failed. At {describe(every[fatal[0]])}: {fatal[1]}"
+        )
 
 
 def in_batches(model: Model, every: Sequence[Setting]) -> Iterator[tuple[int, Row]]:
@@ -118,7 +122,7 @@ def on_grid(model: Model, grid: Grid) -> dict[str, Array]:
 
 def _columns(model: Model, arguments: Setting, shape: tuple[int, ...]) -> dict[str, Array]:
     columns = {}
-    for name, values in measures(model.answer(arguments), model.wanted).items():
+    for name, values in read_measures(model.answer(arguments), model.wanted).items():
         columns[name] = np.empty(shape)
         try:
             columns[name][...] = values

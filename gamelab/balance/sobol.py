@@ -29,9 +29,7 @@ from gamelab.balance.sweeps.grid import failed, pick
 from gamelab.balance.tuning.confirmation import PLAYED, Runner, without_count
 from gamelab.chance import checks, display
 from gamelab.chance.checks import Array
-from gamelab.engine.game import Game, check_game
-from gamelab.engine.parameters import knobs_of
-from gamelab.engine.results.intervals import Z, wilson
+from gamelab.engine import Game, check_game, intervals, knobs_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -178,7 +176,7 @@ def _assumed(model: Any) -> list[str]:
     if not isinstance(model, Game) and not (isinstance(model, type) and issubclass(model, Game)):
         raise ValueError('knobs is needed for a function, as in {"factor": range(1, 41)}.')
     check_game(model)
-    if names := [name for name, marks in knobs_of(model).items() if marks.assumed]:  # type: ignore[arg-type]
+    if names := [name for name, marks in knobs_of(model).items() if marks.assumed]:
         return names
     raise ValueError(f"{type(model).__name__} marks no knob assumed=True, so pass knobs.")
 
@@ -304,9 +302,9 @@ def _judge(
     gaps = goal.gap(values)
     fair = gaps[:even]
     share = float(np.mean(fair <= 0))
-    low, high = (float(np.mean(fair + side * Z * noise <= 0)) for side in (1, -1))
+    low, high = (float(np.mean(fair + side * intervals.Z * noise <= 0)) for side in (1, -1))
     if even is not None:
-        low, high = wilson(low, even)[0], wilson(high, even)[1]
+        low, high = intervals.wilson(low, even)[0], intervals.wilson(high, even)[1]
     order = np.argsort(-gaps, kind="stable")
     worst, value = order[0], values[order[0]]
     holds: bool | None = bool(gaps[worst] <= 0)

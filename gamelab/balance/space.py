@@ -12,8 +12,7 @@ import numpy as np
 from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
-from gamelab.engine.game import Game, check_game
-from gamelab.engine.parameters import knobs_of, with_knobs
+from gamelab.engine import Game, check_game, knobs_of, with_knobs
 
 MAX_SETTINGS = 5_000_000
 Setting = dict[str, Any]

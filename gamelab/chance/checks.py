@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 #: A number, or an array of them that stands for a batch of settings.
 Numbers: TypeAlias = Any
+_short = reprlib.Repr()
+_short.maxtuple = _short.maxlist = 24
+_short.maxother = _short.maxstring = 300
+#: A value as it is quoted in an error: its repr, cut short if that is long.
+brief = _short.repr
 
 
 def number(name: str, value: Numbers, low: float = -math.inf, high: float = math.inf) -> Array:

@@ -8,9 +8,7 @@ from enum import Enum
 from typing import Any
 
 from gamelab.chance import Dist, checks, dice
-from gamelab.engine import Game
-from gamelab.engine.game import check_game
-from gamelab.engine.parameters import Knob, with_knobs
+from gamelab.engine import Game, Knob, check_game, with_knobs
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {"bool": bool, "int": int, "float": float, "str": str, "Dist": Dist, "tuple": tuple}

@@ -1,30 +1,51 @@
-"""Runs rules: exact odds, best play and simulation."""
+"""Runs rules: exact odds, best play and simulation.
 
+The layers above import only from here. What users may rely on is what `gamelab` itself exports.
+"""
+
+from gamelab._jit import compiled
+from gamelab._progress import progress
 from gamelab.engine import bots
-from gamelab.engine.endings import End
+from gamelab.engine.backend import Backend
+from gamelab.engine.endings import End, Utility
+from gamelab.engine.equilibria.matrix_game import maximin
+from gamelab.engine.errors import Mismatch, NotExact, TooLarge
 from gamelab.engine.exact.evaluation import evaluate, odds
-from gamelab.engine.exact.solver import solve
-from gamelab.engine.game import Bot, Game, Play, knobs
-from gamelab.engine.parameters import knob
+from gamelab.engine.exact.graph import Limits
+from gamelab.engine.exact.policy import BestBot
+from gamelab.engine.exact.profile import Profile, evaluate_profile
+from gamelab.engine.exact.solution import Solution
+from gamelab.engine.game import Bot, Game, Play, check_game, has_secrets, knobs
+from gamelab.engine.parallel import workers
+from gamelab.engine.parameters import Knob, knob, knobs_of, with_knobs
+from gamelab.engine.play import seat_bots
+from gamelab.engine.results import intervals, measures
 from gamelab.engine.results.intervals import Estimate, estimate
 from gamelab.engine.results.result import Result
-from gamelab.engine.sampling.simulation import simulate
+from gamelab.engine.results.sample import PlayedGames, Sample
+from gamelab.engine.sampling.pace import Pace
+from gamelab.engine.sampling.replication import replication
+from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine.sampling.scripted import Rollout, transcribe
+from gamelab.engine.sampling.session import HumanSession
+from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
+from gamelab.engine.sampling.transcript import Transcript
+from gamelab.engine.solver import solve, solve_profile, solves_quickly
 from gamelab.engine.variant_files import variants
 
-__all__ = [
-    "Bot",
-    "End",
-    "Estimate",
-    "Game",
-    "Play",
-    "Result",
-    "bots",
-    "estimate",
-    "evaluate",
-    "knob",
-    "knobs",
-    "odds",
-    "simulate",
-    "solve",
-    "variants",
+# fmt: off
+__all__ = [  # noqa: RUF022
+    # A game and its knobs
+    "Bot", "End", "Game", "Play", "Utility", "bots", "check_game", "has_secrets", "seat_bots",
+    "Knob", "knob", "knobs", "knobs_of", "variants", "with_knobs",
+    # Exact methods
+    "odds", "evaluate", "solve", "maximin", "BestBot", "Limits", "NotExact", "TooLarge",
+    "Profile", "evaluate_profile", "solve_profile", "solves_quickly",
+    # Sampling
+    "simulate", "transcribe", "replication", "MAX_STEPS", "Sampling", "Pace",
+    "SamplingPlay", "Rollout", "Mismatch", "HumanSession",
+    # Results
+    "Result", "Sample", "Solution", "Transcript", "Estimate", "estimate", "intervals", "measures",
+    # Compiled and parallel work
+    "Backend", "PlayedGames", "compiled", "progress", "workers",
 ]

@@ -4,8 +4,9 @@ import functools
 import math
 import operator
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamelab._warnings import warn
 
@@ -13,9 +14,10 @@ from gamelab._warnings import warn
 class End:
     """The end of a game.
 
-    Give a `winner`; None is a tie among all. `winners=(0, 2)` is a tie between those seats, and
-    `winners=()` means that everyone loses. With `scores` alone the highest wins; add a winner
-    too when something else breaks ties.
+    Args:
+        winner: The seat that wins. None is a tie among all.
+        winners: Seats that tie, as in (0, 2). With (), everyone loses.
+        scores: A number for each seat. The highest wins, unless a winner is given too.
 
     >>> End(scores=(3, 7, 7))
     End(winners=(1, 2), scores=(3, 7, 7))
@@ -126,7 +128,8 @@ def even_shares(players: int) -> tuple[float, ...]:
     return (1 / players,) * players if players > 1 else (0.0,)
 
 
-class Utility(NamedTuple):
+@dataclass(frozen=True)
+class Utility:
     """What an ending is worth to each seat: the one thing that solvers and bots maximise.
 
     A seat plays for its share of the win. A lone seat plays for points if any ending has a score.

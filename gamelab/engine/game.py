@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gamelab.chance import Dist, checks
-from gamelab.engine.parameters import _warn_of_ignored_values, knobs_of
+from gamelab.engine.parameters import check_ranges, knobs_of, warn_of_ignored_values
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from gamelab.engine.backend import Backend
 
 T = TypeVar("T")
 
@@ -91,21 +93,9 @@ class Game:
 
     def check_knobs(self) -> None:
         """Refuse a knob outside its range or choices. Call it from `__post_init__` if you wish."""
-        for name, (low, high, choices, _) in knobs_of(self).items():
-            value, default = getattr(self, name), getattr(type(self), name, None)
-            if choices is not None and value not in choices:
-                raise ValueError(f"{name} cannot be {value!r}. {checks.suggestion(value, choices)}")
-            if isinstance(default, bool):
-                checks.flag(name, value)
-            elif low is not None and value is not None:
-                whole = all(isinstance(x, int) for x in (low, high, default or 0))
-                checked = (checks.whole if whole else checks.number)(name, value, low, high)
-                if checked.ndim:
-                    raise TypeError(f"{name} must be one number, not {value!r}.")
-                if whole:
-                    object.__setattr__(self, name, int(checked))
+        check_ranges(self)
 
-    def _kernel(self) -> Any:
+    def _kernel(self) -> "Backend | None":
         """A bundled game's compiled stand-in for `solve` and `simulate`, if it has one."""
         return None
 
@@ -123,8 +113,12 @@ def check_game(game: Any) -> int:
                     f"{base.__name__} has the knob {name!r}, so it needs "
                     "@dataclass(frozen=True) above its class line."
                 )
-    _warn_of_ignored_values(game)
+    warn_of_ignored_values(game)
     return checks.one_whole("players", game.players, 1, 100)
+
+
+def backend_of(game: Game) -> "Backend | None":
+    return game._kernel()  # noqa: SLF001 (private, so that it cannot meet a name of the user's)
 
 
 def has_secrets(game: Game | None) -> bool:
@@ -134,7 +128,8 @@ def has_secrets(game: Game | None) -> bool:
 def knobs(game: Game, *, assumed: bool | None = None) -> "pd.DataFrame":
     """A row for each knob: its `value`, its `range` or choices, and whether it is `assumed`.
 
-    `assumed=True` keeps only the guesses, and `assumed=False` only the designer's own rules.
+    Args:
+        assumed: True keeps only the guesses, and False only the designer's own rules.
 
     >>> from dataclasses import dataclass
     >>> import gamelab as gl

@@ -25,9 +25,13 @@ def knob(
 ) -> Any:
     """A field of a `Game`, with the range that sliders and searches give it.
 
-    `assumed=True` marks a value that is a guess, and not the designer's rule.
+    Args:
+        low, high: The ends of its range. If they and `default` are whole, so are its values.
+        choices: Its values, in place of a range.
+        assumed: True marks a guess, which is not the designer's rule.
 
     >>> from dataclasses import dataclass
+    >>> from gamelab import Game
     >>> @dataclass(frozen=True)
     ... class Race(Game):
     ...     goal: int = knob(100, 10, 200)
@@ -50,6 +54,22 @@ def knobs_of(game: Any) -> dict[str, Knob]:
     return {field.name: field.metadata.get("knob", Knob()) for field in fields if field.init}
 
 
+def check_ranges(game: Any) -> None:
+    for name, (low, high, choices, _) in knobs_of(game).items():
+        value, default = getattr(game, name), getattr(type(game), name, None)
+        if choices is not None and value not in choices:
+            raise ValueError(f"{name} cannot be {value!r}. {checks.suggestion(value, choices)}")
+        if isinstance(default, bool):
+            checks.flag(name, value)
+        elif low is not None and value is not None:
+            whole = all(isinstance(x, int) for x in (low, high, default or 0))
+            checked = (checks.whole if whole else checks.number)(name, value, low, high)
+            if checked.ndim:
+                raise TypeError(f"{name} must be one number, not {value!r}.")
+            if whole:
+                object.__setattr__(game, name, int(checked))
+
+
 def with_knobs(game: Any, setting: Mapping[str, Any]) -> Any:
     """The game with some knobs changed."""
     known = knobs_of(game)
@@ -60,7 +80,7 @@ def with_knobs(game: Any, setting: Mapping[str, Any]) -> Any:
     return dataclasses.replace(game, **setting) if setting else game
 
 
-def _warn_of_ignored_values(game: Any) -> None:
+def warn_of_ignored_values(game: Any) -> None:
     """A dataclass passes over a subclass's value unless it has both a type and the decorator."""
     for field in dataclasses.fields(game) if dataclasses.is_dataclass(game) else ():
         name, kind = field.name, type(game)

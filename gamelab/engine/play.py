@@ -3,7 +3,6 @@
 import inspect
 import math
 import re
-import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -14,16 +13,13 @@ import numpy as np
 
 from gamelab import chance
 from gamelab._warnings import warn
+from gamelab.chance.checks import brief
 from gamelab.chance.frequencies import games_behind
 from gamelab.engine.endings import End, warn_of_true_or_false
 from gamelab.engine.game import Bot, Game, has_secrets
 
 #: These two are tallied in every game.
 ROLLS, DECISIONS = "rolls", "decisions"
-_short = reprlib.Repr()
-_short.maxtuple = _short.maxlist = 24
-_short.maxother = _short.maxstring = 300
-brief = _short.repr
 #: Text with no vowel, such as "HT", is no word, so its letters are meant as the options.
 _PLAINLY_LETTERS = re.compile(".?|[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 _INSTEAD = {
@@ -124,12 +120,15 @@ class BasePlay:
         return "In this rule" if self.game is None else f"In state {brief(self.state)}"
 
     def refuse(self, message: str, kind: type[Exception] = ValueError) -> NoReturn:
-        raise kind(f"{self.place}: {message}") from None
+        error = kind(f"{self.place}: {message}")
+        vars(error)["located"] = True
+        raise error from None
 
-    def locate(self, error: Exception) -> None:
+    def locate(self, error: Exception, play: object = None) -> None:
         """Add the state to an error from the user's own code, and leave its traceback alone."""
-        reword(error, self)
-        if self.game is not None and not str(error).startswith("In state"):
+        reword(error, play or self)
+        if self.game is not None and "located" not in vars(error):
+            vars(error)["located"] = True
             error.add_note(f"{self.place} of {type(self.game).__name__}.")
 
     def faces(self, dice: Any) -> Faces:

@@ -1,4 +1,4 @@
-"""A game's knobs as a table, and named settings of them from a file."""
+"""Variants: named settings of a game's knobs, read from a TOML file."""
 
 import dataclasses
 import os
@@ -22,6 +22,10 @@ _KINDS = {bool: "true or false", Real: "a number", str: "text in quotes", tuple:
 
 def variants(game: G, path: str | os.PathLike[str]) -> dict[str, G]:
     """The game as changed by each table of a TOML file, by name and in the file's order.
+
+    Args:
+        game: Knobs that a variant does not list keep their values in this.
+        path: The file, with a heading such as [quick] for each variant.
 
     >>> import dataclasses, pathlib, tempfile
     >>> @dataclasses.dataclass(frozen=True)
@@ -67,16 +71,20 @@ def _value(game: Game, name: str, given: Any) -> Any:
     if marks.choices and isinstance(value, str):
         raise ValueError(f"{name} cannot be {value!r}. {checks.suggestion(value, marks.choices)}")
     # Unchecked, "false" in quotes would count as true.
-    if (kind := _kind(usual)) and _kind(value) != kind:
+    takes_text = isinstance(value, str) and "str" in str(_declared(game, name))
+    if (kind := _kind(usual)) and _kind(value) != kind and not takes_text:
         raise ValueError(f"{name} must be {kind}, not {given!r:.60}.")
     return value
 
 
+def _declared(game: Any, name: str) -> Any:
+    return next(field.type for field in dataclasses.fields(game) if field.name == name)
+
+
 def _is_fraction_of_whole(game: Any, name: str) -> bool:
-    declared = next(field.type for field in dataclasses.fields(game) if field.name == name)
     value = getattr(game, name)
     # The type is text under `from __future__ import annotations`.
-    whole = declared in (int, int | None, "int", "int | None")
+    whole = _declared(game, name) in (int, int | None, "int", "int | None")
     return whole and isinstance(value, float) and not value.is_integer()
 
 

@@ -226,10 +226,10 @@ def test_a_script_uses_workers_and_carries_on_after_ctrl_c():
 def test_the_loops_compile_where_nothing_can_be_cached(monkeypatch):
     from numba.core import caching
 
-    from gamelab.engine.exact import kernels
+    from gamelab.engine import compiled
 
     def double(x):
         return 2 * x
 
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
-    assert kernels._compiled(double)(4) == 8
+    assert compiled(double)(4) == 8

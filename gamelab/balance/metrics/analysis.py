@@ -5,24 +5,32 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from gamelab.balance.metrics.effort import Pace, pace_of, rationed
+from gamelab import engine
+from gamelab.balance.budget import ONCE, Budget, batch_size
 from gamelab.balance.metrics.exact import ExactMetrics
-from gamelab.engine import Result, simulate, solve
-from gamelab.engine.endings import Utility
-from gamelab.engine.errors import NotExact, TooLarge
-from gamelab.engine.exact.decisions import DecisionRecorder
-from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
-from gamelab.engine.exact.graph import MAX_STATES, explore_graph
-from gamelab.engine.exact.policy import StateValues
-from gamelab.engine.exact.solver import Solution
-from gamelab.engine.game import Bot, Game, has_secrets
-from gamelab.engine.play import brief, random, seat_bots
-from gamelab.engine.purity import first_state
-from gamelab.engine.results.sample import Sample
-from gamelab.engine.sampling.preflight import preflight
-from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
+from gamelab.chance.checks import brief
+from gamelab.engine import (
+    Bot,
+    Game,
+    Limits,
+    Pace,
+    Profile,
+    Result,
+    Sample,
+    Sampling,
+    Solution,
+    Transcript,
+    Utility,
+    evaluate_profile,
+    has_secrets,
+    measures,
+    seat_bots,
+    solve,
+    solves_quickly,
+    transcribe,
+)
 
-_QUICK_STATES, _TRACED_STEPS = 150_000, 200_000
+_TRACED_STEPS = 200_000
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
 _LOOKING_CALLS = 400
 
@@ -31,81 +39,67 @@ class Analysis:
     """A game, its bots, their `result`, and the exact course of play if it is known."""
 
     def __init__(
-        self,
-        game: Game,
-        bots: Any,
-        games: int | None,
-        exact: bool | None,
-        options: dict[str, Any],
+        self, game: Game, bots: Any, games: int | None, exact: bool | None, sampling: Sampling
     ) -> None:
-        """`options` are `seed`, `jobs` and `max_steps`, as for `simulate`."""
-        self.game, self.players, self.options, self._exact = game, game.players, options, exact
-        self.seed, self.max_steps = options["seed"], options["max_steps"]
+        self.game, self.players, self.sampling = game, game.players, sampling
+        self.seed, self.max_steps = sampling.seed, sampling.max_steps
         self.strategies = _strategies(game)
         self.bots = seat_bots(
             next(iter(self.strategies.values()), None) if bots is None else bots, self.players
         )
-        preflight(game, self.bots, self.seed, self.max_steps)
-        self.pace = pace_of(game, self.bots, self.max_steps)
-        self.exact_metrics: ExactMetrics | None = None
+        self.pace = Pace.of(game, self.bots, self.seed, self.max_steps)
+        self.profile: Profile | None = None
         self.solution: Solution | None = None
-        self._too_large = False
         if exact is not False:
+            budget = Budget(game, Limits() if exact else ONCE)
             if bots is None and not has_secrets(game):
-                self._solve()
+                self._solve(budget, bool(exact))
             if self.solution is None:
-                self._evaluate()
-        self.games = games or self.pace.games
+                self._evaluate(budget, bool(exact))
+        self.exact_metrics = self.profile and ExactMetrics(self.profile)
+        self.games = games or batch_size(self.pace)
         self.name = "best" if self.solution else self.name_of(self.bots)
 
     @cached_property
     def result(self) -> Result:
-        if self.solution:
-            return self.solution
-        if self.exact_metrics:
-            return Result(self.game, "exact", self.exact_metrics.chain)
-        return self.sample(self.bots, self.games)
+        if self.profile:
+            return self.profile.result
+        return self.solution or self.sample(self.bots, self.games)
 
     @cached_property
     def timed(self) -> Result:
-        """The result that lengths are read from: a sample, if a compiled solution has none."""
-        return self.result if self.result._timed() else self.sample(self.bots, self.games)
+        """The result that lengths are read from: a sample, if `result` has only chances."""
+        has_length = "length" in measures.of(self.result)
+        return self.result if has_length else self.sample(self.bots, self.games)
 
     @property
     def value(self) -> Callable[[Any], Any] | None:
         """Each seat's exact expected share from a state, if there is a way to look it up."""
-        if self.exact_metrics:
-            return self.exact_metrics.value
+        if self.profile:
+            return self.profile.shares_at
         return self.solution.value if self.solution and not self.scored else None
 
     @property
-    def whole(self) -> ExactMetrics | None:
-        """The flow, if its graph also holds the options that the bots do not take."""
-        return self.exact_metrics if self.exact_metrics and self.exact_metrics.recorder else None
+    def whole(self) -> Profile | None:
+        """The profile, if its graph also holds the options that the bots do not take."""
+        return self.profile if self.profile and self.profile.has_every_option else None
 
     @cached_property
-    def worth(self) -> Utility:
-        """What each seat plays for, as in `solve`."""
-        if self.players > 1:
-            return Utility(self.players)
-        return Utility.of(
-            1,
-            self.exact_metrics.graph.endings.values()
-            if self.exact_metrics
-            else self.result._endings,
-        )
+    def utility(self) -> Utility:
+        return self.profile.utility if self.profile else measures.utility(self.result)
 
     @property
     def scored(self) -> bool:
-        """Whether it is a solitaire for points, where worth is the score and not the share."""
-        return self.worth.scored
+        """Whether it is a solitaire for points, where utility is the score and not the share."""
+        return self.utility.scored
 
     def sample(self, bots: Sequence[Bot], games: int) -> Sample:
-        return simulate(self.game, bots, games=games, **self.options)
+        return self.sampling._replace(games=games).run(self.game, bots)
 
     def trace(self, games: int) -> list[Transcript]:
-        recorder = TranscribingPlay(self.game, self.bots)
-        return [recorder.transcribe(self.seed, number, self.max_steps) for number in range(games)]
+        return [
+            transcribe(self.game, self.bots, self.seed, self.max_steps, n) for n in range(games)
+        ]
 
     @cached_property
     def traces(self) -> list[Transcript]:
@@ -116,7 +110,7 @@ class Analysis:
     def offers(self) -> list[tuple[Sequence[Any], float]]:
         """The options of the decisions that were seen, and how often each came up."""
         if self.whole:
-            return list(self.whole.offers())
+            return self.whole.offers
         return [(met[-1], 1.0) for trace in self.traces for met in decisions_in(trace)]
 
     def common_options(self, count: int) -> list[str]:
@@ -133,53 +127,26 @@ class Analysis:
         names = [named.get(id(x)) or getattr(x, "__name__", type(x).__name__) for x in bots]
         return names[0] if len(set(names)) == 1 else ", ".join(names)
 
-    def _solve(self) -> None:
-        game, kernel = self.game, self.game._kernel()
-        try:
-            recorder = DecisionRecorder(game, self._step(), None)
-            graph, codes = self._map(recorder)
-            values = StateValues(game, (MAX_STATES, MAX_PATHS))
-            chain = values.solve_graph(graph, codes)
-        except NotExact as error:
-            self._too_large = isinstance(error, TooLarge)
-            if kernel is not None and getattr(kernel, "is_quick", bool)() and not self._exact:
-                self.solution = solve(game)
-                steps = self.sample([self.solution.bot] * self.players, 20).table["length"].mean()
-                self.pace = Pace(steps, steps, steps * _LOOKING_CALLS)
-        else:
-            self.solution = Solution(game, chain, values)
-            self.exact_metrics = ExactMetrics(chain, codes, self.players, recorder)
+    def _solve(self, budget: Budget, insist: bool) -> None:
+        self.profile = budget.explore(None, None if insist else self.pace)
+        if self.profile and isinstance(self.profile.result, Solution):
+            self.solution = self.profile.result
+        elif not insist and solves_quickly(self.game):
+            self.solution = solve(self.game, jobs=self.sampling.jobs)
+            steps = self.sample([self.solution.bot] * self.players, 20).table["length"].mean()
+            self.pace = Pace(steps, steps, steps * _LOOKING_CALLS)
         if self.solution:
             self.bots = [self.solution.bot] * self.players
 
-    def _evaluate(self) -> None:
+    def _evaluate(self, budget: Budget, insist: bool) -> None:
         """Try for the graph of every option, and then for that of only the options taken."""
-        from gamelab.engine.exact.markov_chain import MarkovChain
-
-        game, all_random = self.game, all(bot is random for bot in self.bots)
-        for whole in (True, False):
-            if self._too_large and (whole or all_random) and not self._exact:
-                continue
-            recorder = DecisionRecorder(game, self._step(), self.bots) if whole else None
-            try:
-                play = recorder or StepExpander(game, self.players, self._step(), self.bots)
-                graph, codes = self._map(play)
-                self.exact_metrics = ExactMetrics(
-                    MarkovChain(graph, graph.chance), codes, self.players, recorder
-                )
-                return
-            except NotExact as error:
-                if self._exact and not whole:
-                    raise
-                self._too_large = isinstance(error, TooLarge)
-
-    def _step(self) -> Callable[[Any, Any], Any]:
-        return self.game.step if self._exact else rationed(self.game, self.pace)
-
-    def _map(self, play: StepExpander) -> Any:
-        return explore_graph(
-            play, first_state(self.game), MAX_STATES if self._exact else _QUICK_STATES
-        )
+        if insist or not budget.too_large:
+            self.profile = budget.explore(self.bots, None if insist else self.pace, True)
+        if self.profile is None and insist:
+            self.profile = evaluate_profile(self.game, self.bots, budget.limits)
+        # Random bots take every option, so their graph is no smaller.
+        elif self.profile is None and any(bot is not engine.bots.random for bot in self.bots):
+            self.profile = budget.explore(self.bots, self.pace)
 
 
 def decisions_in(trace: Transcript) -> list[tuple[Any, tuple[Any, ...], int, Sequence[Any]]]:

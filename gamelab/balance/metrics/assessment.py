@@ -8,16 +8,16 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from gamelab import engine
 from gamelab.balance.metrics import sentences
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import ERRORS, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
 from gamelab.balance.metrics.sampled import SampledMetrics, exact_trajectory
-from gamelab.balance.tournaments.round_robin import Tournament, sampling, tournament
+from gamelab.balance.tournaments.round_robin import Tournament, tournament
 from gamelab.chance import checks
-from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.play import brief, random
-from gamelab.engine.sampling.simulation import MAX_GAMES, MAX_STEPS
+from gamelab.chance.checks import brief
+from gamelab.engine import MAX_STEPS, Bot, Game, Sampling, check_game
 
 COLUMNS = ["metric", "measure", "value", "low", "high", "exact", "bots", "sentence"]
 
@@ -28,16 +28,17 @@ class Assessment(pd.DataFrame):
     """A row for each figure. It is a DataFrame that shows its sentences in full.
 
     `swings` has each seat's expected share through a few games, and `skill` the skill curve;
-    `gl.plot` draws them by `kind`. `result` is the bots' Result, and `tournament` may be None.
+    `gl.plot` draws them by `kind`. `result` is the bots' Result, `timed` the one that lengths
+    are read from, and `tournament` may be None.
 
     >>> Assessment({"sentence": ["Games last 3 steps."]}).shape
     (1, 1)
     """
 
-    _metadata: ClassVar[list[str]] = ["game", "result", "_timed", "swings", "skill", "tournament"]
+    _metadata: ClassVar[list[str]] = ["game", "result", "timed", "swings", "skill", "tournament"]
     game: Any = None
     result: Any = None
-    _timed: Any = None
+    timed: Any = None
     swings: Any = None
     skill: Any = None
     tournament: Any = None
@@ -77,12 +78,15 @@ def assess(
 ) -> Assessment:
     """Measure a game's balance: a row for each figure, with its interval and a plain sentence.
 
-    Without `bots` it uses best play if the game can be solved, else the first of the game's
-    `strategies()`, else random play. Figures are exact where that is quick, and else sampled;
-    `exact=True` works at it for as long as it takes, and `exact=False` samples. `games` sets
-    the size of the samples, which by default suits the game's speed. `forbid` lists the options
-    to price by forbidding them, or maps names to tests of an option; by default they are the
-    three commonest plain-text options.
+    Args:
+        bots: One bot for all seats, or a list by seat. The default is best play if the game can
+            be solved, else the first of its `strategies()`, else random play.
+        games: The size of the samples. The default suits the game's speed.
+        forbid: Options to price by forbidding them: a list, or a dict of names and tests of an
+            option. The default is the three commonest plain-text options.
+        exact: True works out exact figures however long that takes, and False samples. By
+            default they are exact where that is quick.
+        seed, jobs, max_steps: As for `simulate`.
 
     >>> import gamelab as gl
     >>> class FirstSix(gl.Game):
@@ -94,14 +98,11 @@ def assess(
     'Seat 0 takes 54.5% of the wins. That is 4.5 points above an even 50%.'
     """
     check_game(game)
-    if games is not None:
-        games = checks.one_whole("games", games, 20, MAX_GAMES)
     if exact is not None:
         checks.flag("exact", exact)
-    options = sampling(2, seed, jobs) | {"max_steps": checks.one_whole("max_steps", max_steps, 1)}
-    del options["games"]
+    sampling = Sampling.checked(20 if games is None else games, seed, jobs, max_steps, fewest=20)
     tests = None if forbid is None else _tests(forbid)
-    analysis = Analysis(game, bots, games, exact, options)
+    analysis = Analysis(game, bots, games and sampling.games, exact, sampling)
     if tests is None:
         tests = _tests(analysis.common_options(_COMMON_OPTIONS))
     _check_offered(analysis, tests)
@@ -122,7 +123,7 @@ def assess(
         columns=COLUMNS,
     )
     table.game, table.result, table.swings = game, analysis.result, _swings(analysis, sampled)
-    table._timed = analysis.timed
+    table.timed = analysis.timed
     table.tournament = None if isinstance(played, str) else played
     table.skill = pd.DataFrame(
         [(error, *figure[:4], handicaps.name) for error, figure in curve.items()],
@@ -159,7 +160,7 @@ def _play_off(analysis: Analysis, handicaps: Handicaps) -> Tournament | str:
     if analysis.players == 1:
         return "there is only one seat, so bots cannot meet"
     entrants = dict(analysis.strategies)
-    for bot in (*analysis.bots, *(handicaps.strong or ()), random):
+    for bot in (*analysis.bots, *(handicaps.strong or ()), engine.bots.random):
         if bot not in entrants.values():
             name = analysis.name_of([bot])
             while name in entrants:
@@ -167,7 +168,7 @@ def _play_off(analysis: Analysis, handicaps: Handicaps) -> Tournament | str:
             entrants[name] = bot
     if len(entrants) < 2:
         return "there is only the random bot; give the game strategies() to play off"
-    seed, jobs = analysis.seed, analysis.options["jobs"]
+    seed, jobs = analysis.seed, analysis.sampling.jobs
     games = handicaps.games if handicaps.strong else analysis.games // 4
     games = max(min(games, 6 * games // len(entrants) ** 2), 10)
     return tournament(analysis.game, entrants, games=games, seed=seed, jobs=jobs)

@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from gamelab.balance.metrics.analysis import Analysis
-from gamelab.balance.metrics.definitions import Figure, missing
+from gamelab.balance.metrics.definitions import Figure, known, missing
 from gamelab.chance.checks import Array
-from gamelab.engine import bots
-from gamelab.engine.errors import NotExact
-from gamelab.engine.game import Bot, has_secrets
-from gamelab.engine.results import intervals
+from gamelab.engine import Bot, NotExact, bots, has_secrets, intervals, measures
 
 Test = Callable[[Any], Any]
 _SEARCH, _FEWEST_GAMES = 24, 40
@@ -23,14 +20,14 @@ class Handicaps:
     """The `strong` bots are the study's own, unless those are random and a search is affordable."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.exact_metrics, self.name = analysis, analysis.whole, analysis.name
+        self.analysis, self.profile, self.name = analysis, analysis.whole, analysis.name
         self.strong: list[Bot] | None = analysis.bots
         self.games = max(analysis.games // (2 * analysis.players), 2)
         if all(bot is bots.random for bot in analysis.bots):
             cost = 1 + analysis.pace.decisions * _SEARCH / 2
             self.games = min(self.games, int(4 * analysis.games / cost / analysis.players))
             able = not has_secrets(analysis.game) or hasattr(analysis.game, "imagine")
-            self.strong = self.exact_metrics = None
+            self.strong = self.profile = None
             if able and self.games >= _FEWEST_GAMES:
                 self.strong = [
                     bots.search(_SEARCH, max_steps=analysis.max_steps)
@@ -39,8 +36,11 @@ class Handicaps:
 
     def skill(self, error: float) -> Figure:
         analysis = self.analysis
-        if self.exact_metrics:
-            return self.exact_metrics.skill(error, analysis.worth)
+        if self.profile:
+            # A lone seat makes the errors itself.
+            seats = range(analysis.players)
+            others = ([x for x in seats if x != seat] or [seat] for seat in seats)
+            return known(np.mean([self.profile.with_errors(*x, error) for x in enumerate(others)]))
         if self.strong is None:
             return missing(WEAK)
         slipping = [bots.noisy(bot, error) for bot in self.strong]
@@ -54,11 +54,9 @@ class Handicaps:
 
     def restricted(self, banned: Test) -> Figure:
         analysis = self.analysis
-        if self.exact_metrics:
+        if self.profile:
             try:
-                return self.exact_metrics.restricted(
-                    banned, analysis.worth, analysis.solution is not None
-                )
+                return known(np.mean(self.profile.cost_of_forbidding(banned)))
             except NotExact:
                 return missing("best play does not settle in the game without this option")
         if self.strong is None:
@@ -82,7 +80,7 @@ class Handicaps:
         return np.mean(worths, axis=0)
 
     def _worths(self, seated: Sequence[Bot]) -> Array:
-        return self.analysis.sample(seated, self.games)._outcomes.each(self.analysis.worth)
+        return measures.utilities(self.analysis.sample(seated, self.games), self.analysis.utility)
 
 
 def _without(bot: Bot, banned: Test) -> Bot:

@@ -16,15 +16,10 @@ import numpy as np
 from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
 from gamelab.chance.checks import Array
-from gamelab.engine.endings import End
-from gamelab.engine.errors import Mismatch
-from gamelab.engine.results import intervals
-from gamelab.engine.results.intervals import Estimate
-from gamelab.engine.sampling.rollout import Rollout, SamplingPlay
-from gamelab.engine.sampling.transcript import Transcript
+from gamelab.engine import End, Estimate, Mismatch, Rollout, SamplingPlay, Transcript, intervals
 
-#: Playouts for each game of the batch: spent on the course of games, and on decisions.
-_COURSE_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
+#: Playouts for each game of the batch: spent on how games go, and on decisions.
+_TRAJECTORY_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
 _OPTIONS_TRIED = 8
 #: The most often that noise should carry a game or a decision past a strict or lenient margin.
 _MISREAD = 0.05
@@ -52,7 +47,7 @@ class SampledMetrics:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.value = analysis, analysis.value
-        budget = _COURSE_PLAYOUTS * analysis.games
+        budget = _TRAJECTORY_PLAYOUTS * analysis.games
         self.playouts = int(np.clip(math.sqrt(budget) / 3, 16, 200))
         self._looks = budget // self.playouts
         self._moments = int(np.clip(self._looks // 16, 6, 48))
@@ -130,7 +125,7 @@ class SampledMetrics:
     def _meaningful(self, met: Sequence[Any]) -> Figure:
         """`met` has each decision, led by the number of its game."""
         analysis, picker = self.analysis, Random(f"decisions {self.analysis.seed}")
-        play = Rollout(analysis.game, analysis.bots, Random(0))
+        play = Rollout(SamplingPlay(analysis.game, analysis.bots, Random(0)))
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
         count = _DECISION_PLAYOUTS * analysis.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
@@ -144,7 +139,7 @@ class SampledMetrics:
             for turn in range(self.playouts):
                 luck = picker.getrandbits(60)
                 for place, option in enumerate(some):
-                    play.generator.seed(luck)  # every option meets the same dice
+                    play.live.generator.seed(luck)  # every option meets the same dice
                     end = play.finish(state, seen, seat, option, analysis.max_steps)
                     shares[place, turn] = (end or End()).shares(analysis.players)[seat]
             gaps = shares[:, None] - shares

@@ -11,8 +11,7 @@ from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
 from gamelab.balance.metrics.sampled import SampledMetrics
 from gamelab.balance.tournaments.round_robin import Tournament
-from gamelab.engine.results import intervals
-from gamelab.engine.results.sample import Sample
+from gamelab.engine import Sample, TooLarge, intervals, measures
 
 Show = Callable[[float], str]
 NO_DECISIONS = "no decision with a choice came up in play"
@@ -62,17 +61,17 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
 
 def outcomes(analysis: Analysis) -> Iterator[Row]:
     result, fair = analysis.result, 1 / analysis.players
-    measures = result._measures(extras=True) | {"length": analysis.timed._measures()["length"]}
+    found = measures.of(result, extras=True) | {"length": measures.of(analysis.timed)["length"]}
 
     def read(name: str) -> Figure:
         source = analysis.timed if name == "length" else result
         if isinstance(source, Sample):
-            return Figure(measures[name], *source.intervals[name])
-        return known(measures[name])
+            return Figure(found[name], *source.intervals[name])
+        return known(found[name])
 
     if analysis.players == 1:
         yield row("seat advantage", "seat 0", missing("there is only one seat"), "")
-        if "score_0" in measures:
+        if "score_0" in found:
             yield row("solitaire", "mean score", read("score_0"), "The mean score is @", number)
         else:
             yield row("solitaire", "won", read("win_0"), "The player wins @ of games")
@@ -94,7 +93,7 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
     if not result.unfinished:
         said = said._replace(sentence=f"Every {'' if result.exact else 'sampled '}game ends.")
     yield said
-    finished = not math.isnan(measures["length"])
+    finished = not math.isnan(found["length"])
     games = "finished games" if result.unfinished > EQUAL else "games"
     mean = read("length") if finished else missing(_UNFINISHED)
     yield row("length", "mean", mean, f"On average, {games} last @ steps", number)
@@ -107,13 +106,11 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
 
 def _length(analysis: Analysis, level: float) -> Figure:
     if isinstance(analysis.timed, Sample):
-        played = analysis.timed._outcomes
-        return Figure(*intervals.quantile(played.steps[played.finished], level, (1, math.inf)))
+        lengths = measures.by_game(analysis.timed)["length"]
+        return Figure(*intervals.quantile(lengths[~np.isnan(lengths)], level, (1, math.inf)))
     try:
         return known(analysis.result.length.quantile(level))
-    except ValueError as error:
-        if "too many to list" not in str(error):
-            raise
+    except TooLarge:
         return missing("games run too long for their lengths to be listed")
 
 
@@ -141,7 +138,7 @@ def drama(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
 
 
 def decisions(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
-    found = (analysis.whole or sampled).decisions()
+    found = ((analysis.whole and analysis.exact_metrics) or sampled).decisions()
     meaningful, forced = found or (missing("no decision came up in a finished game"),) * 2
     words = "In @ of decisions, the best and worst options are 2 points of share or more apart"
     figure = missing(_ALL_WON) if found and _all_won(analysis) else meaningful
@@ -176,7 +173,7 @@ def dominance(played: Tournament | str) -> Iterator[Row]:
         return
     names, exact = ", ".join(played.names), played.exact
     # The figure is 1 if a bot dominates and 0 if none does; the interval spans both if unsure.
-    value, unsure = float(played.dominant is not None), played._undecided
+    value, unsure = float(played.dominant is not None), played.undecided
     figure = Figure(value, value, max(value, unsure), exact)
     yield Row(metric, "dominant", figure, f"{played.verdict} {played.method}", names)
     if played.mix is None:
@@ -201,7 +198,7 @@ def restrictions(
             figure = handicaps.restricted(test)
         else:
             figure = missing(f"{name} was never on offer in {len(analysis.traces):,} sampled games")
-        if not np.isnan(figure.value) and not (analysis.exact_metrics and analysis.solution):
+        if not np.isnan(figure.value) and not (analysis.profile and analysis.solution):
             figure = figure._replace(note="It picks another at random, and nobody adapts.")
         if not np.isnan(figure.value):
             figure = figure._replace(note=f"{figure.note} {_diluted(analysis, test)}".strip())

@@ -17,8 +17,7 @@ from gamelab.balance.playtests.io.reader import key
 from gamelab.balance.playtests.rates import LEVEL
 from gamelab.chance import Dist, Odds, checks
 from gamelab.chance.display import percent
-from gamelab.engine import Result
-from gamelab.engine.results.intervals import wilson
+from gamelab.engine import Result, intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +82,7 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
     table.index.name = "outcome"
     p = 0.0 if impossible else _p(table["count"].to_numpy(), table["model"].to_numpy(), sampled)
     table["seen"] = table["count"] / games
-    table[["low", "high"]] = [wilson(share, games) for share in table["seen"]]
+    table[["low", "high"]] = [intervals.wilson(share, games) for share in table["seen"]]
     if impossible:
         finding, reason = f'Not luck: "{never[0]}" came up', "The model says that it cannot."
     else:

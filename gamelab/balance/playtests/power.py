@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 from gamelab.chance import checks
-from gamelab.engine.results.intervals import Z
+from gamelab.engine import intervals
 
 if TYPE_CHECKING:
     pass
@@ -30,6 +30,6 @@ def games_needed(chance: float, *, against: float = 0.5, power: float = 0.8) -> 
         raise ValueError(f"against must be above 0 and below 1, not {against!r}.")
     if chance == against:
         raise ValueError(f"chance and against are both {chance!r}; give two that differ.")
-    noise = Z * math.sqrt(against * (1 - against))
+    noise = intervals.Z * math.sqrt(against * (1 - against))
     noise += NormalDist().inv_cdf(power) * math.sqrt(chance * (1 - chance))
     return math.ceil((noise / (chance - against)) ** 2)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gamelab.balance.playtests.io.reader import key
 from gamelab.chance.display import percent
-from gamelab.engine.results.intervals import wilson
+from gamelab.engine import intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ def win_rates(
     table = pd.DataFrame({"games": groups.size(), "wins": sums["won"], "ties": sums["tied"]})
     table = table.astype(int)
     table["win"] = table["wins"] / table["games"]
-    table[["low", "high"]] = list(map(wilson, table["win"], table["games"]))
+    table[["low", "high"]] = list(map(intervals.wilson, table["win"], table["games"]))
     table["fair"] = sums["fair"] / table["games"]
     # Among many names one will look odd by luck. Two names make only one comparison.
     looks = 1 if len(table) == 2 else len(table)

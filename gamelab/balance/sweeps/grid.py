@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab._progress import progress
 from gamelab._warnings import warn
 from gamelab.balance import runner
 from gamelab.balance.model import Absent, Model, Zeros
@@ -24,7 +23,7 @@ from gamelab.balance.space import (
 from gamelab.balance.sweeps import checkpoint
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import suggestion
-from gamelab.engine.sampling.simulation import check_jobs
+from gamelab.engine import progress, workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,7 +115,7 @@ def tabulate(
     model: Model, grid: Grid, jobs: int | None, *, keep: FileName | None = None
 ) -> "pd.DataFrame":
     """`measure_all` for every combination of the knobs' values."""
-    check_jobs(jobs)
+    workers.check_jobs(jobs)
     shape = tuple(map(len, grid.values()))
     check_count(math.prod(shape))
     found = None
@@ -140,7 +139,7 @@ def measure_all(
     Settings that fail give one warning, NaN measures, and their errors in a last column, which
     `attrs["error"]` names; see `failed`. If every setting fails, the first one's error is raised.
     """
-    check_jobs(jobs)
+    workers.check_jobs(jobs)
     if not settings or any(setting.keys() != settings[0].keys() for setting in settings):
         raise ValueError("settings must be a list of one or more dicts that name the same knobs.")
     ordered = _rows(model, settings, jobs, keep)

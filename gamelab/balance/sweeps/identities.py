@@ -18,9 +18,7 @@ from gamelab.chance import Dist, Pool
 from gamelab.chance.cards.decks import Deck
 from gamelab.chance.cards.hands import Hand
 from gamelab.chance.symbolic import Symbols
-from gamelab.engine import End, Game, Result, bots
-from gamelab.engine.exact.policy import BestBot
-from gamelab.engine.exact.solver import Solution
+from gamelab.engine import BestBot, End, Game, Result, Solution, bots
 
 Content = dict[str, Any]
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gamelab.chance.checks import Array
 from gamelab.chance.display import percent
+from gamelab.engine import maximin
 
 _EQUAL = 1e-9
 # Stretches a 95% interval to about 99.99%: among many pairs, some clear 95% by luck.
@@ -81,15 +82,15 @@ class Matchups:
         beats = (low > high.T + _EQUAL).sum(axis=1)
         if self.players == 2 and beats.max() == len(self.names) - 1:
             name, lead = self.names[beats.argmax()], f"beats every other {noun} head to head"
-            if self._undecided:
+            if self.undecided:
                 return f"Too close to call whether {name} dominates, though it {lead}."
             return f"{name} {lead}, but does not dominate: another beats some opponent by more."
-        if self._undecided:
+        if self.undecided:
             return f"Too close to call: this sample cannot tell whether one {noun} dominates."
         return f"No {noun} dominates: the best choice depends on the opponent."
 
     @property
-    def _undecided(self) -> bool:
+    def undecided(self) -> bool:
         """Whether the sample neither shows a dominant entrant nor rules one out."""
         low, high = self._bounds
         possible = (high >= low.max(axis=0) - _EQUAL).all(axis=1).any()
@@ -110,24 +111,9 @@ class Matchups:
     @cached_property
     def mix(self) -> "pd.Series[float] | None":
         """How often to pick each so that none gets over half against you; see `mix_note`."""
-        from scipy.optimize import linprog
-
         if self._why_no_mix:
             return None
-        edge, size = self.matrix.to_numpy(float) - 0.5, len(self.names)
-        # The last variable is the least edge that the mix has over any opponent.
-        found = linprog(
-            np.append(np.zeros(size), -1),
-            A_ub=np.column_stack([-edge.T, np.ones(size)]),
-            b_ub=np.zeros(size),
-            A_eq=[np.append(np.ones(size), 0)],
-            b_eq=[1],
-            bounds=[(0, 1)] * size + [(None, None)],
-        )
-        if not found.success:
-            raise ValueError(f"No equilibrium mix was found: {found.message}")
-        weights = np.where(found.x[:size] > _EQUAL, found.x[:size], 0.0)
-        return pd.Series(weights / weights.sum(), self.matrix.index, name="mix")
+        return pd.Series(maximin(self.matrix.to_numpy(float) - 0.5), self.matrix.index, name="mix")
 
     @property
     def mix_note(self) -> str:

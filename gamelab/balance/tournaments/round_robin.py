@@ -7,13 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.balance.budget import Attempts, all_exact_or_all_sampled, sampling
+from gamelab import engine
+from gamelab.balance.budget import Budget, all_exact_or_all_sampled
 from gamelab.balance.tournaments.payoff_matrix import Matchups
-from gamelab.engine import Game, Result
-from gamelab.engine.game import Bot, check_game
-from gamelab.engine.play import brief, random, seat_bots
-from gamelab.engine.results import intervals
-from gamelab.engine.results.sample import Sample
+from gamelab.chance.checks import brief
+from gamelab.engine import (
+    Bot,
+    Game,
+    Result,
+    Sample,
+    Sampling,
+    check_game,
+    intervals,
+    measures,
+    seat_bots,
+)
 
 
 class Tournament(Matchups):
@@ -55,11 +63,14 @@ def tournament(
     seed: int | None = 0,
     jobs: int | None = None,
 ) -> Tournament:
-    """Play each of `bots`, `{name: bot}`, against each in every seat.
+    """Play each bot against each, in every seat. See `.matrix`, `.dominant`, `.mix` and `.table`.
 
-    The default is the game's `strategies()` and the random bot. With three or more seats, one
-    bot faces a field of the other. A pair is exact if that is quick, and else is sampled with
-    `games` games in each seating. See `.matrix`, `.table`, `.dominant`, `.mix` and `.exact`.
+    With three or more seats, one bot faces a field of the other. A pair is exact if that is quick.
+
+    Args:
+        bots: `{name: bot}`. The default is the game's `strategies()` and the random bot.
+        games: The games in each seating of a pair that must be sampled.
+        seed, jobs: As for `simulate`.
 
     >>> import gamelab as gl
     >>> class Duel(gl.Game):
@@ -79,8 +90,7 @@ def tournament(
             f"{type(game).__name__} with each bot."
         )
     entrants = _entrants(game, bots)
-    options = sampling(games, seed, jobs)
-    attempts = Attempts(game)
+    sampling, budget = Sampling.checked(games, seed, jobs), Budget(game)
     results: dict[tuple[str, ...], Result] = {}
     for pair in itertools.product(entrants, repeat=2):
         seatings = {
@@ -88,7 +98,7 @@ def tournament(
             for names in _seatings(pair[0], pair[1], players)
             if names not in results
         }
-        found = all_exact_or_all_sampled([(attempts, each) for each in seatings.values()], options)
+        found = all_exact_or_all_sampled([(budget, each) for each in seatings.values()], sampling)
         results.update(zip(seatings, found, strict=True))
     return Tournament(game, list(entrants), results)
 
@@ -96,8 +106,8 @@ def tournament(
 def _entrants(game: Game, bots: Any) -> dict[str, Bot]:
     if bots is None:
         bots = dict(game.strategies())
-        if random not in bots.values():
-            bots.setdefault("random", random)
+        if engine.bots.random not in bots.values():
+            bots.setdefault("random", engine.bots.random)
     if not isinstance(bots, Mapping) or not all(isinstance(name, str) for name in bots):
         raise TypeError(f'bots must map names to bots, as in {{"bold": bold}}, not {brief(bots)}.')
     for name, bot in bots.items():
@@ -124,5 +134,7 @@ def _averaged(by_seat: Sequence[Result]) -> intervals.Estimate:
     if not samples:
         return intervals.Estimate(share, share, share)
     # The seatings share their dice, so one game from each makes a single observation.
-    rounds = np.mean([each._columns[f"share_{seat}"] for seat, each in enumerate(samples)], axis=0)
+    rounds = np.mean(
+        [measures.by_game(each)[f"share_{seat}"] for seat, each in enumerate(samples)], axis=0
+    )
     return intervals.share(rounds)._replace(value=share)

@@ -10,8 +10,7 @@ import pandas as pd
 
 from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.chance import Odds, checks
-from gamelab.engine import Result
-from gamelab.engine.results.sample import Sample
+from gamelab.engine import Result, Sample
 
 MAX_UNITS = 500
 

@@ -4,13 +4,11 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from gamelab.balance.model import Model, measures
+from gamelab.balance.model import Model, read_measures
 from gamelab.balance.space import Grid, Setting, describe
 from gamelab.balance.sweeps.grid import measure_all, tabulate
 from gamelab.chance.frequencies import games_behind
-from gamelab.engine import Result
-from gamelab.engine.results import intervals
-from gamelab.engine.sampling.replication import batch
+from gamelab.engine import Result, intervals, replication
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,12 +30,12 @@ class _Replicated(Model):
 
     def answer(self, setting: Setting) -> Any:
         knobs = dict(setting)
-        with batch(knobs.pop(_BATCH, self.number), self.scale) as drawn:
+        with replication(knobs.pop(_BATCH, self.number), self.scale) as drawn:
             answer = self.inner.answer(knobs)
         if isinstance(answer, Result) and not answer.exact and not drawn.games:
             raise cached_error(self.inner, knobs)
         earlier = {} if drawn.games or not (games := games_behind(answer)) else {_EARLIER: games}
-        return {**measures(answer, self.wanted), PLAYED: drawn.games, **earlier}
+        return {**read_measures(answer, self.wanted), PLAYED: drawn.games, **earlier}
 
 
 def cached_error(model: Model, setting: Setting) -> ValueError:

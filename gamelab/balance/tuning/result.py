@@ -10,7 +10,7 @@ import numpy as np
 
 from gamelab.balance.goals import Goal, Ranking
 from gamelab.balance.space import Setting, describe
-from gamelab.engine.results.intervals import UNBOUNDED, Interval, in_words
+from gamelab.engine import intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,7 @@ class Tuning:
 
     best: Setting
     values: dict[str, float]
-    intervals: dict[str, Interval]
+    intervals: dict[str, intervals.Interval]
     met: bool
     complete: bool
     games: int
@@ -123,7 +123,9 @@ class Tuning:
         figure = f"{value:.{digits}g}"
         if name not in self.intervals or name in self._unbounded:
             return figure
-        return f"{figure} (95% interval {in_words(*self.intervals[name], '{:.4g}'.format)})"
+        return (
+            f"{figure} (95% interval {intervals.in_words(*self.intervals[name], '{:.4g}'.format)})"
+        )
 
     @property
     def _unbounded(self) -> list[str]:
@@ -161,7 +163,7 @@ class Tuning:
         if self._unbounded:
             said.append(
                 f"Not confirmed: {' and '.join(self._unbounded)} showed no spread on fresh games, "
-                f"so {UNBOUNDED}."
+                f"so {intervals.UNBOUNDED}."
             )
         if not self.met:
             clear = any(g.excludes(self.intervals[n]) for n, g in bounded.items())

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gamelab.charts.core.labels import label_lines
 from gamelab.charts.core.style import INK, MARKERS, MUTED, PALETTE, SIZE, theme
-from gamelab.engine.results.intervals import UNBOUNDED
+from gamelab.engine import intervals
 
 
 @dataclass
@@ -101,7 +101,7 @@ def mark_unbounded(rule: Any, places: Any, low: Any, high: Any, colour: Any = IN
     endless = np.isinf(np.asarray(low, dtype=float)) | np.isinf(np.asarray(high, dtype=float))
     for place in np.asarray(places)[endless]:
         rule(place, color=colour, linestyle=":", linewidth=1.2, alpha=0.7)
-    return f"Dotted lines mark where {UNBOUNDED}." * bool(endless.any())
+    return f"Dotted lines mark where {intervals.UNBOUNDED}." * bool(endless.any())
 
 
 def mark_line(ax: Axes, x: float, text: str) -> None:

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import matplotlib.pyplot as plt
 
 from gamelab._files import atomic_write
-from gamelab.balance.budget import sampling
 from gamelab.balance.metrics import Assessment, assess
 from gamelab.chance import checks
 from gamelab.charts.core.axes import new_axes
@@ -21,9 +20,7 @@ from gamelab.charts.core.text import capital, number
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
 from gamelab.charts.export.files import save
-from gamelab.engine import Game, Result, knobs
-from gamelab.engine.game import Bot, check_game
-from gamelab.engine.results.intervals import in_words
+from gamelab.engine import Bot, Game, Result, Sampling, check_game, intervals, knobs
 
 # Drawn again at this size for phones, where the usual chart would shrink past reading.
 _NARROW = (4.4, 4.2)
@@ -84,16 +81,16 @@ def report(
         raise TypeError(f"path must be the name of an .html file, not {path!r:.60}.")
     target = Path(path).expanduser()
     check_target(target, force=force)
-    seed = sampling(2, seed, jobs)["seed"]
+    seed = Sampling.checked(2, seed, jobs).seed
     found = assess(game, bots, games=games, seed=seed, jobs=jobs)
     result, settings = found.result, knobs(game)
     pages = Environment(
-        loader=PackageLoader("gamelab.charts", "reports"),
+        loader=PackageLoader("gamelab.charts", "export"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    page = pages.get_template("page.html").render(
+    page = pages.get_template("report.html").render(
         name=type(game).__name__,
         about=_about(game),
         players=game.players,
@@ -138,7 +135,7 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
         rows = found[found["metric"] == metric]
         return rows["sentence"].iloc[-1] if rows["value"].isna().all() else picture(data, **options)
 
-    timed = found._timed
+    timed = found.timed
     lengths = found[(found["metric"] == "length") & found["value"].isna()]
     return {
         "Seat results": picture(result),
@@ -165,6 +162,8 @@ def _figure(row: dict[Any, Any]) -> dict[str, str]:
     return {
         "measure": f"{capital(row['metric'])}: {row['measure']}",
         "value": number(row["value"]),
-        "interval": "exact" if row["exact"] else in_words(row["low"], row["high"], number),
+        "interval": "exact"
+        if row["exact"]
+        else intervals.in_words(row["low"], row["high"], number),
         "bots": row["bots"],
     }

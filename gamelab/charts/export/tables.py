@@ -23,7 +23,7 @@ from gamelab.charts.core.text import (
     percentage,
     phrase,
 )
-from gamelab.engine.results.intervals import UNBOUNDED
+from gamelab.engine import intervals
 
 _STYLE = """body { font: 15px/1.4 system-ui, sans-serif; margin: 1.5em; color: #222 }
 h1 { font-size: 1.2em } div { overflow-x: auto } table { border-collapse: collapse }
@@ -116,7 +116,7 @@ def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | Non
     if any(name in ends for name in shown):
         sheet.notes.append("Sampled: brackets show 95% intervals.")
     if any(np.isinf(table[end].astype(float)).any() for x in shown for end in ends.get(x, [])):
-        sheet.notes.append(f"Unbounded: {UNBOUNDED}.")
+        sheet.notes.append(f"Unbounded: {intervals.UNBOUNDED}.")
     if sheet.subject:
         sheet.notes += [
             f"Failed at {describe({k: row[k] for k in varied})}: {row[table.attrs['error']]}"

@@ -11,7 +11,7 @@ from gamelab.charts.core.axes import Caption, mark_unbounded, percent_axis, seri
 from gamelab.charts.core.style import BLUE, MUTED, PALETTE
 from gamelab.charts.core.text import capital, number, percentage, seat_name
 from gamelab.charts.dispatch import check_kind, draw
-from gamelab.engine.results.intervals import wilson
+from gamelab.engine import intervals
 
 
 @draw.register(Assessment)
@@ -35,7 +35,10 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
         (lines[ending],) = ax.plot(steps, share, color=colour, linestyle=dashes, linewidth=1.4)
         ax.plot(steps.iloc[-1], share.iloc[-1], "o", color=colour, clip_on=False)
         if playouts:  # the ending is known, and the rest is estimated
-            band = [*(wilson(x, playouts) for x in share.iloc[:-1]), (share.iloc[-1],) * 2]
+            band = [
+                *(intervals.wilson(x, playouts) for x in share.iloc[:-1]),
+                (share.iloc[-1],) * 2,
+            ]
             ax.fill_between(steps, *np.transpose(band), color=colour, alpha=0.09, linewidth=0)
     ax.legend(lines.values(), lines, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set_ylim(-0.03, 1.03)

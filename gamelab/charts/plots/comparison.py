@@ -10,7 +10,7 @@ from gamelab.charts.core.axes import Caption, mark_unbounded
 from gamelab.charts.core.style import BLUE, INK, MUTED
 from gamelab.charts.core.text import capital, number, percentage, phrase
 from gamelab.charts.plots.bars import rows
-from gamelab.engine.results.sample import is_chance
+from gamelab.engine import measures
 
 _WORDS = {
     "lost": "chance that nobody wins",
@@ -21,9 +21,9 @@ _MOST_NAMED = 4
 
 
 def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
-    """Draw the table from `draw_many`: the change in each chance, or in the measures `of`."""
+    """Draw the table from `compare`: the change in each chance, or in the measures `of`."""
     shown = _chosen(data, of)
-    chances = is_chance(shown["measure"].iloc[0])
+    chances = measures.is_chance(shown["measure"].iloc[0])
     scale, show = (100, percentage) if chances else (1, number)
     exact, records = bool(shown["exact"].all()), shown.to_dict("records")
     rows(ax, [capital(_name(row)) for row in records])
@@ -81,7 +81,7 @@ def _name(row: Any) -> str:
 
 
 def _change(row: Any) -> str:
-    show = percentage if is_chance(row["measure"]) else number
+    show = percentage if measures.is_chance(row["measure"]) else number
     return (
         f"{_name(row)} {'rises' if row['difference'] > 0 else 'falls'} from "
         f"{'' if row['exact'] else 'about '}{show(row['before'])} to {show(row['after'])}"
@@ -97,23 +97,25 @@ def _listed(heading: str, records: list[Any]) -> str:
 def _repeats(data: pd.DataFrame) -> list[str]:
     """Without ties, shares only repeat the chances to win."""
     split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
-    shares = [name for name in data["measure"] if is_chance(name) and name.startswith("share_")]
+    shares = [
+        name for name in data["measure"] if measures.is_chance(name) and name.startswith("share_")
+    ]
     return [] if split.to_numpy().any() else shares
 
 
 def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
-    measures = data["measure"]
+    names = data["measure"]
     if of is None:
         occurs = (data["before"] > 0) | (data["after"] > 0)
-        usual = measures.map(is_chance) & (measures.str.startswith("win_") | occurs)
-        usual &= ~measures.isin(_repeats(data))
-        of = list(measures[usual] if usual.any() else measures)
+        usual = names.map(measures.is_chance) & (names.str.startswith("win_") | occurs)
+        usual &= ~names.isin(_repeats(data))
+        of = list(names[usual] if usual.any() else names)
     wanted = [of] if isinstance(of, str) else list(of)
-    if not wanted or not set(wanted) <= set(measures):
-        raise ValueError(f"of={of!r} must name measures among {', '.join(measures)}.")
-    if len(set(map(is_chance, wanted))) > 1:
+    if not wanted or not set(wanted) <= set(names):
+        raise ValueError(f"of={of!r} must name measures among {', '.join(names)}.")
+    if len(set(map(measures.is_chance, wanted))) > 1:
         raise ValueError(f"of={of!r} mixes chances with other measures; draw them apart.")
-    shown = data[measures.isin(wanted)]
+    shown = data[names.isin(wanted)]
     if shown["difference"].isna().any():
         raise ValueError(f"of={of!r} has no value in a version where no game finishes.")
     return shown

@@ -14,7 +14,7 @@ from gamelab.charts.core.style import BLUE, GOLD, MUTED
 from gamelab.charts.core.text import is_number, label, number, percentage, ranking, sampled
 from gamelab.charts.dispatch import check_kind, draw, draw_many
 from gamelab.charts.plots.bars import named_bars
-from gamelab.engine.results.intervals import wilson
+from gamelab.engine import intervals
 
 _YLABELS = {
     "chances": "Chance",
@@ -87,7 +87,9 @@ def _dists(
         for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
             if name in games:
                 shown = (outcomes >= low) & (outcomes <= high)
-                ends = [wilson(min(p, 1), games[name]) for p in _heights(chances, kind)[shown]]
+                ends = [
+                    intervals.wilson(min(p, 1), games[name]) for p in _heights(chances, kind)[shown]
+                ]
                 colour = series_style(index, 0)["color"] if lines else MUTED
                 bottoms, tops = np.transpose(ends)
                 ax.vlines(outcomes[shown], bottoms, tops, color=colour, alpha=0.7, linewidth=1)
@@ -250,7 +252,7 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
         outcomes = outcomes[:_MOST_NAMES]
     series = {name: [table.get(x, 0) for x in outcomes] for name, table in tables.items()}
     spans = {
-        name: [wilson(min(chance, 1), games) for chance in series[name]]
+        name: [intervals.wilson(min(chance, 1), games) for chance in series[name]]
         for name, games in _counted(named).items()
     }
     named_bars(ax, [label(x) for x in outcomes], series, percentage, mark, spans=spans)

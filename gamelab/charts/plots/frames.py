@@ -28,7 +28,7 @@ from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots import points
 from gamelab.charts.plots.comparison import comparison
 from gamelab.charts.plots.results import history
-from gamelab.engine.results.intervals import UNBOUNDED
+from gamelab.engine import intervals
 
 Columns = str | Sequence[str] | None
 _SAMPLED = "Sampled: bands show 95% intervals."
@@ -300,5 +300,5 @@ def _heatmap(table: _Table, ax: Axes, mark: Any = None) -> Caption:
             widest = table.show(known.max())
             note = f"Sampled: the widest 95% interval reaches {widest} from its estimate."
         if endless := int(np.isinf(reach).sum()):
-            note += f" In {endless:,} of the {len(reach):,} cells, {UNBOUNDED}."
+            note += f" In {endless:,} of the {len(reach):,} cells, {intervals.UNBOUNDED}."
     return Caption(_finding(table), capital(phrase(table.x)), capital(phrase(by)), note)

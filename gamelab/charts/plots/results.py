@@ -19,8 +19,7 @@ from gamelab.charts.core.text import (
 )
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
-from gamelab.engine import Result
-from gamelab.engine.results.sample import Sample
+from gamelab.engine import Result, Sample, measures
 
 _OTHERS = {"tie": "Tie", "lost": "Nobody wins", "unfinished": "Unfinished"}
 _FEW = 0.05  # a history stops when less than this part of its games is left
@@ -57,7 +56,7 @@ def _note(results: Mapping[str, Result]) -> str:
 @draw.register(Result)
 def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     check_kind(kind, ["bars"])
-    if data._only_points:
+    if measures.only_points(data):
         return replace(draw(data.score[0], ax), xlabel="Score")
     endings = _endings({"": data})
     _draw(ax, list(endings.values()), {"": [_reading(data, name) for name in endings]})
@@ -77,7 +76,7 @@ def _results(
     first: Result, named: Mapping[str, Result], ax: Axes, *, kind: str = "bars", mark: Any = None
 ) -> Caption:
     check_kind(kind, ["bars"])
-    if mark is None and all(result._only_points for result in named.values()):
+    if mark is None and all(map(measures.only_points, named.values())):
         scores = {name: result.score[0] for name, result in named.items()}
         return replace(render(scores, ax), xlabel="Score")
     endings = _endings(named)

@@ -11,13 +11,13 @@ from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.style import BLUE, GOLD, INK, RED
 from gamelab.charts.core.text import are_chances, capital, label, number, percentage, phrase, the
 from gamelab.charts.dispatch import draw
-from gamelab.engine.results.intervals import UNBOUNDED, Z
+from gamelab.engine import intervals
 
 
 @draw.register(Sensitivity)
 def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Caption:
     chances = are_chances([data.of], data.swings["value"]) if percent is None else percent
-    show, base, reach = percentage if chances else number, data.base_value, Z * data.noise
+    show, base, reach = percentage if chances else number, data.base_value, intervals.Z * data.noise
     axes.make_room(ax, 2.5 + 0.55 * len(data.ranking))
     names = []
     for place, row in enumerate(data.ranking.to_dict("records")):
@@ -51,7 +51,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
         f"Bars move one knob at a time from a base of {show(base)}; their ends name its setting.",
         "Under each knob is its share of the variation when all move together.",
         "Sampled: lines show 95% intervals." * bool(reach),
-        f"Repeated runs all agreed, so {UNBOUNDED}." * bool(data.games and not reach),
+        f"Repeated runs all agreed, so {intervals.UNBOUNDED}." * bool(data.games and not reach),
     ]
     if data.goal is not None:
         for end in filter(math.isfinite, (data.goal.low, data.goal.high)):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from secrets import randbits
 from typing import TYPE_CHECKING, Any
 
+from gamelab import engine
 from gamelab.balance.space import Knobs
 from gamelab.chance import checks
-from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.play import random, seat_bots
+from gamelab.engine import Bot, Game, check_game, seat_bots
 
 if TYPE_CHECKING:
     from gamelab.charts.widgets.explorer import Explorer
@@ -86,7 +86,7 @@ def play(
     seed = randbits(32) if seed is None else checks.one_whole("seed", seed, 0)
     given: Any = bots
     if isinstance(bots, list | tuple):
-        given = [random if place == seat else bot for place, bot in enumerate(bots)]
+        given = [engine.bots.random if place == seat else bot for place, bot in enumerate(bots)]
     for name, hook in {"draw": draw, "label": label, "comment": comment}.items():
         if hook is not None and not callable(hook):
             raise TypeError(f"{name} must be a function, not {hook!r:.60}.")

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from gamelab.balance.model import Model, measures
+from gamelab.balance.model import Model, read_measures
 from gamelab.balance.space import Between, Setting
 from gamelab.chance import Dist, Odds
 from gamelab.charts.core.axes import Caption, finish, mark_unbounded, percent_axis, tag, whole_axis
@@ -32,8 +32,7 @@ from gamelab.charts.core.text import (
 from gamelab.charts.dispatch import check_kind, render
 from gamelab.charts.plots.bars import named_bars
 from gamelab.charts.plots.distributions import on_number_line
-from gamelab.engine import Result
-from gamelab.engine.results.intervals import UNBOUNDED
+from gamelab.engine import Result, intervals
 
 # Seconds that may go on settings nobody asked for: once to size the axes, then in each redraw.
 _SURVEY_TIME, _CURVE_TIME = 1.0, 0.08
@@ -178,14 +177,16 @@ class ExplorerChart:
                 if any(f"{name}_low" in self._read(answer) for name in values):
                     caption.note = "Sampled: these are estimates."
                 if endless := [x for x in values if self._read(answer).get(f"{x}_high") == np.inf]:
-                    caption.note += f" For {', '.join(map(phrase, endless))}, {UNBOUNDED}."
+                    caption.note += (
+                        f" For {', '.join(map(phrase, endless))}, {intervals.UNBOUNDED}."
+                    )
         if moved:
             caption.note = f"Faint: the starting setting. {caption.note}"
         return caption
 
     def _read(self, answer: Any) -> dict[str, Any]:
         def filled(found: Any) -> dict[str, Any]:
-            self.model.fill_tallies([row := measures(found, [self.of])])
+            self.model.fill_tallies([row := read_measures(found, [self.of])])
             return row
 
         values = filled(answer)

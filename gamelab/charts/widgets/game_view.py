@@ -14,8 +14,7 @@ from matplotlib.figure import Figure
 
 from gamelab.charts.core.style import theme
 from gamelab.charts.widgets.explorer import Panel, alert
-from gamelab.engine.game import Bot, Game
-from gamelab.engine.sampling.session import HumanSession
+from gamelab.engine import Bot, Game, HumanSession
 
 _MOST_BUTTONS = 16
 _LOG_LINES = 200

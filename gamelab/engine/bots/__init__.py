@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamelab.chance import checks, die
+from gamelab.chance.checks import brief
 from gamelab.engine.bots.heuristic import expectimax, greedy
 from gamelab.engine.bots.monte_carlo import search
 from gamelab.engine.game import Bot
-from gamelab.engine.play import brief, named, random
+from gamelab.engine.play import named, random
 
 __all__ = ["expectimax", "greedy", "noisy", "random", "search"]
 
 
 def noisy(bot: Bot, error: float) -> Bot:
-    """The same bot, made to pick at random in this fraction of its decisions.
+    """The same bot, made careless.
+
+    Args:
+        error: The part of its decisions, from 0 to 1, in which it picks at random.
 
     >>> import gamelab as gl
     >>> careless = noisy(lambda view, options, play: max(options), 0.5)

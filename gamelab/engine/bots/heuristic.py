@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance import checks
+from gamelab.chance.checks import brief
 from gamelab.engine.bots.sampled_states import determinize, usual_endings
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.exact.lookahead import Lookahead, Worth, pick_best
 from gamelab.engine.game import Bot, Game, has_secrets
-from gamelab.engine.play import brief, named
+from gamelab.engine.play import named
 from gamelab.engine.sampling.rollout import RandomStream
 
 Heuristic = Callable[[Any, int], float]
@@ -24,10 +25,17 @@ Heuristic = Callable[[Any, int], float]
 def greedy(heuristic: Heuristic, *, win: float | None = None) -> Bot:
     """A bot that maximises the average of `heuristic(state, seat)` at the end of this step.
 
-    It is `expectimax` with a depth of 1.
+    It is `expectimax` with a depth of 1, and takes the same `heuristic` and `win`.
 
-    >>> greedy(lambda state, seat: state[seat]).__name__
-    'greedy'
+    >>> import gamelab as gl
+    >>> class Gold(gl.Game):
+    ...     players = 1
+    ...     def start(self):
+    ...         return 0
+    ...     def step(self, gold, play):
+    ...         return gl.End(scores=(gold,)) if gold else play.roll(play.choose(0, ("d6", "2d4")))
+    >>> gl.evaluate(Gold(), greedy(lambda gold, seat: gold)).score[0].mean()
+    5.0
     """
     return named("greedy", expectimax(heuristic, depth=1, win=win))
 
@@ -37,12 +45,24 @@ def expectimax(
 ) -> Bot:
     """A bot that looks `depth` steps ahead, where each seat maximises `heuristic(state, seat)`.
 
-    `win` is what winning is worth on the heuristic's scale, and losing is minus that. By default
-    it outweighs everything, and a solitaire for points values its endings as `solve` does. In a
-    game with secrets the bot averages over `samples` imagined states.
+    Args:
+        heuristic: How good a state is for a seat, as a number.
+        depth: The steps to look through, this one included.
+        win: What winning is worth on the heuristic's scale; losing is minus that. By default it
+            outweighs everything, and a solitaire for points values its endings as `solve` does.
+        samples: In a game with secrets, the number of imagined states to average over.
 
-    >>> expectimax(lambda state, seat: state[seat], depth=3).__name__
-    'expectimax(3)'
+    Three steps deep, it finds the sure win from four sticks with no heuristic at all:
+
+    >>> import gamelab as gl
+    >>> class Nim(gl.Game):
+    ...     def start(self):
+    ...         return 0, 4
+    ...     def step(self, state, play):
+    ...         seat, sticks = state[0], state[1] - play.choose(state[0], (1, 2))
+    ...         return (1 - seat, sticks) if sticks > 0 else gl.End(winner=seat)
+    >>> [gl.evaluate(Nim(), expectimax(lambda *_: 0, depth)).win[0] for depth in (1, 3)]
+    [0.5, 1.0]
     """
     if not callable(heuristic):
         raise TypeError(f"heuristic must be a function of (state, seat), not {brief(heuristic)}.")

@@ -1,4 +1,8 @@
-"""Playing a decision out at random, from states that fit what a seat can see."""
+"""Monte Carlo search: each option is played out many times, and the best on average is taken.
+
+The budget is spent by sequential halving (Karnin, Koren and Somekh, "Almost optimal exploration
+in multi-armed bandits", 2013): each round drops the worse half of the options, until one is left.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +16,8 @@ from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
 from gamelab.engine.game import Bot
 from gamelab.engine.play import named, random, seat_bots
-from gamelab.engine.sampling.rollout import BotPlay, RandomStream, Rollout
+from gamelab.engine.sampling.rollout import BotPlay, RandomStream, SamplingPlay
+from gamelab.engine.sampling.scripted import Rollout
 
 _BYTES = tuple(range(256))
 
@@ -20,10 +25,21 @@ _BYTES = tuple(range(256))
 def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -> Bot:
     """A Monte Carlo bot: it plays about `budget` games out from each decision, and takes the best.
 
-    Every seat in a playout is the `playout` bot. It samples, so it is for `simulate` only.
+    It samples, so it is for `simulate` only. In a game with secrets it needs `imagine`.
 
-    >>> search(50).__name__
-    'search(50)'
+    Args:
+        budget: The games to play out from each decision, shared among its options.
+        playout: The bot that takes every seat in those games.
+        max_steps: The steps after which such a game counts as a tie.
+
+    >>> import gamelab as gl
+    >>> class Duel(gl.Game):
+    ...     def start(self):
+    ...         return "ready"
+    ...     def step(self, state, play):
+    ...         return gl.End(scores=(play.roll(play.choose(0, ("d4", "d4+6"))), play.roll("d6")))
+    >>> gl.simulate(Duel(), search(50), games=20).win
+    (1.0, 0.0)
     """
     budget, max_steps = (
         checks.one_whole("budget", budget, 1),
@@ -44,10 +60,9 @@ def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -
 def best_by_rollouts(
     view: Any, options: Sequence[Any], play: Any, budget: int, bots: Sequence[Bot], max_steps: int
 ) -> Any:
-    """Sequential halving: all options are tried, then the better half gets more of the budget."""
     game, seat, seen = play.game, play.seat, play.seen
     generator = Random(bytes(play.draw(_BYTES) for _ in range(6)))
-    playout, dice = Rollout(game, bots, generator), RandomStream(game, generator)
+    rollout, dice = Rollout(SamplingPlay(game, bots, generator)), RandomStream(game, generator)
     alive = list(range(len(options)))
     generator.shuffle(alive)
     endings: list[list[End | None]] = [[] for _ in options]
@@ -60,7 +75,7 @@ def best_by_rollouts(
                 generator.seed(luck)
 
                 def finish(state: Any, option: Any = options[place]) -> End | None:
-                    return playout.finish(state, seen, seat, option, max_steps)
+                    return rollout.finish(state, seen, seat, option, max_steps)
 
                 endings[place].append(determinize(game, view, seat, dice, finish))
                 budget -= 1

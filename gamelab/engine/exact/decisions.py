@@ -1,9 +1,9 @@
 """Replaying a game so that every option is kept, beside the chance that a bot would take it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gamelab.engine.exact.enumeration import BOT_CHANCE, DECISION, ExactBotPlay, _places
+from gamelab.engine.exact.enumeration import BOT_CHANCE, DECISION, ExactBotPlay, numbered
 from gamelab.engine.exact.expansion import StepExpander
 from gamelab.engine.exact.graph import state_number
 from gamelab.engine.game import Bot, Game
@@ -18,10 +18,8 @@ class DecisionRecorder(StepExpander):
 
     __slots__ = ("counts", "offers", "open", "poll")
 
-    def __init__(
-        self, game: Game, step: Callable[[Any, Any], Any], bots: Sequence[Bot] | None
-    ) -> None:
-        super().__init__(game, game.players, step, bots)
+    def __init__(self, game: Game, bots: Sequence[Bot] | None) -> None:
+        super().__init__(game, game.players, game.step, bots)
         self.offers: list[Sequence[Any]] = []
         self.counts: list[int] = []
         self.open: list[tuple[Sequence[Any], int, list[float] | None]] = []
@@ -55,7 +53,7 @@ class DecisionRecorder(StepExpander):
         if self.at < len(self.frames):
             return self._again(options, seat)
         chances = None if self.bots is None else self.poll.ask(self.bots[seat], seat, options)
-        frame = self._push(seat, options, _places(len(options)), DECISION)
+        frame = self._push(seat, options, numbered(len(options)), DECISION)
         self.open.append((options, count, chances))
         frame.outer, frame.edges, self.region = self.region, [], {}
         return options[0]

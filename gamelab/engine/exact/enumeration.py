@@ -1,4 +1,8 @@
-"""The `Play` of the exact methods: it answers from a script, and extends it at a new question."""
+"""Path enumeration: the `Play` that gives a step every possible sequence of answers in turn.
+
+A path is a stack of frames, one for each question. The step is run again from its start for each
+path, repeating the stacked answers, and a question past the top of the stack adds a frame.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -67,7 +71,8 @@ def given_frames(seen: Sequence[Any]) -> list[Frame]:
 
 
 @cache
-def _places(count: int) -> tuple[tuple[int, float], ...]:
+def numbered(count: int) -> tuple[tuple[int, float], ...]:
+    """The answers to a decision: each option's place, with a weight of 1."""
     return tuple((place, 1.0) for place in range(count))
 
 
@@ -135,7 +140,7 @@ class EnumeratingPlay(BasePlay):
             return self._consult(seat, options, public=True)
         if at < len(frames):
             return self._again(options, seat)
-        frame = self._push(seat, options, _places(len(options)), DECISION)
+        frame = self._push(seat, options, numbered(len(options)), DECISION)
         frame.outer, frame.edges, self.region = self.region, [], {}
         return options[0]
 
@@ -145,7 +150,7 @@ class EnumeratingPlay(BasePlay):
             picks = self.frames[self.at].answer
             fits = isinstance(picks, dict) and picks.keys() == asked.keys()
             if not fits or any(picks[seat] not in asked[seat] for seat in asked):
-                raise Mismatch(f"{self.place}: the seats cannot pick {picks!r}.")
+                self.refuse(f"the seats cannot pick {picks!r}.", Mismatch)
             self.at += 1
             return dict(picks)
         if self.bots is not None:
@@ -220,7 +225,7 @@ class EnumeratingPlay(BasePlay):
         self.at += 1
         if frame.owner == GIVEN:
             if frame.answer not in items:
-                raise Mismatch(f"{self.place}: {frame.answer!r} is not one of the options.")
+                self.refuse(f"{frame.answer!r} is not one of the options.", Mismatch)
             return items[items.index(frame.answer)]
         if frame.owner != owner or not _alike(frame.question, items):
             self.refuse_impure()
@@ -229,7 +234,7 @@ class EnumeratingPlay(BasePlay):
     def _check_roll(self, frame: Frame, dice: Any) -> None:
         if frame.owner == GIVEN:
             if frame.answer not in self.faces(dice).values:
-                raise Mismatch(f"{self.place}: the dice cannot roll {frame.answer!r}.")
+                self.refuse(f"the dice cannot roll {frame.answer!r}.", Mismatch)
             frame.question = dice
         elif type(frame.question) is not type(dice) or frame.question != dice:
             self.refuse_impure()

@@ -9,10 +9,16 @@ import numpy as np
 from gamelab.chance import Dist, checks
 from gamelab.chance.dist import mixture
 from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
-from gamelab.engine.exact.graph import MAX_STATES, build, check_limits, check_pure, state_number
+from gamelab.engine.exact.graph import (
+    MAX_STATES,
+    Limits,
+    check_pure,
+    state_number,
+)
+from gamelab.engine.exact.profile import evaluate_profile
 from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.play import bot_names, seat_bots
-from gamelab.engine.purity import first_state, own_generators
+from gamelab.engine.play import seat_bots
+from gamelab.engine.purity import own_generators
 from gamelab.engine.results.result import Result, resting_on
 
 _SEATS = 100
@@ -28,6 +34,11 @@ def odds(
     """The exact distribution of what `rule(play, **knobs)` returns.
 
     A loop is followed until its chance fades below 1e-18, and the rest is shown as `cut`.
+
+    Args:
+        knobs: Values for the rule's other arguments, by name.
+        bots: Who makes the rule's choices: one bot, or a list by seat. The default is random.
+        max_paths: The most ways that the rule may go before it is refused.
 
     >>> def attack(play, armour=15):
     ...     return play.roll("2d6") if play.roll("d20") >= armour else 0
@@ -53,7 +64,12 @@ def evaluate(
     max_states: int = MAX_STATES,
     max_paths: int = MAX_PATHS,
 ) -> Result:
-    """The exact result of a game between these bots: one for all seats, or a list by seat.
+    """The exact result of a game between bots.
+
+    Args:
+        bots: One bot for all seats, or a list by seat. The default picks at random.
+        max_states: The most states to explore before refusing.
+        max_paths: The most ways that one step may go.
 
     >>> import gamelab as gl
     >>> class UntilSix(gl.Game):
@@ -65,11 +81,8 @@ def evaluate(
     >>> round(evaluate(UntilSix()).length.mean(), 9)
     6.0
     """
-    from gamelab.engine.exact.markov_chain import MarkovChain
-
     seated = seat_bots(bots, check_game(game))
-    graph, _ = build(game, first_state(game), seated, *check_limits(max_states, max_paths))
-    return Result(game, f"exact, with {bot_names(seated, game)}", MarkovChain(graph, graph.chance))
+    return evaluate_profile(game, seated, Limits.checked(max_states, max_paths)).result
 
 
 def _check_rule(rule: Any, knobs: Any) -> Mapping[str, Any]:

@@ -1,4 +1,4 @@
-"""Replaying a step with every possible answer, and writing down what happens as graph nodes.
+"""Expanding a step: running it along every path, and writing down what happens as graph nodes.
 
 Each decision becomes a node with an edge for each option. All the chance between decisions
 becomes one node, whose equal endings are merged. A node is written after its children.
@@ -7,14 +7,15 @@ An edge is one number: its target in the high bits and its tag in the low ones. 
 node, or -1 - k for the k-th state. A tag stands for the tallies of the whole path.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from gamelab.chance.checks import brief
 from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch, TooLarge, Unmergeable
 from gamelab.engine.exact.enumeration import CHANCE, GIVEN, EnumeratingPlay, Faded, given_frames
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import brief
 
 MAX_PATHS = 250_000
 MAX_UNEXPLORED = 1e-12
@@ -41,6 +42,7 @@ class StepExpander(EnumeratingPlay):
         "states",
         "step",
         "tags",
+        "work_left",
     )
 
     def __init__(
@@ -52,7 +54,7 @@ class StepExpander(EnumeratingPlay):
         max_paths: int = MAX_PATHS,
     ) -> None:
         super().__init__(game, players, bots)
-        self.step, self.max_paths = step, max_paths
+        self.step, self.max_paths, self.work_left = step, max_paths, math.inf
         self.states: list[Any] = []
         self.codes: dict[Any, int] = {}
         self.tags: dict[Any, int] = {0: 0}
@@ -87,7 +89,8 @@ class StepExpander(EnumeratingPlay):
         if seen or len(self.frames) != 1:
             self.frames = given_frames(seen)
         frames, step, find, tags = self.frames, self.step, self.codes.get, self.tags
-        floor, unexplored, budget = len(frames), 0.0, self.max_paths
+        floor, unexplored = len(frames), 0.0
+        budget = allowed = self.max_paths if self.max_paths < self.work_left else self.work_left
         frame = frames[-1]
         frame.rest = iter(((frame.answer, 1.0),))
         while True:
@@ -133,6 +136,7 @@ class StepExpander(EnumeratingPlay):
                     done.outer[node] = frame.reach * frame.chance
             if frame.owner >= 0:
                 frame.edges.append(self._close_region())
+        self.work_left -= allowed - budget
         if unexplored > MAX_UNEXPLORED:
             self._refuse_paths(f"a loop fades too slowly: {unexplored:.0e} is unexplored")
         edge = self._close_region()
@@ -163,7 +167,7 @@ class StepExpander(EnumeratingPlay):
 
     def _refuse_short(self) -> None:
         if self.frames[self.at].owner == GIVEN:
-            raise Mismatch(f"{self.place}: the step ends before all those answers are used.")
+            self.refuse("the step ends before all those answers are used.", Mismatch)
         self.refuse_impure()
 
     def _refuse_paths(self, why: str) -> None:

@@ -1,26 +1,27 @@
 """A whole game as flat arrays."""
 
 import gc
+import math
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import FunctionType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from gamelab._progress import progress
 from gamelab._warnings import warn
 from gamelab.chance import checks
-from gamelab.chance.checks import Array
+from gamelab.chance.checks import Array, brief
 from gamelab.engine.endings import End
 from gamelab.engine.errors import TooLarge, Unmergeable
 from gamelab.engine.exact.enumeration import DECISION
-from gamelab.engine.exact.expansion import TAG_BITS, StepExpander, Unexplored
-from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import DECISIONS, ROLLS, brief
+from gamelab.engine.exact.expansion import MAX_PATHS, TAG_BITS, StepExpander, Unexplored
+from gamelab.engine.game import Game
+from gamelab.engine.play import DECISIONS, ROLLS
 from gamelab.engine.purity import (
     contents,
     generator_states,
@@ -35,6 +36,19 @@ _CODE = type, ModuleType, FunctionType
 #: States that keep growing are refused at this many bytes each, once they fill the room that
 #: `max_states` ordinary ones are allowed.
 _BULKY_STATE, _ROOM_PER_STATE = 20_000, 600
+
+
+class Limits(NamedTuple):
+    """The most states to meet, paths to follow in one step, and paths to follow in all."""
+
+    states: int = MAX_STATES
+    paths: int = MAX_PATHS
+    work: float = math.inf
+
+    @classmethod
+    def checked(cls, states: int, paths: int) -> "Limits":
+        whole = checks.one_whole
+        return cls(whole("max_states", states, 1), whole("max_paths", paths, 1))
 
 
 @dataclass(frozen=True)
@@ -54,24 +68,37 @@ class Graph:
     endings: dict[int, End | None]
     #: The size of the smallest sample that a roll rests on, or 0 if every roll is exact.
     sampled: int
+    #: Each state's edge, from which `state_number` gives its place in `roots`.
+    codes: dict[Any, int]
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.first)
 
     def by_edge(self, by_node: Array) -> Array:
-        return np.repeat(by_node, np.diff(self.first))
+        return np.repeat(by_node, self.sizes)
+
+    def node_of(self, state: Any) -> int:
+        return self.roots[state_number(self.codes[state])]
+
+    def keeping(self, edges: Array) -> "Graph":
+        """The graph with only the edges that are marked True."""
+        first = np.append(0, np.cumsum(edges))[self.first]
+        target, chance, tag = self.target[edges], self.chance[edges], self.tag[edges]
+        return replace(self, first=first, target=target, chance=chance, tag=tag)
+
+    def payoffs(self, payoff: Callable[[End | None], Sequence[float]]) -> tuple[Array, Array]:
+        """Each ending's payoffs less those of endless play, which solvers take as 0; and those."""
+        endless = np.array(payoff(None), dtype=float)
+        by_node = np.zeros((len(self.owner), len(endless)))
+        by_node[list(self.endings)] = np.array(list(map(payoff, self.endings.values()))) - endless
+        return by_node, endless
 
 
-def build(
-    game: Game, start: Any, bots: Sequence[Bot] | None, max_states: int, max_paths: int
-) -> tuple[Graph, dict[Any, int]]:
-    """The graph of all that can follow `start`, and each state's code (see `state_number`)."""
-    return explore_graph(
-        StepExpander(game, game.players, game.step, bots, max_paths), start, max_states
-    )
-
-
-def explore_graph(play: StepExpander, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
-    """`build`, with a replayer of the caller's own."""
+def build(play: StepExpander, start: Any, limits: Limits) -> Graph:
+    """The graph of all that can follow `start`, explored breadth first with equal states merged."""
     try:
-        return _explore(play, start, max_states)
+        return _explore(play, start, limits)
     except MemoryError:
         met = len(play.states)
         play.states.clear()
@@ -79,8 +106,8 @@ def explore_graph(play: StepExpander, start: Any, max_states: int) -> tuple[Grap
     _refuse(play.game, f"ran out of memory after {met:,} states", play.state)
 
 
-def _explore(play: StepExpander, start: Any, max_states: int) -> tuple[Graph, dict[Any, int]]:
-    game = play.game
+def _explore(play: StepExpander, start: Any, limits: Limits) -> Graph:
+    game, (max_states, play.max_paths, play.work_left) = play.game, limits
     assert game is not None
     check_start(game, start)
     play.meet(start)
@@ -128,7 +155,7 @@ def _explore(play: StepExpander, start: Any, max_states: int) -> tuple[Graph, di
             "figures are exact only for that roll, and do not show the sample's error.",
             once=True,
         )
-    return _as_graph(arrays, play, np.array(roots), endings), play.codes
+    return _as_graph(arrays, play, np.array(roots), endings)
 
 
 def _check_states(play: StepExpander, states: Sequence[Any], own: Sequence[Any]) -> None:
@@ -225,6 +252,7 @@ def _as_graph(
         roots=roots,
         endings=endings,
         sampled=play.sampled,
+        codes=play.codes,
     )
 
 
@@ -252,9 +280,3 @@ def _no_cycle_collection() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-def check_limits(max_states: int, max_paths: int) -> tuple[int, int]:
-    return checks.one_whole("max_states", max_states, 1), checks.one_whole(
-        "max_paths", max_paths, 1
-    )

@@ -11,6 +11,12 @@ from gamelab.chance.checks import Array
 
 _WORK = 200_000_000
 _SWEEPS = 1000
+#: Values have settled when a sweep moves none by more than this.
+CONVERGED = 1e-15
+#: A component is empty when no more than this part of the chance that entered it is left.
+DRAINED = 1e-17
+#: An option keeps a value if it is this near: leniently for the losing side, strictly otherwise.
+_LENIENT, _STRICT = 1e-11, 1e-14
 
 
 @compiled
@@ -73,7 +79,7 @@ def back_up(
     """Value iteration from component `begin`. Returns where it stopped, and whether it is stuck.
 
     Side 1 maximises, -1 minimises and 0 is chance; endless play is worth 0. A component is done
-    when no value moves by 1e-15 and the side that is losing cannot keep play inside it. The
+    when its values have settled and the side that is losing cannot keep play inside it. The
     second test rules out the false fixed points that stalling brings.
     """
     work, stay = 0, np.zeros(len(value))
@@ -98,9 +104,11 @@ def back_up(
                 moved = max(moved, abs(new - value[node]))
                 value[node] = new
                 work += first[node + 1] - first[node]
-            if not looped or moved <= 1e-15:
+            if not looped or moved <= CONVERGED:
                 break
-        if looped and (moved > 1e-15 or _lingers(first, target, chance, side, nodes, value, stay)):
+        if looped and (
+            moved > CONVERGED or _lingers(first, target, chance, side, nodes, value, stay)
+        ):
             return part, True
     return len(bounds) - 1, False
 
@@ -123,9 +131,9 @@ def _lingers(
             for e in range(first[node], first[node + 1]):
                 if side[node] == 0:
                     new += chance[e] * stay[target[e]]
-                elif losing and abs(value[target[e]] - value[node]) <= 1e-11:
+                elif losing and abs(value[target[e]] - value[node]) <= _LENIENT:
                     new = max(new, stay[target[e]])
-                elif not losing and abs(value[target[e]] - value[node]) <= 1e-14:
+                elif not losing and abs(value[target[e]] - value[node]) <= _STRICT:
                     new = min(new, stay[target[e]])
             stay[node] = new
             longest = max(longest, new)
@@ -169,7 +177,7 @@ def push_forward(
             continue
         left = entered
         for _ in range(_SWEEPS):
-            if left <= 1e-17 * entered:
+            if left <= DRAINED * entered:
                 break
             for node in nodes:
                 leaving = 0.0
@@ -184,7 +192,7 @@ def push_forward(
             left = 0.0
             for node in nodes:
                 left += waiting[node]
-        if left > 1e-17 * entered:
+        if left > DRAINED * entered:
             return part, True
     return -1, False
 

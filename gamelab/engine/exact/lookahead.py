@@ -1,4 +1,8 @@
-"""The worth of each option at a decision, given the worth of the states that can follow."""
+"""The worth of each option at a decision, given the worth of the states that can follow.
+
+It is one step of expectimax (Michie, "Game-playing and game-learning automata", 1966): the mean
+at a roll, and at a decision the mean of the options that are best for the seat that decides.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -70,9 +74,10 @@ class Lookahead(StepExpander):
         """Each option of the decision that comes next, with its worth to the seat that decides."""
         seat = self.owners[self.top]
         if seat < 0:
-            raise Mismatch(
-                f"{self.place}: no decision comes next. Pass the step's earlier answers, such "
-                "as a roll, as seen=."
+            self.refuse(
+                "no decision comes next. Pass the step's earlier answers, such as a roll, "
+                "as seen=.",
+                Mismatch,
             )
         return list(zip(self.options, (x[seat] for x in self.after(self.top)), strict=True))
 

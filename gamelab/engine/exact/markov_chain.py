@@ -1,4 +1,10 @@
-"""The exact course of a game whose every choice has been given a chance."""
+"""An absorbing Markov chain: a game whose every choice has been given a chance.
+
+The expected visits to each node solve n = e + nP, where e is the start (Kemeny and Snell, "Finite
+Markov Chains", 1960). Chance is pushed through one strongly connected component at a time until
+only `kernels.DRAINED` of it is left there; a slow component is solved by sparse LU. Lengths come
+from playing all games forward a step at a time, until those still going weigh under `_TAIL`.
+"""
 
 from functools import cached_property
 
@@ -7,20 +13,23 @@ import numpy as np
 from gamelab._progress import progress
 from gamelab.chance import Dist
 from gamelab.chance.checks import Array
-from gamelab.engine.endings import End
-from gamelab.engine.exact import kernels
+from gamelab.engine.errors import TooLarge
 from gamelab.engine.exact.graph import Graph
-from gamelab.engine.exact.strategy_iteration import Component
 from gamelab.engine.exact.value_iteration import best_values
+from gamelab.engine.results.result import Outcomes
 
 MAX_LENGTH = 2_000_000
+_TAIL = 1e-14
 
 
-class MarkovChain:
+class MarkovChain(Outcomes):
     """A Markov chain: where it ends, after how many steps, and what it tallies on the way."""
 
     def __init__(self, graph: Graph, chance: Array) -> None:
-        self.graph, self.arrays = graph, (graph.first, graph.target, chance)
+        from gamelab.engine.exact import kernels
+        from gamelab.engine.exact.strategy_iteration import Component
+
+        self.graph, self.policy, self.arrays = graph, chance, (graph.first, graph.target, chance)
         size, self.sampled = len(graph.owner), graph.sampled
         part_of, order, bounds = kernels.components(*self.arrays)
         waiting, self.visits, self.closed = np.zeros(size), np.zeros(size), np.zeros(size, bool)
@@ -35,8 +44,7 @@ class MarkovChain:
                 part -= 1
         self.ends = np.zeros(size, dtype=bool)
         self.ends[[node for node, end in graph.endings.items() if end is not None]] = True
-        #: The chance of each ending; None stands for play that does not end.
-        self.endings: dict[End | None, float] = {
+        self.endings = {
             end: float(waiting[node]) for node, end in graph.endings.items() if waiting[node]
         }
         self.endings[None] = float(waiting[self.closed & ~self.ends].sum())
@@ -48,7 +56,7 @@ class MarkovChain:
         size = len(self.ends)
         if self.endings[None] <= 1e-11:
             return np.ones(size)
-        return best_values(self.graph, self.arrays[2], np.zeros(size, np.int8), self.ends * 1.0)
+        return best_values(self.graph, self.policy, np.zeros(size, np.int8), self.ends * 1.0)
 
     def mean_length(self) -> float:
         roots = self.graph.roots
@@ -56,16 +64,18 @@ class MarkovChain:
 
     def tallies(self) -> dict[str, float]:
         graph = self.graph
-        flow = graph.by_edge(self.visits) * self.arrays[2] * self._finishes[graph.target]
+        flow = graph.by_edge(self.visits) * self.policy * self._finishes[graph.target]
         return {
             name: float(np.bincount(graph.tag, flow, len(amounts)) @ amounts / self.finished)
             for name, amounts in graph.tallies.items()
         }
 
     def length(self) -> Dist:
+        from gamelab.engine.exact import kernels
+
         mean = self.mean_length()
         if mean > MAX_LENGTH / 50:
-            raise ValueError(f"Games last {mean:,.0f} steps on average: too many to list.")
+            raise TooLarge(f"Games last {mean:,.0f} steps on average: too many to list.")
         (first, target, chance), roots, size = self.arrays, self.graph.roots, len(self.ends)
         slots, now = np.arange(size, dtype=np.uint32), np.zeros(size + len(roots))
         slots[roots], now[self.graph.start] = size + np.arange(len(roots)), 1.0
@@ -75,11 +85,9 @@ class MarkovChain:
         parts: list[Array] = []
         live = 1.0
         with progress("Timing", "steps") as bar:
-            while live * batch * (len(parts) + 1) > 1e-14 * self.finished:
+            while live * batch * (len(parts) + 1) > _TAIL * self.finished:
                 if batch * len(parts) > MAX_LENGTH:
-                    raise ValueError(
-                        f"Some games last over {MAX_LENGTH:,} steps: too many to list."
-                    )
+                    raise TooLarge(f"Some games last over {MAX_LENGTH:,} steps: too many to list.")
                 ended, live = kernels.take_steps(*arrays, status, now, batch)
                 parts.append(ended)
                 bar.update(batch)

@@ -1,25 +1,27 @@
 """The solved worth of states, and the bot that plays by it."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from gamelab.chance.checks import Array
+from gamelab._warnings import warn
+from gamelab.chance.checks import Array, brief
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
+from gamelab.engine.exact.expansion import StepExpander
 from gamelab.engine.exact.graph import (
     Graph,
+    Limits,
     build,
     check_start,
     state_number,
 )
 from gamelab.engine.exact.lookahead import Lookahead, pick_best
+from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.value_iteration import best_play
 from gamelab.engine.game import Game
 from gamelab.engine.parameters import knobs_of, same
-from gamelab.engine.play import brief
 from gamelab.engine.results.result import BySeat
 
 #: A bot that strays into another variant may solve this many positions more, or ten times its own.
@@ -51,7 +53,7 @@ class BestBot:
             "Solve the variant itself, and use that bot."
         )
         if not self._strayed:
-            warnings.warn(problem, stacklevel=2)
+            warn(problem)
         self._strayed += sum(len(codes) for codes, _, _ in tables[before:])
         if self._strayed > max(_STRAY_STATES, 10 * len(tables[0][0])):
             raise ValueError(problem)
@@ -93,7 +95,7 @@ class BestBot:
 class StateValues:
     """The solved worth of states. One that play never reaches is solved when it is asked for."""
 
-    def __init__(self, game: Game, limits: tuple[int, int]) -> None:
+    def __init__(self, game: Game, limits: Limits) -> None:
         self.game, self.limits = game, limits
         self.tables: list[tuple[dict[Any, int], Array, Array]] = []
         self.utility = Utility(game.players)
@@ -115,32 +117,26 @@ class StateValues:
         code = codes.get(state)
         return 0 if code is None else best.item(state_number(code))
 
-    def solve_from(self, start: Any) -> Any:
-        return self.solve_graph(*build(self.game, start, None, *self.limits))
+    def solve_from(self, start: Any) -> MarkovChain:
+        play = StepExpander(self.game, self.game.players, self.game.step)
+        return self.solve_graph(build(play, start, self.limits))
 
-    def solve_graph(self, graph: Graph, codes: dict[Any, int]) -> Any:
-        from gamelab.engine.exact.markov_chain import MarkovChain
-
+    def solve_graph(self, graph: Graph) -> MarkovChain:
+        """The policy found is evaluated on its own, and must give the values claimed for it."""
         if not self.tables:
             self.utility = Utility.of(self.game.players, graph.endings.values())
             self.utility.warn_of_guesses(graph.endings.values())
-        endless = self.utility(None)
-        ends = {node: self.utility(end) for node, end in graph.endings.items()}
-        payoff = np.zeros((len(graph.owner), self.game.players))
-        payoff[list(ends)] = np.array(list(ends.values())) - endless
-        scale = max(abs(payoff).max(), 1.0)
-        value, policy = best_play(graph, payoff / scale)
-        value = value * scale + endless
+        value, policy = best_play(graph, self.utility)
         chain = MarkovChain(graph, policy)
         played = sum(p * np.array(self.utility(end)) for end, p in chain.endings.items())
-        if not abs(played - value[graph.start]).max() <= 1e-9 * scale:
+        if not abs(played - value[graph.start]).max() <= 1e-9 * max(abs(value).max(), 1.0):
             raise NotExact("The best play found does not give the value claimed. Use simulate.")
-        self.tables.append((codes, value[graph.roots], _best_as_bits(graph, policy)))
+        self.tables.append((graph.codes, value[graph.roots], _best_as_bits(graph, policy)))
         return chain
 
 
 def _best_as_bits(graph: Graph, policy: Array) -> Array:
-    starts, sizes = graph.first[graph.roots], np.diff(graph.first)[graph.roots]
+    starts, sizes = graph.first[graph.roots], graph.sizes[graph.roots]
     sizes = np.where((graph.owner[graph.roots] >= 0) & (sizes < 64), sizes, 0)
     bits = np.zeros(len(sizes), dtype=np.int64)
     for place in range(sizes.max()):

@@ -1,9 +1,11 @@
-"""Components where iteration will not do: loops that leak slowly, and games that can stall.
+"""Strategy iteration, for loops that leak too slowly for sweeps and for games that can stall.
 
-They are solved by sparse LU and strategy iteration. A side improves its strategy by switching to
-a strictly better option. When there is none, it looks for a *trap*: a set of positions, all
-worse for it than endless play, in which it can keep the game without giving anything away. When
-neither side has either, each strategy is a best response to the other.
+With both strategies fixed, the values solve (I - P) v = b, by sparse LU, refined until they move
+by under `_REFINED`. A side then switches to any option that is better by `_BETTER`. When there is
+none, it looks for a *trap*: a set of positions, all worse for it than endless play, in which it
+can keep the game while giving away no more than `_EQUAL`. It stops when neither side has either,
+so that each strategy is a best response to the other, and refuses after `_MAX_ROUNDS`. See
+Hoffman and Karp, "On nonterminating stochastic games" (1966).
 """
 
 import numpy as np
@@ -15,6 +17,8 @@ from gamelab.chance.checks import Array
 from gamelab.engine.errors import NotExact
 
 _BETTER, _EQUAL = 1e-14, 1e-12
+#: Refinement aims for the first, and refuses values that still move by the second.
+_REFINED, _UNRELIABLE = 1e-14, 1e-11
 _MAX_ROUNDS = 10_000
 
 
@@ -104,9 +108,9 @@ class Component:
             gaps = chance * (value[self.target] - value[self.nodes][self.source])
             change = factors.solve(np.add.reduceat(gaps, self.starts) * leaves[:-1])
             value[self.nodes] += change * leaves[:-1]
-            if abs(change).max() <= 1e-14:
+            if abs(change).max() <= _REFINED:
                 return
-        if not abs(change).max() <= 1e-11:
+        if not abs(change).max() <= _UNRELIABLE:
             raise _too_slow()
 
     def _factors(self, chance: Array, live: Array) -> "sparse.linalg.SuperLU":

@@ -1,16 +1,26 @@
-"""Value iteration."""
+"""Value iteration: best play where nothing is hidden.
+
+A node's value is the maximum of its successors' values where a seat decides, the minimum where
+its opponent does, and their mean at a roll (Shapley, "Stochastic games", 1953). Strongly connected
+components are solved from the endings backwards, by sweeps that stop when no value moves by
+`kernels.CONVERGED`. One that is slow, or in which a side can stall, goes to strategy iteration.
+
+That gives the one value of a game of one seat, or of two whose utilities are opposed. Otherwise
+the seats take turns to play a best response until none changes. Without loops that is backward
+induction; with them it may not settle in `_MAX_ROUNDS`, and the game is refused. Options within
+`EQUAL` of the best are picked evenly.
+"""
 
 import numpy as np
 
 from gamelab._progress import progress
 from gamelab.chance.checks import Array
+from gamelab.engine.endings import Utility
 from gamelab.engine.errors import NotExact
-from gamelab.engine.exact import kernels
 from gamelab.engine.exact.graph import (
     Graph,
 )
 from gamelab.engine.exact.lookahead import EQUAL
-from gamelab.engine.exact.strategy_iteration import Component
 
 _MAX_ROUNDS = 300
 
@@ -20,6 +30,9 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
 
     `payoff` holds the worth of the endings, from -1 to 1, and zeros elsewhere.
     """
+    from gamelab.engine.exact import kernels
+    from gamelab.engine.exact.strategy_iteration import Component
+
     arrays = graph.first, graph.target, chance
     _, order, bounds = kernels.components(*arrays)
     value, part = payoff.copy(), 0
@@ -33,8 +46,15 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
     return value
 
 
-def best_play(graph: Graph, payoff: Array) -> tuple[Array, Array]:
+def best_play(graph: Graph, utility: Utility) -> tuple[Array, Array]:
     """Each node's worth to each seat, and the chance of each edge."""
+    payoff, endless = graph.payoffs(utility)
+    scale = max(abs(payoff).max(), 1.0)
+    value, policy = _best_play(graph, payoff / scale)
+    return value * scale + endless, policy
+
+
+def _best_play(graph: Graph, payoff: Array) -> tuple[Array, Array]:
     pass
 
     players = payoff.shape[1]
@@ -72,7 +92,7 @@ def _policy(graph: Graph, chance: Array, side: Array, value: Array) -> Array:
     edges = np.flatnonzero(graph.by_edge(side != 0))
     policy = chance.copy()
     if len(edges):
-        counts = np.diff(graph.first)[side != 0]
+        counts = graph.sizes[side != 0]
         starts = np.cumsum(counts) - counts
         worth = value[graph.target[edges]] * np.repeat(side[side != 0], counts)
         best = worth >= np.repeat(np.maximum.reduceat(worth, starts), counts) - EQUAL
@@ -84,5 +104,5 @@ def _decides_in_a_loop(graph: Graph) -> bool:
     from gamelab.engine.exact.kernels import components
 
     part = components(graph.first, graph.target, graph.chance)[0]
-    decides = (graph.owner >= 0) & (np.diff(graph.first) > 1)
+    decides = (graph.owner >= 0) & (graph.sizes > 1)
     return bool((graph.by_edge(decides) & (graph.by_edge(part) == part[graph.target])).any())

@@ -140,7 +140,7 @@ class _Call:
         return self.recipe
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):
     """Notes the modules that it meets, and covers what cloudpickle cannot send by value."""
 
     def __init__(self, own: dict[str, ModuleType], mentioned: Iterable[str] = ()) -> None:

@@ -190,10 +190,11 @@ def _student(value: float, pulls: Array, games: int) -> Estimate:
 def estimate(values: Any, *, share: bool = False) -> Estimate:
     """The mean of independent observations, such as a column of a sample's `table`.
 
-    Numbers get Student's interval, widened if they are skewed, and unbounded if they all agree.
-    Trues and falses get Wilson's, which stays between 0 and 1, and so do shares of a win with
-    `share=True`. Missing values are refused, since only you know whether they are zeros or should
-    be left out.
+    Args:
+        values: Numbers get Student's interval, widened if they are skewed, and unbounded if they
+            all agree. Trues and falses get Wilson's. Missing values are refused, since only you
+            know whether they are zeros or should be left out.
+        share: True says that the numbers are shares of a win, whose interval lies from 0 to 1.
 
     >>> print(f"{estimate([3, 5, 4, 8, 5]):.1f}")
     5.0 (2.7 to 7.3)

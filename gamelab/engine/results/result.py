@@ -1,9 +1,8 @@
 """`Result`: how a game turns out."""
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -11,11 +10,27 @@ from gamelab.chance import Dist, display
 from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.game import Game
+from gamelab.engine.results import measures
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BySeat = tuple[float, ...]
+
+
+class Outcomes(Protocol):
+    """What a method finds out about a game. Length and tallies are over the games that finish."""
+
+    #: The chance of each ending; None stands for play that does not end.
+    endings: dict[End | None, float]
+    #: The states that must still be explored to know the length and tallies.
+    unexplored: int = 0
+
+    def length(self) -> Dist: ...
+
+    def mean_length(self) -> float: ...
+
+    def tallies(self) -> dict[str, float]: ...
 
 
 class Result:
@@ -37,19 +52,11 @@ class Result:
 
     exact = True
 
-    def __init__(self, game: Game, method: str, course: Any) -> None:
-        """`course` has `endings`, `length()`, `mean_length()` and `tallies()`.
-
-        One for which the last three are slow adds `is_timed(extras)`; see `_timed`.
-        """
+    def __init__(self, game: Game, method: str, course: Outcomes) -> None:
         self.game, self.method, self._outcomes = game, method, course
-        self._sampled: int = getattr(course, "sampled", 0)
+        self._endings, self._sampled = course.endings, getattr(course, "sampled", 0)
         if self._sampled:
             self.method += f", but only for a roll sampled from {self._sampled:,} games"
-
-    @property
-    def _endings(self) -> Mapping[End | None, float]:
-        return self._outcomes.endings
 
     def _chance(self, test: Any) -> float:
         ends = self._endings.items()
@@ -118,42 +125,17 @@ class Result:
         """Whether this is a solitaire with scores."""
         return self._utility.scored and bool(self._finished())
 
-    @property
-    def _only_points(self) -> bool:
-        """Whether this is a solitaire whose wins say only that a game ended with a score."""
-        won_if_scored = all(bool(end.scores) == (end.winner == 0) for end in self._finished())
-        return self._for_points and won_if_scored and self.unfinished < 1e-12
-
-    def _timed(self, extras: bool = False) -> bool:
-        """Whether length and tallies are quick enough to be listed without being asked for."""
-        return not hasattr(self._outcomes, "is_timed") or self._outcomes.is_timed(extras)
-
     def _finished(self, asked: str = "") -> dict[End, float]:
         ends = {end: p for end, p in self._endings.items() if end is not None and p}
         if asked and not ends:
             raise ValueError(f"No game finishes, so there is no {asked}.")
         return ends
 
-    def _measures(self, extras: bool = False, slow: bool = False) -> dict[str, float]:
-        """The columns of a sweep; `extras` adds those that are given only when asked for."""
-        found = {f"win_{seat}": p for seat, p in enumerate(self.win)}
-        found |= {f"share_{seat}": p for seat, p in enumerate(self.share)}
-        found |= {"tie": self.tie, "unfinished": self.unfinished}
-        if slow or self._timed(extras):
-            found["length"] = self._outcomes.mean_length() if self._finished() else math.nan
-        if extras:
-            found["lost"] = self.lost
-        if extras and self._finished() and self._scored:
-            found |= {f"score_{seat}": float(x.mean()) for seat, x in enumerate(self.score)}
-        if extras and self._finished() and (slow or self._timed(extras)):
-            found |= {tally_column(name): mean for name, mean in self.tallies.items()}
-        return found
-
     def to_frame(self) -> "pd.DataFrame":
         """A row for each measure, with its value."""
         import pandas as pd
 
-        return pd.DataFrame(self._measures(extras=True).items(), columns=["measure", "value"])
+        return pd.DataFrame(measures.of(self, extras=True).items(), columns=["measure", "value"])
 
     def _line(self, words: str, measure: str, value: float) -> str:
         return f"{words:<12} {shown(measure, value)}"
@@ -164,12 +146,12 @@ class Result:
         rows += [
             (words, name, getattr(self, name)) for words, name in others if getattr(self, name)
         ]
-        if self._only_points:
+        if measures.only_points(self):
             rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
             rows.insert(0, ("mean score", "score_0", float(self.score[0].mean())))
-        if self._finished() and self._timed():
-            rows.append(("mean steps", "length", self._outcomes.mean_length()))
+        if not math.isnan(length := measures.of(self).get("length", math.nan)):
+            rows.append(("mean steps", "length", length))
         title = f"{type(self.game).__name__}: {self.method}"
         lines = [title, *(self._line(*row) for row in rows)]
         if self._for_points and not all(end.scores for end in self._finished()):
@@ -184,10 +166,3 @@ def resting_on(games: int, found: Dist) -> Dist:
 
 def shown(measure: str, value: float) -> str:
     return f"{value:.4g}" if measure in ("length", "score_0") else display.percent(value)
-
-
-def tally_column(name: str) -> str:
-    """A tally's name as a measure, kept clear of those that every result has."""
-    stem = name.rstrip("0123456789")
-    taken = ("game", "outcome", "winner", "length", "tie", "lost", "unfinished")
-    return f"{name}_tally" if name in taken or stem in ("win_", "share_", "score_") else name

@@ -12,16 +12,18 @@ from gamelab.chance.checks import Array
 from gamelab.chance.frequencies import Frequencies
 from gamelab.engine.endings import End
 from gamelab.engine.game import Game
-from gamelab.engine.results import intervals
-from gamelab.engine.results.result import Result, shown, tally_column
-from gamelab.engine.sampling.transcript import Transcript
+from gamelab.engine.results import intervals, measures
+from gamelab.engine.results.measures import is_chance, tally_column
+from gamelab.engine.results.result import Outcomes, Result, shown
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gamelab.engine.sampling.transcript import Transcript
+
 
 @dataclass
-class PlayedGames:
+class PlayedGames(Outcomes):
     """Game i ended with `ends[which[i]]`. It has a place in each array of `counts` and `levels`."""
 
     ends: list[End | None]
@@ -30,6 +32,10 @@ class PlayedGames:
     counts: dict[str, Array]
     levels: dict[str, Array]
 
+    def __post_init__(self) -> None:
+        shares = np.bincount(self.which, minlength=len(self.ends)) / len(self.which)
+        self.endings = dict(zip(self.ends, shares.tolist(), strict=True))
+
     def each(self, read: Callable[[Any], Any]) -> Array:
         """A figure for each game, read from its End, or from None if it has none."""
         return np.array([read(end) for end in self.ends], dtype=float)[self.which]
@@ -37,11 +43,6 @@ class PlayedGames:
     @cached_property
     def finished(self) -> Array:
         return self.each(lambda end: end is not None).astype(bool)
-
-    @cached_property
-    def endings(self) -> dict[End | None, float]:
-        shares = np.bincount(self.which, minlength=len(self.ends)) / len(self.which)
-        return dict(zip(self.ends, shares.tolist(), strict=True))
 
     def length(self) -> Dist:
         lengths, games = np.unique(self.steps[self.finished], return_counts=True)
@@ -58,6 +59,7 @@ class Sample(Result):
     """A sampled result. `score` and `length` are the frequencies seen, not exact chances."""
 
     exact = False
+    _outcomes: PlayedGames
 
     def __init__(
         self,
@@ -65,7 +67,7 @@ class Sample(Result):
         bots: str,
         played: PlayedGames,
         seed: int,
-        replay: Callable[[int], Transcript],
+        replay: Callable[[int], "Transcript"],
     ) -> None:
         self.games, self.seed, self._replay = len(played.which), seed, replay
         super().__init__(game, f"sampled from {self.games:,} games, with {bots}", played)
@@ -82,8 +84,7 @@ class Sample(Result):
 
     @cached_property
     def _columns(self) -> dict[str, Array]:
-        """Each measure game by game, with NaN where an unfinished game does not count."""
-        played: PlayedGames = self._outcomes
+        played = self._outcomes
         players = self.game.players
         seats, counted = range(players), np.where(played.finished, 1.0, np.nan)
         shares = played.each(lambda end: (end or End()).shares(players))
@@ -107,7 +108,7 @@ class Sample(Result):
         A mean that was the same in every game has (-inf, inf): the sample cannot bound it.
         """
         found = {}
-        for name in self._measures(extras=True):
+        for name in measures.of(self, extras=True):
             values = self._columns[name]
             method = intervals.share if is_chance(name) else intervals.mean
             found[name] = method(values[~np.isnan(values)])[1:]
@@ -118,7 +119,7 @@ class Sample(Result):
         """A row for each game: its outcome, length, shares, scores, tallies and last records."""
         import pandas as pd
 
-        played: PlayedGames = self._outcomes
+        played = self._outcomes
         columns = self._columns
         names = ["tie", "lost", "unfinished"]
         winners = [None if end is None else end.winner for end in played.ends]
@@ -140,7 +141,7 @@ class Sample(Result):
         frame[["low", "high"]] = [self.intervals[name] for name in frame["measure"]]
         return frame
 
-    def replay(self, game: int = 0) -> Transcript:
+    def replay(self, game: int = 0) -> "Transcript":
         """Play that game of the table again, to read it move by move."""
         return self._replay(checks.one_whole("game", game, 0, self.games - 1))
 
@@ -179,9 +180,3 @@ class Sample(Result):
         low, high = self.intervals[measure]
         span = intervals.in_words(low, high, partial(shown, measure), "95% interval ")
         return f"{super()._line(words, measure, value)}  ({span})"
-
-
-def is_chance(measure: str) -> bool:
-    """Whether a measure of a `Result` lies between 0 and 1."""
-    by_seat = measure[-1:].isdigit() and measure.rstrip("0123456789") in ("win_", "share_")
-    return by_seat or measure in ("tie", "lost", "unfinished")

@@ -12,19 +12,19 @@ _FEWEST_GAMES = 100
 
 @dataclass
 class Replication:
-    """Batch 0 keeps the model's own seeds. Each other number gives it fresh ones."""
+    """Number 0 keeps the model's own seeds. Each other number gives it fresh ones."""
 
     number: int
     scale: float
     games: int = 0
 
 
-_ACTIVE: ContextVar[Replication | None] = ContextVar("batch", default=None)
+_ACTIVE: ContextVar[Replication | None] = ContextVar("replication", default=None)
 
 
 @contextmanager
-def batch(number: int, scale: float) -> Iterator[Replication]:
-    """Simulations inside play `scale` times their games, and add them to the batch's count."""
+def replication(number: int, scale: float) -> Iterator[Replication]:
+    """Simulations inside play `scale` times their games, and add them to its count."""
     token = _ACTIVE.set(active := Replication(number, scale))
     try:
         yield active

@@ -8,7 +8,6 @@ from types import FunctionType
 from typing import Any
 
 from gamelab.engine.endings import End
-from gamelab.engine.errors import Mismatch
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import FACES, BasePlay, random
 
@@ -100,22 +99,25 @@ class SamplingPlay(RandomStream):
             self.refuse_nothing()
         return self.state
 
-    def run(self, state: Any, max_steps: int) -> tuple[End | None, int]:
-        """Play on from `state`. Gives the End, or None at the limit, and the steps taken."""
+    def run(self, state: Any, max_steps: int, proxy: Any = None) -> tuple[End | None, int]:
+        """Play on from `state`. Gives the End, or None at the limit, and the steps taken.
+
+        With a `proxy`, the rules put their questions to that.
+        """
         assert self.game is not None
-        step, clear = self.game.step, self.seen.clear
+        step, clear, play = self.game.step, self.seen.clear, proxy or self
         try:
             for steps in range(1, max_steps + 1):
                 self.state = state
                 clear()
-                state = step(state, self)
+                state = step(state, play)
                 if type(state) is End:
                     self.check_end(state)
                     return state, steps
                 if state is None:
                     self.refuse_nothing()
         except Exception as error:
-            self.locate(error)
+            self.locate(error, play)
             raise
         self.state = state
         return None, max_steps
@@ -159,7 +161,7 @@ class SamplingPlay(RandomStream):
 
     def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
         asked = self.blind_options(options)
-        picks = {seat: self._consult(seat, items) for seat, items in asked.items()}
+        picks = {seat: self.consult(seat, items) for seat, items in asked.items()}
         self.decisions += len(picks)
         self.seen.append(dict(picks))
         return picks
@@ -176,58 +178,6 @@ class SamplingPlay(RandomStream):
             self.check_amount(name, value)
         self.levels[name] = value
 
-    def _consult(self, seat: int, options: Sequence[Any]) -> Any:
+    def consult(self, seat: int, options: Sequence[Any]) -> Any:
         self.bot_dice.state = self.state if self.view is None else None
         return options[self.ask_bot(self.bots[seat], options, self.bot_plays[seat])]
-
-
-class Rollout(SamplingPlay):
-    """Repeats a step's answers so far, makes one given choice, and plays on with bots."""
-
-    __slots__ = ("forced", "script", "seat")
-
-    def finish(
-        self, state: Any, seen: Sequence[Any], seat: int, option: Any, max_steps: int
-    ) -> End | None:
-        self.script, self.seat, self.forced = list(reversed(seen)), seat, [option]
-        self.reset()
-        end, _ = self.run(state, 1)
-        if self.forced:
-            raise Mismatch("The step never reaches the decision.")
-        return end or self.run(self.state, max_steps)[0]
-
-    def roll(self, dice: Any) -> Any:
-        if not self.forced:
-            return super().roll(dice)
-        return self._repeat(self.faces(dice).values)
-
-    def draw(self, items: Any) -> Any:
-        return self._repeat(self.listed(items, "draw")) if self.forced else super().draw(items)
-
-    def choose(self, seat: int, options: Any) -> Any:
-        if not self.forced:
-            return super().choose(seat, options)
-        if not self.script and seat == self.seat:
-            self.script.append(self.forced.pop())
-        return self._repeat(self.listed(options, "choose"))
-
-    def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
-        if not self.forced:
-            return super().together(options)
-        asked = self.blind_options(options)
-        if self.script:
-            picks = self.script.pop()
-        else:
-            picks = {seat: self._consult(seat, items) for seat, items in asked.items()}
-            picks[self.seat] = self.forced.pop()
-        fits = isinstance(picks, dict) and picks.keys() == asked.keys()
-        if not fits or any(picks[seat] not in asked[seat] for seat in asked):
-            raise Mismatch("The seats could not have picked those options.")
-        self.seen.append(picks)
-        return dict(picks)
-
-    def _repeat(self, possible: Sequence[Any]) -> Any:
-        if not self.script or self.script[-1] not in possible:
-            raise Mismatch("The step could not have gone that way.")
-        self.seen.append(self.script.pop())
-        return self.seen[-1]

@@ -4,12 +4,14 @@ A step cannot be paused, so it is abandoned at the person's question and run aga
 with the answers so far. Dice are rolled, and bots are asked, only once.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game, has_secrets
 from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine.sampling.scripted import ScriptedPlay
 from gamelab.engine.sampling.transcript import Event, ending_words
 
 _MAX_STEPS = 10_000  # in a row without a decision by the person
@@ -19,26 +21,23 @@ class _Waiting(BaseException):
     """Not an Exception, which a rule might catch."""
 
 
-class HumanSession:
+class HumanSession(ScriptedPlay):
     """The person has a `view`, has `seen` this step's answers, and has `options` until the end."""
 
     def __init__(self, game: Game, bots: Sequence[Bot], seat: int, seed: int, number: int) -> None:
+        seated = [self._person if place == seat else bot for place, bot in enumerate(bots)]
+        super().__init__(SamplingPlay(game, seated))
         self.game, self.seat, self.secret = game, seat, has_secrets(game)
         self.log: list[str] = []
-        self.events: list[Event] = []
         self.options: Sequence[Any] = ()
         self.end: End | None = None
         self._picked: list[Any] = []
-        self._asked = self._known = 0
-        self._last_view = ""
-        seated = [self._person if place == seat else bot for place, bot in enumerate(bots)]
-        self._live = SamplingPlay(game, seated)
-        self._state = self._live.begin(seed, number)
+        self._known, self._last_view = 0, ""
+        self._state = self.live.begin(seed, number)
 
     @property
     def view(self) -> Any:
-        game: Any = self.game
-        return game.view(self._state, self.seat) if self.secret else self._state
+        return self.live.view(self._state, self.seat) if self.live.view else self._state
 
     @property
     def seen(self) -> tuple[Any, ...]:
@@ -50,29 +49,24 @@ class HumanSession:
 
     def advance(self) -> None:
         """Play on to the person's next decision, or to the end."""
-        live = self._live
         for _ in range(_MAX_STEPS):
-            live.state, self._asked = self._state, 0
+            self.script = deque(self.events)
             try:
-                after = self.game.step(self._state, self)
+                self.end = self.step(self._state)
             except _Waiting:
                 return
-            except Exception as error:
-                live.locate(error)
-                raise
-            if after is None:
-                live.refuse_nothing()
             self._log_step()
-            if type(after) is End:
-                live.check_end(after)
-                self.end = after
+            if self.end is not None:
                 break
-            self._state = after
+            self._state = self.live.state
         self.log.append(ending_words(self.end))
 
     def words(self, events: Sequence[Event]) -> str:
         mine = ("choose", self.seat)
         return "; ".join(f"you chose {e.answer}" if e[:2] == mine else str(e) for e in events)
+
+    def tally(self, name: str, amount: float = 1) -> None:
+        self.live.check_amount(name, amount)
 
     def _log_step(self) -> None:
         events = self.events
@@ -86,41 +80,20 @@ class HumanSession:
         if events or view != self._last_view:
             self.log.append(f"{view}  →  {self.words(events)}" if events else view)
         self._last_view, self.events, self._known = view, [], 0
-        self._live.seen.clear()
 
     def _person(self, view: Any, options: Sequence[Any], play: Any) -> Any:
         self._known = len(self.events) + 1
         return self._picked.pop()
 
-    def _ask(self, kind: str, seat: int | None, *question: Any, mine: Sequence[Any] = ()) -> Any:
-        if self._asked == len(self.events):
-            if mine and not self._picked:
-                self.options = mine
-                raise _Waiting
-            answer = getattr(self._live, kind)(*question)
-            self.events.append(Event(kind, seat, question[-1], answer))
-        event = self.events[self._asked]
+    def _ask(self, kind: str, seat: int | None, question: Any) -> Any:
+        asked = question if kind == "together" else {seat: question}
+        if self.seat in asked and not self.script and not self._picked:
+            self.options = asked[self.seat]
+            raise _Waiting
+        return super()._ask(kind, seat, question)
+
+    def _repeat(self, kind: str, seat: int | None, question: Any) -> Any:
+        event = self.script.popleft()
         if (event.kind, event.seat) != (kind, seat):
-            self._live.refuse_impure()
-        self._asked += 1
+            self.live.refuse_impure()
         return event.answer
-
-    def roll(self, dice: Any) -> Any:
-        return self._ask("roll", None, dice)
-
-    def draw(self, items: Any) -> Any:
-        return self._ask("draw", None, items)
-
-    def choose(self, seat: int, options: Any) -> Any:
-        options = self._live.listed(options, "choose")
-        return self._ask("choose", seat, seat, options, mine=options if seat == self.seat else ())
-
-    def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
-        asked = self._live.blind_options(options)
-        return dict(self._ask("together", None, asked, mine=asked.get(self.seat, ())))
-
-    def tally(self, name: str, amount: float = 1) -> None:
-        self._live.check_amount(name, amount)
-
-    def record(self, name: str, value: float) -> None:
-        self._live.check_amount(name, value)

@@ -4,7 +4,7 @@ import itertools
 import secrets
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,20 +12,50 @@ from gamelab._progress import progress
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
-from gamelab.engine.game import Bot, Game, check_game
-from gamelab.engine.parallel.workers import WorkerDied, count_workers, spread
-from gamelab.engine.parallel.workers import check_jobs as check_jobs
+from gamelab.engine.game import Bot, Game, backend_of, check_game
+from gamelab.engine.parallel.workers import WorkerDied, check_jobs, count_workers, spread
 from gamelab.engine.play import DECISIONS, ROLLS, bot_names, seat_bots
 from gamelab.engine.purity import generator_states
 from gamelab.engine.results.sample import PlayedGames, Sample
 from gamelab.engine.sampling.preflight import find_impurity, preflight
 from gamelab.engine.sampling.replication import replicate
 from gamelab.engine.sampling.rollout import SamplingPlay
-from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
+from gamelab.engine.sampling.scripted import transcribe
+from gamelab.engine.sampling.transcript import Transcript
+
+if TYPE_CHECKING:
+    from gamelab.engine.backend import Backend
 
 MAX_GAMES = 100_000_000
 MAX_STEPS = 10_000
 _BLOCK = 256
+
+
+class Sampling(NamedTuple):
+    """The options of `simulate`, checked, with one seed for every run that uses them."""
+
+    games: int
+    seed: int
+    jobs: int | None
+    max_steps: int
+
+    @classmethod
+    def checked(
+        cls,
+        games: int,
+        seed: int | None,
+        jobs: int | None,
+        max_steps: int = MAX_STEPS,
+        fewest: int = 2,
+    ) -> "Sampling":
+        check_jobs(jobs)
+        whole = checks.one_whole
+        seed = secrets.randbits(48) if seed is None else whole("seed", seed, 0, 2**63 - 1)
+        games = whole("games", games, fewest, MAX_GAMES)
+        return cls(games, seed, jobs, whole("max_steps", max_steps, 1))
+
+    def run(self, game: Game, bots: Sequence[Bot]) -> Sample:
+        return simulate(game, bots, **self._asdict())
 
 
 def simulate(
@@ -38,10 +68,15 @@ def simulate(
     max_steps: int = MAX_STEPS,
     general: bool = False,
 ) -> Sample:
-    """Play `games` games between bots: one for all seats, or a list by seat.
+    """Play many games between bots, and give their figures with 95% intervals.
 
-    The same seed gives the same games, however many `jobs` run them; None picks a new seed.
-    Games that reach `max_steps` are unfinished. `general=True` ignores a bundled game's kernel.
+    Args:
+        bots: One bot for all seats, or a list by seat. The default picks at random.
+        games: How many to play.
+        seed: The same seed gives the same games, whatever `jobs` is. None picks a new one.
+        jobs: The number of worker processes, or -1 for every core.
+        max_steps: A game that reaches this many steps is stopped, and counts as unfinished.
+        general: True ignores a bundled game's compiled code.
 
     >>> import gamelab as gl
     >>> class Toss(gl.Game):
@@ -54,16 +89,14 @@ def simulate(
     True
     """
     seated = seat_bots(bots, check_game(game))
-    games = checks.one_whole("games", games, 1, MAX_GAMES)
-    max_steps = checks.one_whole("max_steps", max_steps, 1)
-    seed = None if seed is None else checks.one_whole("seed", seed, 0, 2**63 - 1)
-    games, seed = replicate(games, seed)
-    seed = secrets.randbits(48) if seed is None else seed
-    check_jobs(jobs)
-    kernel = None if general else game._kernel()
-    if kernel is not None and (sample := kernel.simulate(seated, games, seed, max_steps)):
-        return sample
-    replay = partial(_transcribe, game, seated, seed, max_steps)
+    checked = Sampling.checked(games, seed, jobs, max_steps, fewest=1)
+    games, shared = replicate(checked.games, None if seed is None else checked.seed)
+    seed, max_steps = checked.seed if shared is None else shared, checked.max_steps
+    backend = None if general else backend_of(game)
+    if backend and (played := backend.simulate(seated, seed, max_steps, games, jobs)):
+        replay = partial(_replay, backend, game, seated, seed, max_steps)
+        return Sample(game, bot_names(seated), played, seed, replay)
+    replay = partial(transcribe, game, seated, seed, max_steps)
     preflight(game, seated, seed, max_steps)
     work = partial(_play, game, seated, seed, max_steps)
     with progress("Playing", "games", games) as bar:
@@ -84,10 +117,11 @@ def simulate(
     return Sample(game, bot_names(seated, game), _joined(parts), seed, replay)
 
 
-def _transcribe(
-    game: Game, bots: Sequence[Bot], seed: int, max_steps: int, number: int
+def _replay(
+    backend: "Backend", game: Game, bots: Sequence[Bot], seed: int, max_steps: int, number: int
 ) -> Transcript:
-    return TranscribingPlay(game, bots).transcribe(seed, number, max_steps)
+    script = backend.answers(bots, seed, max_steps, number)
+    return transcribe(game, bots, seed, max_steps, number, script)
 
 
 def _play(

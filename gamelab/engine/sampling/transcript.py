@@ -1,13 +1,11 @@
 """One simulated game, move by move."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gamelab.chance.checks import brief
 from gamelab.engine.endings import End
-from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import brief
-from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine.game import Game
 
 
 class Event(NamedTuple):
@@ -70,48 +68,3 @@ def ending_words(end: End | None) -> str:
         return "A tie."
     seats = " and ".join(map(str, end.winners))
     return (f"Seats {seats} tie." if seats else "Everyone loses.") + scores
-
-
-class TranscribingPlay(SamplingPlay):
-    """Plays exactly as `SamplingPlay` does, and keeps this step's `events`."""
-
-    __slots__ = ("events",)
-
-    def __init__(self, game: Game, bots: Sequence[Bot]) -> None:
-        super().__init__(game, bots)
-        self.events: list[Event] = []
-
-    def transcribe(self, seed: int, number: int, max_steps: int) -> Transcript:
-        assert self.game is not None
-        state, end = self.begin(seed, number), None
-        steps: list[Step] = []
-        while end is None and len(steps) < max_steps:
-            self.events = []
-            end, _ = self.run(state, 1)
-            steps.append(Step(state, self.events, dict(self.levels)))
-            state = self.state
-        return Transcript(self.game, steps, end)
-
-    def roll(self, dice: Any) -> Any:
-        return self._log("roll", None, dice, super().roll(dice))
-
-    def draw(self, items: Any) -> Any:
-        items = self.listed(items, "draw")
-        return self._log("draw", None, items, super().draw(items))
-
-    def choose(self, seat: int, options: Any) -> Any:
-        options = self.listed(options, "choose")
-        return self._log("choose", seat, options, super().choose(seat, options))
-
-    def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
-        asked = self.blind_options(options)
-        return dict(self._log("together", None, asked, super().together(asked)))
-
-    def tally(self, name: str, amount: float = 1) -> None:
-        super().tally(name, amount)
-        if amount:
-            self._log("tally", None, name, amount)
-
-    def _log(self, kind: str, seat: int | None, question: Any, answer: Any) -> Any:
-        self.events.append(Event(kind, seat, question, answer))
-        return answer

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab.chance import checks
-from gamelab.engine import Bot, Estimate, estimate, simulate
-from gamelab.engine.results import intervals
+from gamelab.engine import Bot, Estimate, estimate, intervals, simulate
 from gamelab.games.britannia.data import COLOURS
 from gamelab.games.britannia.game import IN_BRITAIN, READINGS, Ireland
 

@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from gamelab.chance import die
-from gamelab.engine import End, Play
-from gamelab.engine.game import Bot
+from gamelab.engine import Bot, End, Play
 from gamelab.games.impulse import bots
 from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
 from gamelab.games.impulse.rules.combat import ASSAULT, SKIRMISH, Stack

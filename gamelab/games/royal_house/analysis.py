@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gamelab import engine
 from gamelab.chance import checks
 from gamelab.engine import Bot, Play, estimate, simulate
-from gamelab.engine.bots import random as any_option
 from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.state import NOBODY, State
 
@@ -131,7 +131,9 @@ def survey(
     else:
         parts = []
         for seat in seats:
-            seated = [challenger if other == seat else bots or any_option for other in seats]
+            seated = [
+                challenger if other == seat else bots or engine.bots.random for other in seats
+            ]
             part = simulate(watched, seated, games=games // len(seats), seed=seed * 6 + seat).table
             own = {"challenger share": part[f"share_{seat}"]}
             parts.append(part.assign(**own, **{"challenger lead": _lead(part, seat, seats)}))

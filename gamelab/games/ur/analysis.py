@@ -7,10 +7,7 @@ import numpy as np
 
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
-from gamelab.engine import Bot, simulate, solve
-from gamelab.engine.play import seat_bots
-from gamelab.engine.results import intervals
-from gamelab.engine.sampling.simulation import MAX_STEPS
+from gamelab.engine import MAX_STEPS, Bot, intervals, seat_bots, simulate, solve
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
 

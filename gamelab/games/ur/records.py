@@ -48,11 +48,11 @@ def figures(name: str) -> "pd.DataFrame":
 
 def _upsets(game: Ur, bot: Bot) -> tuple[float, float, float]:
     """The bot's chance against best play, with half the games in each seat."""
-    from gamelab.engine.results.intervals import wilson
+    from gamelab.engine import intervals
 
     pairs = [bot, perfect], [perfect, bot]
     wins = [simulate(game, x, games=GAMES // 2, seed=i).win[i] for i, x in enumerate(pairs)]
-    return sum(wins) / 2, *wilson(sum(wins) / 2, GAMES)
+    return sum(wins) / 2, *intervals.wilson(sum(wins) / 2, GAMES)
 
 
 def study() -> "pd.DataFrame":

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gamelab._files import atomic_write, bundled, read_toml
 from gamelab.chance import checks
-from gamelab.engine.parameters import knobs_of
-from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine import SamplingPlay, knobs_of
 from gamelab.games.vietnam.bots import Commander
 from gamelab.games.vietnam.game import Vietnam
 from gamelab.games.vietnam.models import REFORMS, reform_plans

@@ -7,8 +7,9 @@ import pytest
 from small_games import Kuhn, Pig, game, hold_at_10
 
 import gamelab as gl
-from gamelab.balance.metrics import effort
+from gamelab.balance import budget
 from gamelab.balance.metrics.analysis import Analysis
+from gamelab.engine import Sampling
 
 LEAD, COMEBACK = ("lead changes", "per game"), ("comeback", "chance")
 DEAD, MEANINGFUL = ("dead endgame", "part of the game"), ("meaningful decisions", "meaningful")
@@ -24,9 +25,7 @@ def values(table):
 
 
 def flow_of(played, bots=None):
-    return Analysis(
-        played, bots, 20, True, {"seed": 0, "jobs": None, "max_steps": 1000}
-    ).exact_metrics
+    return Analysis(played, bots, 20, True, Sampling(20, 0, None, 1000)).exact_metrics
 
 
 def ruin(state, play):
@@ -223,7 +222,7 @@ def test_unhashable_states_and_memory_are_sampled_and_repeat():
 
 
 def test_too_large_a_game_is_sampled(monkeypatch):
-    monkeypatch.setattr(effort, "EXPLORING", 100)
+    monkeypatch.setattr(budget, "EXPLORING", 100)
     table = gl.assess(Pig(6), games=20)
     assert table["bots"][0] == "random" and not table["exact"][0]
 
@@ -233,8 +232,10 @@ def test_a_quick_kernel_gives_exact_values_without_a_graph(monkeypatch):
         def is_quick(self):
             return True
 
-        def solve(self):
-            return gl.solve(Compiled(8), general=True)
+        def solve(self, jobs):
+            values = gl.solve(Compiled(8), general=True).bot.value
+            values.states = 1000
+            return values
 
         def simulate(self, *_):
             return None
@@ -244,7 +245,7 @@ def test_a_quick_kernel_gives_exact_values_without_a_graph(monkeypatch):
             return Kernel()
 
     exact = values(gl.assess(Pig(8)))
-    monkeypatch.setattr(effort, "EXPLORING", 1000)
+    monkeypatch.setattr(budget, "EXPLORING", 1000)
     found = rows(gl.assess(Compiled(8), games=200))
     assert found["exact"].iloc[0] and found["bots"].iloc[0] == "best"
     for key in (LEAD, COMEBACK, DEAD, MEANINGFUL):

@@ -17,7 +17,7 @@ def test_several_decisions_roll_once_and_ask_bots_once():
 
     def step(self, state, play):
         roll = play.roll("d1000")
-        play.choose(1, "ab")
+        play.choose(1, list("ab"))
         first = play.choose(0, (roll, 0))
         return gl.End(scores=(first + play.choose(0, (1, 2)), roll))
 

@@ -2,7 +2,7 @@ import pytest
 from small_games import Pig
 
 import gamelab as gl
-from gamelab.engine.exact import solver
+from gamelab.engine.exact import policy
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -14,7 +14,7 @@ def test_a_result_names_the_variant_that_its_bot_was_solved_for():
 
 
 def test_solving_again_warns_once_and_then_stops(monkeypatch):
-    monkeypatch.setattr(solver, "_STRAY_STATES", 0)
+    monkeypatch.setattr(policy, "_STRAY_STATES", 0)
     bot = gl.solve(Pig(goal=5)).bot
     with (
         pytest.warns(UserWarning, match="solved for goal=5") as warned,

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import gamelab as gl
+from gamelab.engine import measures
 from gamelab.games import ur
 from gamelab.games.ur import Ur, bots
 
@@ -49,7 +50,7 @@ def test_check_values(knobs, chance):
     ids=lambda game: game.title,
 )
 def test_every_value_is_that_of_the_plain_rules(game):
-    assert game._kernel().solve() is not None
+    assert game._kernel().solve(None) is not None
     quick, plain = gl.solve(game), gl.solve(game, general=True)
     states = [x for x in plain.bot.value.tables[0][0] if isinstance(x, ur.Position)]
     assert len(states) > 50
@@ -68,8 +69,8 @@ def test_length_is_exact_or_refused():
     assert gl.solve(game).length.mean() == pytest.approx(gl.solve(game, general=True).length.mean())
     best = gl.solve(Ur(pieces=2, prison=3))
     assert "steps" not in repr(best)
-    assert "_chain" not in vars(best._course)
-    best._course.positions = 10**7
+    assert "_chain" not in vars(best._outcomes)
+    best._outcomes.unexplored = 10**7
     with pytest.raises(ValueError, match="simulate"):
         best.tallies  # noqa: B018
 
@@ -96,7 +97,7 @@ def test_compiled_games_are_games_of_the_plain_rules(mix, frags):
 def test_compiled_games_have_the_exact_odds(mix, frags):
     game = Ur(SMALL, 2 - frags, frags=frags, turns=3, mercy=4, dice=3, **mix)
     exact, sample = gl.evaluate(game), gl.simulate(game, games=40_000)
-    for name, value in exact._measures(extras=True).items():
+    for name, value in measures.of(exact, extras=True).items():
         low, high = sample.intervals[name]
         assert abs(value - (low + high) / 2) <= 1.2 * (high - low) + 1e-12, name
 
@@ -140,7 +141,7 @@ def test_a_solved_bot_is_compiled_and_can_go_to_a_worker():
     bot = pickle.loads(pickle.dumps(gl.solve(game).bot))  # noqa: S301
     tables = [gl.simulate(game, each, games=50).table for each in (bot, ur.perfect)]
     assert tables[0].equals(tables[1])
-    assert game._kernel().simulate([bot, gl.bots.greedy(bots.rating)], 5, 0, 100) is None
+    assert game._kernel().simulate([bot, gl.bots.greedy(bots.rating)], 0, 100, 5, None) is None
 
 
 def test_a_compiled_solution_is_assessed_with_sampled_lengths():

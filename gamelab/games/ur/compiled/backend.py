@@ -1,8 +1,8 @@
-"""What `solve` and `simulate` call: each method gives None if the general engine must do it."""
+"""Ur's `Backend`: the compiled solver and games, as `solve` and `simulate` call them."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +10,24 @@ import numpy as np
 from joblib import cpu_count
 
 from gamelab import _cache
-from gamelab._progress import progress
-from gamelab.chance import Dist
 from gamelab.chance.checks import Array
-from gamelab.engine import Bot, End, bots, solve
-from gamelab.engine.exact.graph import MAX_STATES, TooLarge
-from gamelab.engine.exact.policy import BestBot
-from gamelab.engine.exact.solver import Solution
-from gamelab.engine.play import bot_names
-from gamelab.engine.results.sample import PlayedGames, Sample
-from gamelab.engine.sampling.transcript import TranscribingPlay, Transcript
+from gamelab.engine import (
+    BestBot,
+    Bot,
+    End,
+    Limits,
+    PlayedGames,
+    TooLarge,
+    bots,
+    progress,
+)
 from gamelab.games.ur import bots as ur_bots
 from gamelab.games.ur.compiled import rollouts
 from gamelab.games.ur.compiled.index import build_index, fits
-from gamelab.games.ur.compiled.tablebase import MayNotEnd, Tables
+from gamelab.games.ur.compiled.tablebase import Tables
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
 
-#: The general engine times a game of this many positions in about a second.
-_SOON_TIMED = 30_000
 _BATCH = 5000
 
 
@@ -36,41 +35,43 @@ class Kernel:
     def __init__(self, game: Ur) -> None:
         self.game = game
 
-    def solve(self) -> Solution | None:
+    def solve(self, jobs: int | None) -> "Values | None":
         game = self.game
         if not fits(game):
             return None
         if game.frags:
             # Boards, times turns, times leads. In a short game most boards are out of reach.
             states = Tables(game).size(game.pieces, game.pieces) * 2 * game.turns**2
-            if game.turns > 4 and states > 2 * MAX_STATES:
+            if game.turns > 4 and states > 2 * Limits().states:
                 raise TooLarge(
                     f"{game.title} has in the order of {states:.0e} states, at about 600 bytes "
                     "each. Use fewer pieces or turns, simulate with ur.expectimax, or try it "
                     "anyway with general=True and max_states=."
                 )
             return None
-        values = values_of(game)
-        return None if values is None else Solution(game, _Outcomes(values), values)
+        return values_of(game, jobs)
 
     def is_quick(self) -> bool:
         return fits(self.game) and not self.game.frags and Tables(self.game).is_quick()
 
     def simulate(
-        self, seated: Sequence[Bot], games: int, seed: int, max_steps: int
-    ) -> Sample | None:
+        self, seated: Sequence[Bot], seed: int, max_steps: int, games: int, jobs: int | None
+    ) -> PlayedGames | None:
         match = Match.of(self.game, seated, seed, max_steps)
         if match is None:
             return None
-        column = dict(zip(rollouts.COLUMNS, match.rows(games).T, strict=True))
+        column = dict(zip(rollouts.COLUMNS, match.rows(games, jobs).T, strict=True))
         ends, which = np.unique(column["end"], return_inverse=True)
         endings = [(End(0), End(1), End(), None)[end] for end in ends]
         counted = [x for x in rollouts.TALLIES if x == "decisions" or column[x].any()]
         counts = {name: column[name] for name in ("rolls", *counted)}
-        played = PlayedGames(
-            endings, which, column["rolls"], counts, {"lead": column["lead"] * 1.0}
-        )
-        return Sample(self.game, bot_names(seated), played, seed, match.replay)
+        return PlayedGames(endings, which, column["rolls"], counts, {"lead": column["lead"] * 1.0})
+
+    def answers(self, seated: Sequence[Bot], seed: int, max_steps: int, number: int) -> list[Any]:
+        match = Match.of(self.game, seated, seed, max_steps)
+        assert match is not None
+        answers = match.steps(range(number, number + 1))[1][:, -2:].ravel()
+        return answers[answers != rollouts.NO_MOVE].tolist()
 
 
 class Values:
@@ -78,7 +79,7 @@ class Values:
 
     def __init__(self, game: Ur) -> None:
         self.game, self.tables = game, Tables(game)
-        self.tables.solve()
+        self.states = 2 * self.tables.positions  # a position is a state for each seat
         self.piece = rollouts.build_rules(game).piece.tolist()
 
     def __call__(self, state: Any) -> tuple[float, ...]:
@@ -122,46 +123,18 @@ class Values:
         return values_of, (self.game,)
 
 
-def values_of(game: Ur) -> Values | None:
-    return _values_of(game, _cache.folder())
+def values_of(game: Ur, jobs: int | None = None) -> Values | None:
+    values = _values_of(game, _cache.folder())
+    return values if values.tables.solved(count_threads(jobs)) else None
+
+
+def count_threads(jobs: int | None) -> int:
+    return cpu_count() if jobs in (None, -1) else min(jobs, cpu_count())
 
 
 @lru_cache(maxsize=16)
-def _values_of(game: Ur, folder: Path) -> Values | None:
-    try:
-        return Values(game)
-    except MayNotEnd:
-        return None
-
-
-class _Outcomes:
-    """The tables give the endings. Length and tallies are left to the general engine."""
-
-    def __init__(self, values: Values) -> None:
-        self.game, self.positions = values.game, values.tables.positions
-        self.endings = dict(zip((End(0), End(1)), values(self.game.start()), strict=True))
-
-    def is_timed(self, extras: bool) -> bool:
-        return extras and self.positions <= _SOON_TIMED
-
-    @cached_property
-    def _chain(self) -> Any:
-        # A position is a state for each seat.
-        if 2 * self.positions > MAX_STATES:
-            raise TooLarge(
-                f"{self.game.title} is solved for its chances only: it has too many positions "
-                "for an exact length or tallies. Sample them with gl.simulate(game, ur.perfect)."
-            )
-        return solve(self.game, general=True)._outcomes
-
-    def length(self) -> Dist:
-        return self._chain.length()
-
-    def mean_length(self) -> float:
-        return self._chain.mean_length()
-
-    def tallies(self) -> dict[str, float]:
-        return self._chain.tallies()
+def _values_of(game: Ur, folder: Path) -> Values:
+    return Values(game)
 
 
 class Match:
@@ -186,11 +159,11 @@ class Match:
             return None
         return Match(game, kinds, seed, max_steps)
 
-    def rows(self, games: int) -> Array:
+    def rows(self, games: int, jobs: int | None) -> Array:
         """A row of `rollouts.COLUMNS` for each game."""
         batches = [range(x, min(x + _BATCH, games)) for x in range(0, games, _BATCH)]
-        parts = []
-        with progress("Playing", "games", games) as bar, ThreadPoolExecutor(cpu_count()) as pool:
+        parts, threads = [], count_threads(jobs)
+        with progress("Playing", "games", games) as bar, ThreadPoolExecutor(threads) as pool:
             for part, _ in pool.map(self._play, batches):
                 parts.append(part)
                 bar.update(len(part))
@@ -201,13 +174,6 @@ class Match:
         rows, _ = self._play(numbers)
         return self._play(numbers, rows[:, rollouts.COLUMNS.index("rolls")].sum())
 
-    def replay(self, number: int) -> Transcript:
-        """The kernel's rolls and moves, put through the plain rules."""
-        answers = self.steps(range(number, number + 1))[1][:, -2:].ravel()
-        script = _Scripted(self.game, [bots.random] * 2)
-        script.answers = iter(answers[answers != rollouts.NO_MOVE].tolist())
-        return script.transcribe(self.seed, number, self.max_steps)
-
     def _play(self, numbers: range, logged: int = 0) -> tuple[Array, Array]:
         streams = np.random.PCG64(self.seed).advance(numbers.start).random_raw(len(numbers))
         rows = np.zeros((len(numbers), len(rollouts.COLUMNS)), np.int64)
@@ -216,14 +182,3 @@ class Match:
         kinds = np.array(self.kinds)
         rollouts.play(self.rules, self.index, layers, kinds, streams, self.max_steps, rows, log)
         return rows, log
-
-
-class _Scripted(TranscribingPlay):
-    __slots__ = ("answers",)
-    answers: Any
-
-    def roll(self, dice: Any) -> Any:
-        return self._log("roll", None, dice, next(self.answers))
-
-    def choose(self, seat: int, options: Any) -> Any:
-        return self._log("choose", seat, options, options[options.index(next(self.answers))])

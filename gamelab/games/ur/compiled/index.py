@@ -10,8 +10,8 @@ Homes are numbered by how many pieces they use, so those that fit in a block com
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from gamelab import engine
 from gamelab.chance.checks import Array
 from gamelab.games.ur.game import Ur
 
@@ -27,10 +27,7 @@ def compiled(function: Any) -> Any:
         "forceinline": True,
     }
     options["fastmath"] = {"nnan", "nsz"}  # lets `max` be one instruction; sums keep their order
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # there is no folder that numba can write to
-        return njit(**options)(function)
+    return engine.compiled(function, **options)
 
 
 class Index(NamedTuple):

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 import psutil
-from joblib import cpu_count
 
 from gamelab._cache import Store
-from gamelab._progress import progress
 from gamelab._warnings import warn
 from gamelab.chance.checks import Array
-from gamelab.engine.exact.graph import TooLarge
+from gamelab.engine import TooLarge, progress
 from gamelab.games.ur.compiled.index import build_index
 from gamelab.games.ur.compiled.value_iteration import Moves, build_moves, faces, scratch, sweep
 from gamelab.games.ur.game import Ur
@@ -43,6 +41,7 @@ class Tables:
         self.sizes = {(a, b): self.size(a, b) for a in counts for b in counts}
         self.positions = sum(self.sizes.values())
         self.layers: dict[Layer, Array] = {}
+        self._ends: bool | None = None
         self.store = _store(game) if self.positions >= STORED_FROM else None
 
     def size(self, a: int, b: int) -> int:
@@ -56,7 +55,18 @@ class Tables:
         store = self.store
         return store is None or all(store.has(_name(x), n) for x, n in self.sizes.items())
 
-    def solve(self) -> None:
+    def solved(self, threads: int) -> bool:
+        """Solve the game if that has not been tried. False if some play goes on for ever."""
+        if self._ends is None:
+            try:
+                self.layers = {}
+                self.solve(threads)
+                self._ends = True
+            except MayNotEnd:
+                self._ends = False
+        return self._ends
+
+    def solve(self, threads: int) -> None:
         """Fill `layers`, working out whichever are not stored and sound."""
         store = self.store
         with progress("Checking stored tables", "positions", self.positions) as bar:
@@ -72,7 +82,7 @@ class Tables:
             self._check_room(store, todo, work)
         with progress("Solving", "positions", work) as bar, ThreadPoolExecutor() as pool:
             for a, b in todo:
-                self._solve_pair(a, b, pool, bar)
+                self._solve_pair(a, b, threads, pool, bar)
         if store is not None:
             if self.layers:
                 warn(
@@ -96,7 +106,7 @@ class Tables:
                 "`gamelab cache --clear`."
             )
 
-    def _solve_pair(self, a: int, b: int, pool: ThreadPoolExecutor, bar: Any) -> None:
+    def _solve_pair(self, a: int, b: int, threads: int, pool: ThreadPoolExecutor, bar: Any) -> None:
         needed, solved = _needed(a, b), dict.fromkeys([(a, b), (b, a)])
         ends = np.cumsum([0, *(self.size(*layer) for layer in needed)])
         values, at = np.zeros(ends[-1]), dict(zip(needed, ends, strict=False))
@@ -104,7 +114,7 @@ class Tables:
         starts = np.array([[at[x, y], at[y, x], at[y, x - 1]] for x, y in ((a, b), (b, a))])
         unknown, known = np.split(values, [ends[len(solved)]])
 
-        index, moves, threads = self.index, self.moves, cpu_count()
+        index, moves = self.index, self.moves
         lanes = np.argsort(moves.pips, kind="stable")[::-1]
         own, others = lanes[index.bits[lanes] <= a], lanes[index.bits[lanes] <= b]
         spaces = [scratch(index, moves) for _ in range(threads)]

@@ -1,0 +1,1 @@
+"""Best play where it may be a mix of options."""

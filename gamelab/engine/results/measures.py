@@ -1,0 +1,68 @@
+"""A result as named numbers: the columns of a sweep, and the rows of a comparison."""
+
+import math
+from typing import TYPE_CHECKING
+
+from gamelab.chance.checks import Array
+from gamelab.engine.endings import Utility
+
+if TYPE_CHECKING:
+    from gamelab.engine.results.result import Result
+    from gamelab.engine.results.sample import Sample
+
+#: The general engine times a game of this many states in about a second.
+_SOON_EXPLORED = 60_000
+
+
+def of(result: "Result", extras: bool = False, slow: bool = False) -> dict[str, float]:
+    """The usual measures; `extras` adds the others.
+
+    A compiled solver gives chances alone, so length and tallies are left out if they would take
+    long, unless `slow` insists on them.
+    """
+    outcomes, finishes = result._outcomes, bool(result._finished())
+    timed = slow or getattr(outcomes, "unexplored", 0) <= _SOON_EXPLORED * extras
+    found = {f"win_{seat}": p for seat, p in enumerate(result.win)}
+    found |= {f"share_{seat}": p for seat, p in enumerate(result.share)}
+    found |= {"tie": result.tie, "unfinished": result.unfinished}
+    if timed:
+        found["length"] = outcomes.mean_length() if finishes else math.nan
+    if extras:
+        found["lost"] = result.lost
+    if extras and finishes and result._scored:
+        found |= {f"score_{seat}": float(x.mean()) for seat, x in enumerate(result.score)}
+    if extras and finishes and timed:
+        found |= {tally_column(name): mean for name, mean in result.tallies.items()}
+    return found
+
+
+def by_game(sample: "Sample") -> dict[str, Array]:
+    """Each measure game by game, with NaN where an unfinished game does not count."""
+    return sample._columns
+
+
+def utilities(sample: "Sample", utility: Utility) -> Array:
+    """What each game was worth to each seat."""
+    return sample._outcomes.each(utility)
+
+
+def utility(result: "Result") -> Utility:
+    return result._utility
+
+
+def only_points(result: "Result") -> bool:
+    """Whether this is a solitaire whose wins say only that a game ended with a score."""
+    won_if_scored = all(bool(end.scores) == (end.winner == 0) for end in result._finished())
+    return result._for_points and won_if_scored and result.unfinished < 1e-12
+
+
+def is_chance(measure: str) -> bool:
+    by_seat = measure[-1:].isdigit() and measure.rstrip("0123456789") in ("win_", "share_")
+    return by_seat or measure in ("tie", "lost", "unfinished")
+
+
+def tally_column(name: str) -> str:
+    """A tally's name as a measure, kept clear of those that every result has."""
+    stem = name.rstrip("0123456789")
+    taken = ("game", "outcome", "winner", "length", "tie", "lost", "unfinished")
+    return f"{name}_tally" if name in taken or stem in ("win_", "share_", "score_") else name
