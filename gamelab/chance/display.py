@@ -19,11 +19,23 @@ class Row(NamedTuple):
     at_least: float
 
 
-def percent(chance: float) -> str:
-    """A chance to two places, never rounded to a false 0% or 100%."""
-    if 0 < chance < _FAINT:
-        return f"{100 * chance:.1e}%"
-    return ">99.99%" if 1 - _FAINT <= chance < 1 - 1e-12 else f"{chance:.2%}"
+def percent(chance: float, places: int = 1) -> str:
+    """A chance in per cent. Halves go up, and nothing is rounded to a false 0% or 100%.
+
+    Sentences and charts have one place or none, and drop a last zero. Tables of exact odds have
+    two, which line up, and give the size of a chance that is smaller still.
+
+    >>> percent(0.0625), percent(0.5), percent(1e-4), percent(0.0625, 2), percent(1e-6, 2)
+    ('6.3%', '50%', '<0.1%', '6.25%', '1.0e-04%')
+    """
+    value, step = 100 * float(chance), 10.0**-places
+    # The nudge sends every exact half up, whichever side rounding error left it on.
+    rounded = round(value + 1e-10, places) + 0.0
+    if value > 0 and not rounded:
+        return f"{value:.1e}%" if places > 1 else f"<{step:g}%"
+    if rounded == 100 and value < 100 - 1e-10:
+        return f">{100 - step:g}%"
+    return (f"{rounded:.{places}f}%" if places > 1 else f"{rounded:g}%").replace("-", "−")
 
 
 def label(outcome: Any) -> str:
@@ -77,7 +89,7 @@ def as_text(dist: Readings, cut: Any, remark: str = "") -> str:
     table = rows(dist)
     width, top = max(len(row.label) for row in table), max(row.chance for row in table) or 1
     lines = [
-        f"{row.label:>{width}} {percent(row.chance):>9} {'#' * round(30 * row.chance / top)}"
+        f"{row.label:>{width}} {percent(row.chance, 2):>9} {'#' * round(30 * row.chance / top)}"
         for row in table
     ]
     return "\n".join([f"Dist: {summary(dist, cut)}{remark}", *(line.rstrip() for line in lines)])
@@ -89,7 +101,7 @@ def as_html(dist: Readings, cut: float, remark: str = "") -> str:
     heads = ["outcome", "chance", "at least"][: 3 if dist.numeric else 2]
     lines = ["<tr>" + "".join(f"<th>{head}</th>" for head in heads) + "<th></th></tr>"]
     for row in table:
-        cells = [row.label, percent(row.chance), percent(row.at_least)][: len(heads)]
+        cells = [row.label, percent(row.chance, 2), percent(row.at_least, 2)][: len(heads)]
         bar = f"background:#3d7fb8;height:0.9em;width:{8 * row.chance / top:.2f}em"
         text = "".join(f"<td>{html.escape(cell)}</td>" for cell in cells)
         lines.append(f'<tr>{text}<td><div style="{bar}"></div></td></tr>')

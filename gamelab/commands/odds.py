@@ -96,7 +96,7 @@ def _statistics(rolls: Mapping[str, Roll], at_least: float | None) -> str:
     if at_least is not None:
         columns[0].append(f"at least {display.label(at_least)}")
         for column, roll in zip(columns[1:], rolls.values(), strict=True):
-            column.append(display.percent(roll.at_least(at_least)))
+            column.append(display.percent(roll.at_least(at_least), 2))
     return _table([_aligned(columns[0], "<"), *(_aligned(c, ">") for c in columns[1:])])
 
 

@@ -11,6 +11,7 @@ from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
 from gamelab.balance.metrics.handicaps import Handicaps, Test
 from gamelab.balance.metrics.sampled import SampledMetrics
 from gamelab.balance.tournaments.round_robin import Tournament
+from gamelab.chance.display import percent
 from gamelab.engine import Sample, TooLarge, intervals, measures
 
 Show = Callable[[float], str]
@@ -28,20 +29,14 @@ class Row(NamedTuple):
     bots: str = ""
 
 
-def percent(chance: float) -> str:
-    if EQUAL < chance < 0.0005 or 0.9995 <= chance < 1 - EQUAL:
-        return "under 0.1%" if chance < 0.5 else "over 99.9%"
-    return f"{round(100 * chance, 1) + 0.0:g}%"
-
-
 def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
 
 
 def _points(share: float) -> str:
-    return (
-        f"{100 * share:.1g}" if EQUAL < abs(share) < 0.001 else f"{round(100 * share, 1) + 0.0:g}"
-    )
+    size = 0.0 if abs(share) < EQUAL else abs(share)
+    shown = f"{100 * size:.1g}" if 0 < size < 0.001 else percent(size).removesuffix("%")
+    return f"-{shown}" if size and share < 0 else shown
 
 
 def row(metric: str, measure: str, figure: Figure, words: str, show: Show = percent) -> Row:
@@ -51,7 +46,7 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
     before, _, after = words.rpartition("@")
     shown = show(figure.value)
     if not figure.exact:
-        shown = f"about {shown}" if shown[0] not in "uo" else shown
+        shown = f"about {shown}" if shown[0] not in "<>" else shown
         after += f" ({intervals.in_words(figure.low, figure.high, show, '95% interval ')})"
     if shown == "1":
         after = after.replace(" steps", " step").replace(" times", " time")

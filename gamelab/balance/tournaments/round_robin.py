@@ -11,6 +11,7 @@ from gamelab import engine
 from gamelab.balance.budget import Budget, all_exact_or_all_sampled
 from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.chance.checks import brief
+from gamelab.chance.display import percent
 from gamelab.engine import (
     Bot,
     Game,
@@ -48,7 +49,7 @@ class Tournament(Matchups):
             method += " (some pairs are exact)"
         method += ", averaged over seats."
         if worst := table["unfinished"].max():
-            method += f" Unfinished games, up to {100 * worst:.3g}% of a pair's, count as ties."
+            method += f" Unfinished games, up to {percent(worst)} of a pair's, count as ties."
         super().__init__(table, players=players, method=method)
 
     def __repr__(self) -> str:

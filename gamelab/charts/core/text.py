@@ -9,6 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.chance.display import percent
+
+percentage = percent  # `percent` is also an option of most charts
+
 Format = Callable[[float], str]
 
 _CHANCE_WORDS = {"win", "tie", "loss", "lost", "share", "unfinished", "chance", "probability"}
@@ -35,18 +39,6 @@ def seat_name(seat: int) -> str:
     if names and seat >= len(names):
         raise ValueError(f"seats={list(names)} has no name for seat {seat}.")
     return names[seat] if names else f"seat {seat}"
-
-
-def percentage(chance: float, places: int = 1) -> str:
-    """A chance in per cent, never rounded to impossible or to certain."""
-    step = 10.0**-places
-    value = 100 * float(chance)
-    if 0 < value < step:
-        return f"<{step:g}%"
-    if 100 - step < value < 100 - 1e-11:
-        return f">{100 - step:g}%"
-    # The nudge sends every exact half up, whichever side rounding error left it on.
-    return f"{round(value + 1e-10, places) + 0.0:g}%".replace("-", "−")
 
 
 def number(value: float) -> str:

@@ -187,10 +187,10 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         kind = type(obj)
         if issubclass(kind, ModuleType):
-            self.mentioned.add(obj.__name__)
-            if self.own.get(obj.__name__) is obj:
-                return importlib.import_module, (obj.__name__,)
-            if obj.__name__ in self.own:  # dropped from sys.modules, and imported again since
+            self.mentioned.add(name := obj.__name__)
+            if self.own.get(name) is obj:
+                return importlib.import_module, (name,)
+            if name in self.own:  # dropped from sys.modules, and imported again since
                 members = {k: x for k, x in vars(obj).items() if k not in _IMPORT_STATE}
                 return ModuleType, (obj.__name__,), members, None, None, _fill
             return NotImplemented

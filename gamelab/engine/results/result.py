@@ -165,4 +165,4 @@ def resting_on(games: int, found: Dist) -> Dist:
 
 
 def shown(measure: str, value: float) -> str:
-    return f"{value:.4g}" if measure in ("length", "score_0") else display.percent(value)
+    return f"{value:.4g}" if measure in ("length", "score_0") else display.percent(value, 2)
