@@ -7,11 +7,21 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
 _GAP = 5  # points between a line and its name
+
+
+def legend(ax: Axes, *entries: Any, **style: Any) -> Legend:
+    """`ax.legend` with its names taken literally, to the right of the axes unless given `loc`."""
+    beside = {} if "loc" in style else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    key = ax.legend(*entries, **beside | style)
+    for text in key.get_texts():
+        text.set_parse_math(False)
+    return key
 
 
 def label_lines(ax: Axes, lines: Mapping[str, Line2D]) -> None:
@@ -25,16 +35,7 @@ def label_lines(ax: Axes, lines: Mapping[str, Line2D]) -> None:
             return
         for text in texts:
             text.remove()
-    key = ax.legend(
-        lines.values(),
-        names,
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        fontsize=9,
-        ncols=1 + (len(names) - 1) // 14,
-    )
-    for entry in key.get_texts():
-        entry.set_parse_math(False)
+    legend(ax, lines.values(), names, fontsize=9, ncols=1 + (len(names) - 1) // 14)
 
 
 def _name(ax: Axes, name: str, line: Line2D) -> Annotation:

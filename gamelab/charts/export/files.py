@@ -15,9 +15,9 @@ from gamelab.charts.export.tables import odds_table
 
 # Dates are left out so that the same chart gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
-    ".svg": {"Date": None},
-    ".pdf": {"CreationDate": None},
-    ".png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+    "png": {},
 }
 
 
@@ -48,20 +48,23 @@ def save(
         raise ValueError("of=, percent= and grid= are for saving a table, not a chart.")
     if not isinstance(chart, Axes | Figure):
         raise TypeError(f"chart is {chart!r:.60}; give what plot returns, a Figure or a table.")
-    path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in _METADATA:
+    if (format := Path(path).suffix.lower()[1:]) not in _METADATA:
         raise ValueError(f"path is {str(path)!r}; it must end in .svg, .pdf or .png.")
+    atomic_write(path, to_bytes(chart, format, dpi))
+    return Path(path)
+
+
+def to_bytes(chart: Axes | Figure, format: str, dpi: float = 200) -> bytes:
+    """What `save` would write, where `format` is "svg", "pdf" or "png"."""
     figure = chart.figure.figure
     picture = BytesIO()
     places = [(ax, ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes]
     with mpl.rc_context({"svg.hashsalt": "gamelab", "pdf.fonttype": 42}):
         figure.savefig(
-            picture, format=suffix[1:], dpi=dpi, metadata=_METADATA[suffix], bbox_inches="tight"
+            picture, format=format, dpi=dpi, metadata=_METADATA[format], bbox_inches="tight"
         )
     # Each layout starts from the last, so without this a second save would differ slightly.
     for ax, place, in_layout in places:
         ax.set_position(place)
         ax.set_in_layout(in_layout)
-    atomic_write(path, picture.getvalue())
-    return path
+    return picture.getvalue()

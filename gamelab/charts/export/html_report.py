@@ -6,7 +6,6 @@ from base64 import b64encode
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -19,7 +18,7 @@ from gamelab.charts.core.style import SIZE
 from gamelab.charts.core.text import capital, number
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
-from gamelab.charts.export.files import save
+from gamelab.charts.export.files import to_bytes
 from gamelab.engine import Bot, Game, Result, Sampling, check_game, intervals, knobs
 
 # Drawn again at this size for phones, where the usual chart would shrink past reading.
@@ -39,8 +38,7 @@ def picture(data: Any, **options: Any) -> Picture:
         ax = new_axes(size)
         try:
             plot(data, ax=ax, **options)
-            with TemporaryDirectory() as folder:
-                svg = save(ax, Path(folder, "chart.svg")).read_bytes()
+            svg = to_bytes(ax, "svg")
         finally:
             plt.close(ax.figure.figure)
         addresses.append(f"data:image/svg+xml;base64,{b64encode(svg).decode()}")

@@ -1,1 +1,14 @@
-"""A module for each kind of data that `plot` draws."""
+"""A file for each kind of chart. Importing one registers its kind of data with `plot`."""
+
+from gamelab.charts.plots import (  # noqa: F401
+    assessment,
+    bars,
+    distributions,
+    frames,
+    maps,
+    playtests,
+    results,
+    sensitivity,
+    tournament,
+    tuning,
+)
