@@ -1,8 +1,8 @@
 """Royal House: M. de Kosakowski's card and map game, in which Europe goes from chaos to order."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from gamelab.gamedata import lazy_figures
 from gamelab.games.royal_house.analysis import survey
 from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.models import opening_hand, split_titles
@@ -21,8 +21,4 @@ __all__ = [
     "survey",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:  # the figures bring in matplotlib
-        return getattr(import_module("gamelab.games.royal_house.figures"), name)
-    raise AttributeError(f"module 'gamelab.games.royal_house' has no attribute {name!r}")
+__getattr__ = lazy_figures(__name__, __all__)

@@ -1,8 +1,8 @@
 """The Royal Game of Ur, and three workshop variants."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from gamelab.gamedata import lazy_figures
 from gamelab.games.ur.analysis import survey, worth
 from gamelab.games.ur.bots import expectimax, greedy, perfect
 from gamelab.games.ur.data import Board, board
@@ -32,8 +32,4 @@ __all__ = [
     "worth",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:  # the figures bring in matplotlib
-        return getattr(import_module("gamelab.games.ur.figures"), name)
-    raise AttributeError(f"module 'gamelab.games.ur' has no attribute {name!r}")
+__getattr__ = lazy_figures(__name__, __all__)

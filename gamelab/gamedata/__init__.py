@@ -1,0 +1,23 @@
+"""What a game's package needs beside its rules: data files, stored studies and cached tables."""
+
+from gamelab._cache import Store
+from gamelab._cache import folder as cache_folder
+from gamelab._files import atomic_write, bundled, read_toml
+from gamelab._warnings import warn
+from gamelab.gamedata.files import Folder, blaming, one_of, paths, table
+from gamelab.gamedata.lazy import lazy_figures
+
+__all__ = [
+    "Folder",
+    "Store",
+    "atomic_write",
+    "blaming",
+    "bundled",
+    "cache_folder",
+    "lazy_figures",
+    "one_of",
+    "paths",
+    "read_toml",
+    "table",
+    "warn",
+]
