@@ -69,7 +69,7 @@ class Sensitivity:
     worst: Setting | None = None
     worst_value: float | None = None
 
-    def _verdict(self, show: Callable[[float], str] = "{:.4g}".format, measure: str = "") -> str:
+    def verdict(self, show: Callable[[float], str] = "{:.4g}".format, measure: str = "") -> str:
         if self.goal is None or self.share is None or self.share_interval is None:
             return ""
         claim = f'"{measure or self.of} {self.goal.words(show)}"'
@@ -82,6 +82,8 @@ class Sensitivity:
             share = "about {:.0%} ({:.0%} to {:.0%})".format(self.share, *self.share_interval)
         verdict = "is inside the noise" if self.holds is None else "fails somewhere"
         return f"{claim} {verdict}: it holds in {share} of settings. {worst}"
+
+    _verdict = verdict
 
     def __repr__(self) -> str:
         count = f"{len(self.table):,} settings"
@@ -97,7 +99,7 @@ class Sensitivity:
             lines[1:] = ["It was the same at every setting tried, so the sample cannot rank them."]
         if self.games:
             lines.append(f"From {self.games:,} simulated games, with their noise taken out.")
-        return "\n".join(filter(None, [*lines, self._verdict()]))
+        return "\n".join(filter(None, [*lines, self.verdict()]))
 
 
 def sensitivity(

@@ -34,18 +34,18 @@ class Tuning:
     complete: bool
     games: int
     table: "pd.DataFrame"
-    _ranking: Ranking
+    ranking: Ranking
     #: The table and any refined settings off its grid, with the best first.
     _found: "pd.DataFrame"
     #: Each knob that `best` puts at the "top" or "bottom" of its range.
     _edges: tuple[tuple[str, str], ...] = ()
     _continuous: tuple[str, ...] = ()
     #: Whether the figures were computed from a sample made beforehand.
-    _inherited: bool = False
+    inherited: bool = False
 
     @property
     def goals(self) -> dict[str, Goal]:
-        return self._ranking.goals
+        return self.ranking.goals
 
     @property
     def of(self) -> str:
@@ -75,7 +75,7 @@ class Tuning:
         A sample cannot show that a setting is the nearest to a lone number, so that never is.
         Nor is a miss, unless every possible setting was tried.
         """
-        if self._inherited or not (self.met or self._exhaustive):
+        if self.inherited or not (self.met or self.exhaustive):
             return False
         if not self.intervals:
             return not self.games or not self.met
@@ -91,9 +91,9 @@ class Tuning:
         With only lone numbers, those that come as near as the best. Of a simulated model's rows,
         only those marked `retested` were checked on fresh games.
         """
-        keep = self._ranking.within(self._found) & self.met
-        if self._ranking.lone.all():
-            distances = np.hypot.reduce(self._ranking.gaps(self._found), axis=1, initial=0)
+        keep = self.ranking.within(self._found) & self.met
+        if self.ranking.lone.all():
+            distances = np.hypot.reduce(self.ranking.gaps(self._found), axis=1, initial=0)
             keep &= np.isclose(distances, distances[0], rtol=1e-9, atol=1e-12)
         return self._found[keep].reset_index(drop=True)
 
@@ -103,7 +103,7 @@ class Tuning:
 
         A measure gains by nearing the middle of its range, or by going further past one bound.
         """
-        front = self._found.loc[self._ranking.front(self._found)]
+        front = self._found.loc[self.ranking.front(self._found)]
         return front.sort_values(self.of, kind="stable").reset_index(drop=True)
 
     @property
@@ -111,7 +111,7 @@ class Tuning:
         return int(self.table[list(self.goals)].isna().any(axis=1).sum())
 
     @property
-    def _exhaustive(self) -> bool:
+    def exhaustive(self) -> bool:
         """Whether every possible setting has a figure."""
         return self.complete and not self._continuous and not self._failed
 
@@ -131,14 +131,14 @@ class Tuning:
     def _unbounded(self) -> list[str]:
         return [name for name, (low, _) in self.intervals.items() if math.isinf(low)]
 
-    def _cautions(self, shows: Mapping[str, Callable[[float], str]] | None = None) -> list[str]:
+    def cautions(self, shows: Mapping[str, Callable[[float], str]] | None = None) -> list[str]:
         """What limits the verdict, a sentence at a time. `shows` writes each measure's figures."""
         said = []
         for name, goal in self.goals.items():
             value, show = self.values[name], (shows or {}).get(name, "{:.4g}".format)
             if goal.nearest and show(value) != show(goal.low) and shows:
                 said.append(f"Here {name} is {show(value)}, against {show(goal.low)}.")
-            elif not (goal.nearest or self._ranking.first or self.games or goal.gap(value)):
+            elif not (goal.nearest or self.ranking.first or self.games or goal.gap(value)):
                 said.append(f"Here {name} is on the edge of its goal, with no room to spare.")
         if self._edges:
             ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges)
@@ -149,7 +149,7 @@ class Tuning:
             said.append(f"Only some values of {' and '.join(self._continuous)} were tried.")
         if self._failed:
             said.append(f"{self._failed:,} of {len(self.table):,} settings gave no figure.")
-        if self._inherited:
+        if self.inherited:
             said.append("The figures rest on a sample made beforehand, so they are not exact.")
         if self.games and not self.intervals:
             said.append("These figures are exact, but other settings were sampled.")
@@ -190,9 +190,9 @@ class Tuning:
             else self._figure(name, 4 if self.games else 6)
             for name in self.goals
         )
-        subject = "No setting" if self._exhaustive and not self.games else "No setting found"
+        subject = "No setting" if self.exhaustive and not self.games else "No setting found"
         nearest = f"The nearest is {describe(self.best)}, which gives {figures}."
-        words = " ".join([f"{subject} brings {goals}.", nearest, *self._cautions()])
+        words = " ".join([f"{subject} brings {goals}.", nearest, *self.cautions()])
         if not several or self.tradeoff.empty:
             return words
         front = self.tradeoff[[*self.best, *self.goals]]
@@ -208,4 +208,8 @@ class Tuning:
             f"{name} {self._figure(name)} (goal: {goal.words()})"
             for name, goal in self.goals.items()
         )
-        return "\n".join([f"{describe(self.best)} gives {figures}", *self._cautions()])
+        return "\n".join([f"{describe(self.best)} gives {figures}", *self.cautions()])
+
+    _cautions, _exhaustive = cautions, exhaustive
+    _ranking = property(lambda self: self.ranking)
+    _inherited = property(lambda self: self.inherited)

@@ -280,9 +280,9 @@ class _Search:
             complete=complete,
             games=self.runner.games,
             table=self.found.iloc[: self.shown].copy(),
-            _ranking=self.ranking,
+            ranking=self.ranking,
             _found=self.found.loc[order[order != row].insert(0, row)],
             _edges=tuple(self.space.edges(self.setting(row)).items()),
             _continuous=tuple(n for n, count in self.space.counts.items() if count == math.inf),
-            _inherited=self.runner.inherited,
+            inherited=self.runner.inherited,
         )
