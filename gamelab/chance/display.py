@@ -38,6 +38,13 @@ def percent(chance: float, places: int = 1) -> str:
     return (f"{rounded:.{places}f}%" if places > 1 else f"{rounded:g}%").replace("-", "−")
 
 
+def number(value: float) -> str:
+    """Whole numbers in full, and the rest to four figures."""
+    value = float(value) + 0.0
+    whole = 1000 <= abs(value) < 1e15
+    return (f"{value:,.0f}" if whole else f"{value:.4g}").replace("-", "−")
+
+
 def label(outcome: Any) -> str:
     return f"{outcome:.10g}" if isinstance(outcome, float) else str(outcome)
 
@@ -46,9 +53,9 @@ def rows(dist: Readings) -> list[Row]:
     """A row for each outcome. In a long table, faint tails and then neighbours share a row."""
     chances, size = dist.chances.astype(float), len(dist.outcomes)
     above = np.minimum(running(chances, upper=True), 1)
-    edges = list(range(size + 1)) if size <= MAX_ROWS else _edges(dist, chances)
+    bounds = list(range(size + 1)) if size <= MAX_ROWS else edges(dist, chances)
     found = []
-    for start, stop in itertools.pairwise(edges):
+    for start, stop in itertools.pairwise(bounds):
         first, last = (label(x) for x in dist.outcomes[[start, stop - 1]].tolist())
         span = f"{first} to {last}" if dist.numeric else f"{stop - start:,} others"
         text = first if stop - start == 1 else span
@@ -56,7 +63,8 @@ def rows(dist: Readings) -> list[Row]:
     return found
 
 
-def _edges(dist: Readings, chances: Any) -> list[int]:
+def edges(dist: Readings, chances: Any) -> list[int]:
+    """The index at which each row of a long table starts, and then the table's end."""
     size = len(chances)
     if not dist.numeric:
         return [*range(MAX_ROWS), size]
