@@ -11,25 +11,19 @@ from gamelab.games.britannia import rules as pieces
 from gamelab.games.britannia.bots import STRATEGIES
 from gamelab.games.britannia.data import COLOURS, TURNS, Theatre, read_theatre
 from gamelab.games.britannia.models import kills_on
-from gamelab.games.britannia.rules import (
-    BRIAN,
-    FIGHT_ON,
-    Board,
-    Leader,
-    Move,
-    add,
-    held,
-    leader_at,
-    put,
-    relocate,
-)
+from gamelab.games.britannia.rules import add, held, leader_at, put, relocate
 from gamelab.games.britannia.state import (
     BREAK_OFF,
+    BRIAN,
     BRITAIN,
     DISBAND,
     FALL_BACK,
+    FIGHT_ON,
     PLACE_BRIAN,
     RAISE,
+    Board,
+    Leader,
+    Move,
     Order,
     Position,
 )
@@ -176,7 +170,7 @@ class Ireland(Game):
                 board = self._raise(board, nation, play, extra=True)
             board = self._arrive(board, turn, nation, play)
         state = Position(
-            turn, nation, "move", _ready(board, nation), put(saved, order, points), scores
+            turn, nation, "move", pieces.ready(board, nation), put(saved, order, points), scores
         )
         return state if nation in board.holders else self._finish(state, play)
 
@@ -221,7 +215,7 @@ class Ireland(Game):
                 board = relocate(
                     add(board, nation, sea, -afloat), leader_at(board, nation, sea), None
                 )
-        return self._carry_on(state, _ready(board, None), play)
+        return self._carry_on(state, pieces.ready(board, None), play)
 
     def _fight(self, state: Position, play: Play) -> Position | End:
         """One round of one battle."""
@@ -232,8 +226,8 @@ class Ireland(Game):
             leader_at(board, attacker, area),
             leader_at(board, defender, area),
         )
-        dealt = _kills(play, ours, kills_on(self.theatre.difficult[area], bool(our_leader)))
-        taken = _kills(play, theirs, kills_on(False, bool(their_leader)))
+        dealt = pieces.kills(play, ours, kills_on(self.theatre.difficult[area], bool(our_leader)))
+        taken = pieces.kills(play, theirs, kills_on(False, bool(their_leader)))
         ours, dead = max(ours - taken, 0), min(dealt, theirs)
         board = add(board, defender, area, -dead)
         for leader, left, killer in (
@@ -305,7 +299,7 @@ class Ireland(Game):
             if leader.name == BRIAN and leader.nation == state.nation:
                 united = pieces.united_by(theatre, board.holders) == state.nation
                 state = self._award(state, state.nation, united)
-        nation = _next_nation(theatre, board.holders, turn, state.nation)
+        nation = pieces.next_nation(theatre, board.holders, turn, state.nation)
         if nation:
             return Position(turn, nation, "muster", board, state.saved, state.scores)
         if turn in SCORING_TURNS:
@@ -315,7 +309,7 @@ class Ireland(Game):
         turn += 1
         if turn == BRIANS_TURN + self.brian_turns:
             board = board._replace(leaders=tuple(x for x in board.leaders if x.name != BRIAN))
-        nation = _next_nation(theatre, board.holders, turn, None) or theatre.nations[0]
+        nation = pieces.next_nation(theatre, board.holders, turn, None) or theatre.nations[0]
         phase = "Brian" if turn == BRIANS_TURN else "muster"
         return Position(turn, nation, phase, board, state.saved, state.scores)
 
@@ -344,20 +338,3 @@ _PHASES = {
     "retreat": Ireland._retreat,
     "disband": Ireland._disband,
 }
-
-
-def _kills(play: Play, armies: int, lowest: int) -> int:
-    return sum([play.roll("d6") >= lowest for _ in range(armies)])
-
-
-@pieces.remembered
-def _ready(board: Board, nation: str | None) -> Board:
-    """Only this nation's armies have yet to move."""
-    places = zip(board.holders, board.armies, strict=True)
-    return board._replace(unmoved=tuple([n if holder == nation else 0 for holder, n in places]))
-
-
-@pieces.remembered
-def _next_nation(theatre: Theatre, holders: tuple[str, ...], turn: int, last: str | None) -> str:
-    waiting = theatre.nations[theatre.order[last] + 1 if last else 0 :]
-    return next((x for x in waiting if x in holders or (turn, x) in theatre.due), "")

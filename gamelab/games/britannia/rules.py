@@ -1,43 +1,15 @@
-"""The pieces on the map, and where they may go. These functions are pure, so they are cached."""
+"""The pieces on the map, and where they may go. The pure functions that recur are cached."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from gamelab.engine import Play
 from gamelab.games.britannia.data import Theatre
+from gamelab.games.britannia.state import BRIAN, HALT, Board, Leader, Move
 
-BRIAN = "Brian Boru"
 CELTS = ("Irish", "Scots", "Welsh", "Caledonians", "Belgae", "Brigantes", "Picts")
-HALT, FIGHT_ON = "end the moves", "fight on"
 ANY_NUMBER = 1000
 remembered = lru_cache(maxsize=2**15)
-
-
-class Leader(NamedTuple):
-    name: str
-    nation: str
-    place: int
-    moved: bool = False
-
-
-class Board(NamedTuple):
-    """An entry for each area and sea. `attackers` and `unmoved` are the moving nation's armies."""
-
-    holders: tuple[str, ...]
-    armies: tuple[int, ...]
-    attackers: tuple[int, ...]
-    unmoved: tuple[int, ...]
-    leaders: tuple[Leader, ...] = ()
-
-
-class Move(NamedTuple):
-    armies: int
-    origin: str
-    to: str
-    leader: bool = False
-
-    def __repr__(self) -> str:
-        led = " with the leader" if self.leader else ""
-        return f"move {self.armies}{led} from {self.origin} to {self.to}"
 
 
 def put(row: tuple[Any, ...], place: int, value: Any) -> tuple[Any, ...]:
@@ -196,3 +168,20 @@ def refuges(theatre: Theatre, board: Board, nation: str) -> tuple[int, ...]:
         if stacks[area] <= room(theatre, left, to)
         if to in theatre.irish or not leader or leader.name != BRIAN
     )
+
+
+def kills(play: Play, armies: int, lowest: int) -> int:
+    return sum([play.roll("d6") >= lowest for _ in range(armies)])
+
+
+@remembered
+def ready(board: Board, nation: str | None) -> Board:
+    """Only this nation's armies have yet to move."""
+    places = zip(board.holders, board.armies, strict=True)
+    return board._replace(unmoved=tuple([n if holder == nation else 0 for holder, n in places]))
+
+
+@remembered
+def next_nation(theatre: Theatre, holders: tuple[str, ...], turn: int, last: str | None) -> str:
+    waiting = theatre.nations[theatre.order[last] + 1 if last else 0 :]
+    return next((x for x in waiting if x in holders or (turn, x) in theatre.due), "")

@@ -1,10 +1,37 @@
-"""The state of a game, and the choices that are not moves."""
+"""The state of a game, and the options."""
 
 from typing import NamedTuple
 
-from gamelab.games.britannia.rules import Board
+BRIAN, BRITAIN = "Brian Boru", "Britain"
+HALT, FIGHT_ON = "end the moves", "fight on"
 
-BRITAIN = "Britain"
+
+class Leader(NamedTuple):
+    name: str
+    nation: str
+    place: int
+    moved: bool = False
+
+
+class Board(NamedTuple):
+    """An entry for each area and sea. `attackers` and `unmoved` are the moving nation's armies."""
+
+    holders: tuple[str, ...]
+    armies: tuple[int, ...]
+    attackers: tuple[int, ...]
+    unmoved: tuple[int, ...]
+    leaders: tuple[Leader, ...] = ()
+
+
+class Move(NamedTuple):
+    armies: int
+    origin: str
+    to: str
+    leader: bool = False
+
+    def __repr__(self) -> str:
+        led = " with the leader" if self.leader else ""
+        return f"move {self.armies}{led} from {self.origin} to {self.to}"
 
 
 class Position(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gamelab.engine import Bot, End, Play
 from gamelab.games.cromwell import bots
-from gamelab.games.cromwell.rules import Rules, town_name
+from gamelab.games.cromwell.rules import Rules, take, town_name
 from gamelab.games.cromwell.state import ACCEPT, AID, GIVE_AID, TERMS, Position
 
 
@@ -121,12 +121,12 @@ class Cromwell(Rules):
                 sixes += play.roll(self.sixes(len(helpers)))
         dead = min(sixes, at.tokens[at.town])
         play.tally("dead", dead)
-        return _take(at, dead)
+        return take(at, dead)
 
     def _arrest(self, at: Position, play: Play) -> Position:
         if at.town >= len(at.catholics):
             living = at.tokens[at.town]
-            at = _take(at, living)
+            at = take(at, living)
             if self.settle_neutrals:
                 at = at._replace(neutral=at.neutral + living)
             else:
@@ -143,7 +143,7 @@ class Cromwell(Rules):
         elif held:
             arrested = at.tokens[at.town]
             released, resettled = self._roll_fates(arrested, play)
-            at = _take(at, arrested)._replace(
+            at = take(at, arrested)._replace(
                 town=at.town + 1,
                 released=(*at.released, released),
                 resettled=at.resettled + resettled,
@@ -169,12 +169,6 @@ class Cromwell(Rules):
         if not self.share_ties and scores.count(max(scores)) > 1:
             return End(winners=(), scores=scores)
         return End(scores=scores)
-
-
-def _take(at: Position, count: int) -> Position:
-    tokens = list(at.tokens)
-    tokens[at.town] -= count
-    return at._replace(tokens=tuple(tokens))
 
 
 def _seats(seats: tuple[int, ...]) -> str:

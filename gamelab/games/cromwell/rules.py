@@ -1,4 +1,4 @@
-"""The numbers in the rules, and a position in the game."""
+"""The numbers in the rules, the dice that they make, and who may give aid."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -84,6 +84,12 @@ class Rules(Game):
             if at.aid.count((seat, at.town)) < self.aids
             and dict(at.aid).get(seat, at.town) == at.town
         ]
+
+
+def take(at: Position, count: int) -> Position:
+    tokens = list(at.tokens)
+    tokens[at.town] -= count
+    return at._replace(tokens=tuple(tokens))
 
 
 def town_name(town: int) -> str:

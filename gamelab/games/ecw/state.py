@@ -1,4 +1,4 @@
-"""Units, and what a player sees of a melee."""
+"""Units, the states of a battle and of a melee, what a player sees, and the options."""
 
 from typing import Any, NamedTuple
 
@@ -6,8 +6,12 @@ from gamelab.chance import checks
 
 KINDS = ("pike", "musket", "sword-and-buckler", "cavalry", "artillery")
 SHOOTERS = ("musket", "artillery")
-
+SIDES = ("Royalists", "Parliament")
+PHASES = ("fire", "morale", "melee", "administration")
+SET_UP, DEAL = "set-up", "deal"  # the first state of a battle, and of a melee
 NO_CARD, FACE_DOWN = 0, -1
+BOARD = 12  # four tokens at level 3
+Hand = tuple[int, ...]
 
 
 class Unit(NamedTuple):
@@ -30,6 +34,43 @@ def check_unit(name: str, unit: Any) -> None:
     if unit.kind not in KINDS:
         raise ValueError(f"{name} cannot be {unit.kind!r}. {checks.suggestion(unit.kind, KINDS)}")
     checks.one_whole(f"stands of {unit.kind}", unit.stands, 1, 100)
+
+
+class Division(NamedTuple):
+    """`hit` counts the units that have yet to test morale for this bound's fire."""
+
+    units: tuple[Unit, ...]
+    threshold: int
+    points: int = 0
+    tokens: int = 0
+    hit: int = 0
+
+
+class Field(NamedTuple):
+    bound: int
+    phase: str
+    forces: tuple[tuple[Division, ...], ...]
+
+
+class Spend(NamedTuple):
+    """An option: so many green tokens on a test, with `later` such tests still to come."""
+
+    tokens: int
+    on: str
+    later: int
+
+    def __str__(self) -> str:
+        return f"{self.tokens} token{'' if self.tokens == 1 else 's'} on {self.on}"
+
+
+class Table(NamedTuple):
+    """Levels are a point apart, so `board` needs only each side's total. Hands are sorted."""
+
+    hands: tuple[Hand, Hand]
+    board: tuple[int, int] = (BOARD, BOARD)
+    striker: int = 0
+    card: int = NO_CARD
+    played: Hand = ()
 
 
 class View(NamedTuple):

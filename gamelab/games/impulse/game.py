@@ -4,30 +4,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gamelab.chance import die
 from gamelab.engine import Bot, End, Play
 from gamelab.games.impulse import bots
-from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
-from gamelab.games.impulse.rules.combat import ASSAULT, SKIRMISH, Stack
-from gamelab.games.impulse.rules.orders import Rules
+from gamelab.games.impulse.rules.orders import TURN_ENDS, Rules, ask
 from gamelab.games.impulse.state import (
     ADVANCE,
+    ASSAULT,
     ATTACK,
     ATTACKER,
     DEFEND,
     DEFENDER,
     EMPTY,
     OVERRUN,
+    SKIRMISH,
     STAY,
     Board,
     Fight,
     Position,
+    Stack,
 )
-
-_TURN_ENDS = {
-    n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})
-    for n in range(3, LONGEST_TURN + 1)
-}
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ class Corridor(Rules):
             return self._tick(state, play)
         if stage == DEFEND:
             orders, boards = self._orders(board, stage)
-            return Position(turn, impulse, ATTACK, boards[_ask(play, DEFENDER, orders)], True)
+            return Position(turn, impulse, ATTACK, boards[ask(play, DEFENDER, orders)], True)
         after, overran = (
             self._attack(board, play) if stage == ATTACK else self._exploit(board, play)
         )
@@ -73,7 +68,7 @@ class Corridor(Rules):
 
     def _tick(self, state: Position, play: Play) -> Position | End:
         turn, impulse, stage, board, _ = state
-        if impulse not in _TURN_ENDS or not play.roll(_TURN_ENDS[impulse]):
+        if impulse not in TURN_ENDS or not play.roll(TURN_ENDS[impulse]):
             return Position(turn, impulse + 1, stage, board)
         if turn == self.turns:
             return End(winner=DEFENDER)
@@ -82,7 +77,7 @@ class Corridor(Rules):
     def _attack(self, board: Board, play: Play) -> tuple[Board, bool]:
         """The board after the division's impulse, and whether it has overrun."""
         orders, outcomes = self._orders(board, ATTACK)
-        order = _ask(play, ATTACKER, orders)
+        order = ask(play, ATTACKER, orders)
         outcome = outcomes[order]
         if type(outcome) is Board:
             play.tally(ADVANCE if order == ADVANCE else "rally")
@@ -108,7 +103,7 @@ class Corridor(Rules):
             play.tally(OVERRUN)
             return self.overrun(board), True
         ways, boards = fight.results[margin]
-        return boards[_ask(play, DEFENDER, ways)], False
+        return boards[ask(play, DEFENDER, ways)], False
 
     @cached_property
     def _known(self) -> dict[tuple[Board, str], tuple[tuple[str, ...], dict[str, Any]]]:
@@ -148,7 +143,3 @@ class Corridor(Rules):
 
     def strategies(self) -> dict[str, Bot]:
         return {"assault": bots.assaulter, "skirmish": bots.skirmisher, "bombard": bots.gunner}
-
-
-def _ask(play: Play, seat: int, options: tuple[str, ...]) -> str:
-    return options[0] if len(options) == 1 else play.choose(seat, options)

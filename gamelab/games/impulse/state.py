@@ -3,15 +3,20 @@
 from typing import NamedTuple
 
 from gamelab.chance import Dist
-from gamelab.games.impulse.rules.combat import (
-    Stack,
-)
 
 ADVANCE, STAY, RALLY, RALLY_GUN, WAIT = "advance", "stay", "rally", "rally the gun first", "wait"
-EMPTY = Stack()
-
+BOMBARDMENT, SKIRMISH, ASSAULT = KINDS = "bombardment", "skirmish", "assault"
+RETREAT_ALL = "retreat everything"
 ATTACKER, DEFENDER = 0, 1
 ATTACK, OVERRUN, DEFEND = "attack", "overrun", "defend"
+
+
+class Stack(NamedTuple):
+    fresh: int = 0
+    spent: int = 0
+
+
+EMPTY = Stack()
 
 
 class Board(NamedTuple):

@@ -8,7 +8,7 @@ from gamelab._files import read_toml
 from gamelab.games import britannia
 from gamelab.games.britannia import Ireland
 from gamelab.games.britannia.bots import Chief
-from gamelab.games.britannia.rules import BRIAN
+from gamelab.games.britannia.state import BRIAN
 
 BOTS = Ireland().strategies()
 DATA = gl.example("britannia/ireland.toml")

@@ -2,8 +2,20 @@ import pytest
 from scripted import Script
 
 from gamelab.games.britannia import Ireland
-from gamelab.games.britannia.rules import BRIAN, FIGHT_ON, HALT, Board, Leader, Move
-from gamelab.games.britannia.state import BREAK_OFF, DISBAND, FALL_BACK, PLACE_BRIAN, RAISE, Order
+from gamelab.games.britannia.state import (
+    BREAK_OFF,
+    BRIAN,
+    DISBAND,
+    FALL_BACK,
+    FIGHT_ON,
+    HALT,
+    PLACE_BRIAN,
+    RAISE,
+    Board,
+    Leader,
+    Move,
+    Order,
+)
 
 GAME = Ireland()
 NUMBER, NATIONS = GAME.theatre.number, GAME.theatre.nations

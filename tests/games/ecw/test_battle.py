@@ -7,8 +7,7 @@ from scripted import Script
 import gamelab as gl
 from gamelab.games import ecw
 from gamelab.games.ecw import Battle, Unit
-from gamelab.games.ecw.bots.battle import Spend
-from gamelab.games.ecw.game.battle import Division, Field
+from gamelab.games.ecw.state import Division, Field, Spend
 
 PIKE, HORSE, MUSKET = Unit("pike"), Unit("cavalry"), Unit("musket")
 ONE = Battle(divisions=1)

@@ -9,9 +9,8 @@ from scripted import Script
 import gamelab as gl
 from gamelab.games import ecw
 from gamelab.games.ecw import Melee, Unit
-from gamelab.games.ecw.game.melee import Table
 from gamelab.games.ecw.rules import hand
-from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, View
+from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, Table, View
 
 BOTS = Melee().strategies()
 

@@ -5,8 +5,7 @@ from scripted import Script
 
 import gamelab as gl
 from gamelab.games import impulse
-from gamelab.games.impulse.rules.combat import Stack
-from gamelab.games.impulse.state import Board, Position
+from gamelab.games.impulse.state import Board, Position, Stack
 
 FULL = {"attackers": 6, "defenders": 3, "reinforcements": 2, "terrain": (0, 1, 2, 1, 0), "turns": 3}
 GAME = impulse.Corridor(**FULL)

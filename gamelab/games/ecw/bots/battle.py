@@ -2,24 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamelab.engine import Bot, bots
+from gamelab.games.ecw.state import Spend
 
 #: The designer held on to his pike and cavalry.
 KEEP_PIKE = ("musket", "sword-and-buckler", "artillery", "cavalry", "pike")
 KEEP_GUNS = ("sword-and-buckler", "cavalry", "pike", "artillery", "musket")
-
-
-class Spend(NamedTuple):
-    """An option: so many green tokens on a test, with `later` such tests still to come."""
-
-    tokens: int
-    on: str
-    later: int
-
-    def __str__(self) -> str:
-        return f"{self.tokens} token{'' if self.tokens == 1 else 's'} on {self.on}"
 
 
 @dataclass(frozen=True)

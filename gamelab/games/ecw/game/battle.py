@@ -1,41 +1,24 @@
 """The whole battle. There is no map: each division fights the one opposite, then the nearest."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from gamelab.chance import Dist, binomial, d, die
 from gamelab.engine import Bot, End, Game, Play, knob
-from gamelab.games.ecw.bots.battle import STRATEGIES, Spend
-from gamelab.games.ecw.data import reported, usual_army
-from gamelab.games.ecw.models.attrition import MELEE_POINTS, TOKEN_BONUS, efficiency
-from gamelab.games.ecw.models.melee import melee
-from gamelab.games.ecw.rules import hand
-from gamelab.games.ecw.state import SHOOTERS, Unit, check_unit
-
-SIDES = ("Royalists", "Parliament")
-PHASES = ("fire", "morale", "melee", "administration")
-SET_UP = "set-up"
-MAX_SPEND = 40  # with more, two hands could outgrow the pack
-
-
-class Division(NamedTuple):
-    """`hit` counts the units that have yet to test morale for this bound's fire."""
-
-    units: tuple[Unit, ...]
-    threshold: int
-    points: int = 0
-    tokens: int = 0
-    hit: int = 0
-
-
-class Field(NamedTuple):
-    bound: int
-    phase: str
-    forces: tuple[tuple[Division, ...], ...]
-
-
-Forces = list[list[Division]]
+from gamelab.games.ecw import rules
+from gamelab.games.ecw.bots.battle import STRATEGIES
+from gamelab.games.ecw.data import usual_army
+from gamelab.games.ecw.models.attrition import MELEE_POINTS, TOKEN_BONUS
+from gamelab.games.ecw.rules import Forces
+from gamelab.games.ecw.state import (
+    PHASES,
+    SET_UP,
+    SHOOTERS,
+    SIDES,
+    Division,
+    Field,
+    Unit,
+    check_unit,
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +92,7 @@ class Battle(Game):
         return Field(bound, PHASES[PHASES.index(phase) + 1], tuple(map(tuple, forces)))
 
     def _muster(self, play: Play) -> Forces:
-        dice = _thresholds(self.threshold, self.spread)
+        dice = rules.thresholds(self.threshold, self.spread)
         forces = [
             [Division(self._units()[:size], play.roll(dice)) for _ in range(self.divisions)]
             for size in (self.royalist_units, self.parliament_units)
@@ -124,31 +107,31 @@ class Battle(Game):
     def _new_bound(self, bound: int, forces: Forces, play: Play) -> Field:
         play.tally("bounds")
         supplied = (
-            tuple(_gain(each, 0, self.tokens) if each.units else each for each in side)
+            tuple(rules.gain(each, 0, self.tokens) if each.units else each for each in side)
             for side in forces
         )
         return Field(bound, PHASES[0], tuple(supplied))
 
     def _fire(self, forces: Forces, play: Play) -> None:
-        for seat, place in _standing(forces):
+        for seat, place in rules.standing(forces):
             shots = min(self.firing, sum(u.kind in SHOOTERS for u in forces[seat][place].units))
             if not shots:
                 continue
-            spent = _spend(forces, seat, place, "fire", 0, play)
-            hits = play.roll(_volley(shots, play.roll("d100") - TOKEN_BONUS * spent))
+            spent = rules.spend(forces, seat, place, "fire", 0, play)
+            hits = play.roll(rules.volley(shots, play.roll("d100") - TOKEN_BONUS * spent))
             play.tally("dice", 1 + shots)
             play.tally("hits", hits)
             enemies = forces[1 - seat]
-            aim = _nearest(enemies, place)
+            aim = rules.nearest(enemies, place)
             units, threshold, points, tokens, hit = enemies[aim]
             hit = min(hit + hits, len(units))
             enemies[aim] = Division(units, threshold, points + hits, tokens, hit)
 
     def _test_morale(self, forces: Forces, play: Play) -> None:
-        for seat, place in _standing(forces):
+        for seat, place in rules.standing(forces):
             tests, failed = forces[seat][place].hit, 0
             for later in reversed(range(tests)):
-                spent = _spend(forces, seat, place, "morale", later, play)
+                spent = rules.spend(forces, seat, place, "morale", later, play)
                 failed += play.roll("d100") > self.morale_pass + self.morale_bonus * spent
             units, threshold, points, tokens, _ = forces[seat][place]
             forces[seat][place] = Division(units, threshold, points + failed, tokens)
@@ -159,28 +142,32 @@ class Battle(Game):
         # A unit fights or supports once in a bound, and fighting comes first.
         free = [[list(each.units) for each in side] for side in forces]
         clashes = []
-        for royal, rebel in _fronts(forces):
+        for royal, rebel in rules.fronts(forces):
             lines = free[0][royal], free[1][rebel]
             for _ in range(min(self.melees, *map(len, lines))):
-                clashes.append(((royal, rebel), [_take(line, play) for line in lines]))
+                clashes.append(((royal, rebel), [rules.take(line, play) for line in lines]))
         for number, (places, units) in enumerate(clashes, 1):
             offers = {}
             for seat, place in enumerate(places):
                 later = sum(other[seat] == place for other, _ in clashes[number:])
-                offers[seat] = _offers(forces[seat][place].tokens, "melee", later)
+                offers[seat] = rules.offers(forces[seat][place].tokens, "melee", later)
             bids, cards = play.together(offers), []
             for seat, place in enumerate(places):
                 reserve, spent = free[seat][place], bids[seat].tokens
                 cards.append(
-                    _hand(units[seat], units[1 - seat], support=bool(reserve), tokens=spent)
+                    rules.hand_size(
+                        units[seat], units[1 - seat], support=bool(reserve), tokens=spent
+                    )
                 )
                 del reserve[-1:]
-                forces[seat][place] = _gain(forces[seat][place], 0, -spent)
+                forces[seat][place] = rules.gain(forces[seat][place], 0, -spent)
                 play.tally("tokens on melee", spent)
-            winner = play.roll(_melee(*cards, self.factor, self.sides))
+            winner = play.roll(rules.melee_winner(*cards, self.factor, self.sides))
             if winner != "tie":
                 loser = 1 - SIDES.index(winner)
-                forces[loser][places[loser]] = _gain(forces[loser][places[loser]], MELEE_POINTS, 0)
+                forces[loser][places[loser]] = rules.gain(
+                    forces[loser][places[loser]], MELEE_POINTS, 0
+                )
             play.tally("cards played", sum(cards))
         play.tally("melees", len(clashes))
         play.tally("dice", 2 * len(clashes))
@@ -188,9 +175,9 @@ class Battle(Game):
     def _administer(self, bound: int, forces: Forces, play: Play) -> None:
         # The flank is Parliament's first division, which stands for the one in the report.
         flank = forces[1][0]
-        if flank.units and bound == _reported_bounds():
+        if flank.units and bound == rules.reported_bounds():
             play.record("flank points", flank.points)
-        for seat, place in _standing(forces):
+        for seat, place in rules.standing(forces):
             division = forces[seat][place]
             if bound >= self.first_test and division.points > division.threshold:
                 forces[seat][place] = self._desert(seat, division, play)
@@ -202,7 +189,7 @@ class Battle(Game):
 
     def _desert(self, seat: int, division: Division, play: Play) -> Division:
         units, dice = list(division.units), division.points - division.threshold
-        lost = min(play.roll(_binomial(dice, self.desertion)), len(units))
+        lost = min(play.roll(rules.successes(dice, self.desertion)), len(units))
         if lost == len(units):
             units.clear()
         else:
@@ -229,71 +216,3 @@ class Battle(Game):
 
     def strategies(self) -> dict[str, Bot]:
         return dict(STRATEGIES)
-
-
-def _standing(forces: Forces) -> list[tuple[int, int]]:
-    return [(seat, i) for seat in (0, 1) for i, each in enumerate(forces[seat]) if each.units]
-
-
-def _nearest(enemies: list[Division], place: int) -> int:
-    if enemies[place].units:
-        return place
-    return min((i for i, each in enumerate(enemies) if each.units), key=lambda i: abs(i - place))
-
-
-def _fronts(forces: Forces) -> list[tuple[int, int]]:
-    """The pairs of divisions in contact, with the Royalist first."""
-    aims = [(seat, place, _nearest(forces[1 - seat], place)) for seat, place in _standing(forces)]
-    return sorted({(aim, place) if seat else (place, aim) for seat, place, aim in aims})
-
-
-def _take(line: list[Unit], play: Play) -> Unit:
-    unit = play.draw(line)
-    line.remove(unit)
-    return unit
-
-
-def _gain(division: Division, points: int, tokens: int) -> Division:
-    units, threshold, had_points, had_tokens, hit = division
-    return Division(units, threshold, had_points + points, had_tokens + tokens, hit)
-
-
-def _spend(forces: Forces, seat: int, place: int, on: str, later: int, play: Play) -> int:
-    division = forces[seat][place]
-    if not division.tokens:
-        return 0
-    spent = play.choose(seat, _offers(division.tokens, on, later)).tokens
-    if spent:
-        forces[seat][place] = _gain(division, 0, -spent)
-    play.tally(f"tokens on {on}", spent)
-    return spent
-
-
-@cache
-def _offers(tokens: int, on: str, later: int) -> tuple[Spend, ...]:
-    return tuple(Spend(count, on, later) for count in range(min(tokens, MAX_SPEND) + 1))
-
-
-@cache
-def _thresholds(middle: int, spread: int) -> Dist:
-    return d(2 * spread + 1) + (middle - spread - 1)
-
-
-@cache
-def _volley(shots: int, roll: int) -> Dist:
-    return _binomial(shots, float(efficiency(roll)))
-
-
-@lru_cache(maxsize=4096)
-def _melee(attacker: int, defender: int, factor: int, sides: int) -> Dist:
-    odds = melee(attacker, defender, factor, sides=sides)
-    return die({SIDES[0]: odds.win, "tie": odds.tie, SIDES[1]: odds.loss})
-
-
-@cache
-def _reported_bounds() -> int:
-    return reported()["bounds"]
-
-
-_binomial = lru_cache(maxsize=4096)(binomial)
-_hand = lru_cache(maxsize=4096)(hand)

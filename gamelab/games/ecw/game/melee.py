@@ -1,26 +1,13 @@
 """The melee as a card game, with hidden hands."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamelab.engine import Bot, End, Game, Play, knob
+from gamelab.games.ecw import rules
 from gamelab.games.ecw.bots.melee import STRATEGIES, unseen
-from gamelab.games.ecw.models.melee import BOARD, COPIES, RANKS, check_pack
-from gamelab.games.ecw.rules import hand
-from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, Unit, View
-
-DEAL = "deal"
-Hand = tuple[int, ...]
-
-
-class Table(NamedTuple):
-    """Levels are a point apart, so `board` needs only each side's total. Hands are sorted."""
-
-    hands: tuple[Hand, Hand]
-    board: tuple[int, int] = (BOARD, BOARD)
-    striker: int = 0
-    card: int = NO_CARD
-    played: Hand = ()
+from gamelab.games.ecw.models.melee import COPIES, RANKS, check_pack
+from gamelab.games.ecw.state import DEAL, FACE_DOWN, NO_CARD, Table, Unit, View
 
 
 @dataclass(frozen=True)
@@ -67,8 +54,8 @@ class Melee(Game):
             if not isinstance(pair, tuple | list) or len(pair) != 2:
                 raise TypeError(f"{name} must be a pair (attacker, defender), not {pair!r:.60}.")
         return cls(
-            hand(attacker, defender, support=support[0], tokens=tokens[0]),
-            hand(defender, attacker, support=support[1], tokens=tokens[1]),
+            rules.hand(attacker, defender, support=support[0], tokens=tokens[0]),
+            rules.hand(defender, attacker, support=support[1], tokens=tokens[1]),
             **knobs,
         )
 
@@ -78,7 +65,9 @@ class Melee(Game):
     def step(self, table: Any, play: Play) -> Table | End:
         if table == DEAL:
             pack = list(range(1, RANKS + 1)) * (COPIES * self.decks)
-            return Table((_deal(pack, self.attacker, play), _deal(pack, self.defender, play)))
+            return Table(
+                (rules.deal(pack, self.attacker, play), rules.deal(pack, self.defender, play))
+            )
         hands, board, striker, card, played = table
         if card != NO_CARD:
             return self._parry(table, play)
@@ -86,7 +75,7 @@ class Melee(Game):
             return self._score(table, play)
         # The step ends here so that a strike laid face down stays secret.
         card = play.choose(striker, hands[striker])
-        return Table(_without(hands, striker, card), board, striker, card, played)
+        return Table(rules.discard(hands, striker, card), board, striker, card, played)
 
     def _parry(self, table: Table, play: Play) -> Table:
         hands, board, striker, card, played = table
@@ -94,16 +83,16 @@ class Melee(Game):
         parry = play.choose(parrier, hands[parrier])
         if card > parry:
             play.tally("hits")
-            board = _lowered(board, parrier, 1)
+            board = rules.lowered(board, parrier, 1)
         play.tally("cards played", 2)
         play.record("lead", board[0] - board[1])
         played = tuple(sorted((*played, card, parry)))
-        return Table(_without(hands, parrier, parry), board, parrier, NO_CARD, played)
+        return Table(rules.discard(hands, parrier, parry), board, parrier, NO_CARD, played)
 
     def _score(self, table: Table, play: Play) -> End:
         board = table.board
         for seat, left in enumerate(table.hands):
-            board = _lowered(board, 1 - seat, len(left))
+            board = rules.lowered(board, 1 - seat, len(left))
             play.tally("hits", len(left))
             play.tally("cards played", len(left))
         play.record("lead", board[0] - board[1])
@@ -122,8 +111,8 @@ class Melee(Game):
         if view == DEAL:
             return DEAL
         pack = unseen(view, self.decks)
-        card = _deal(pack, 1, play)[0] if view.card == FACE_DOWN else view.card
-        theirs = _deal(pack, view.enemy_cards, play)
+        card = rules.deal(pack, 1, play)[0] if view.card == FACE_DOWN else view.card
+        theirs = rules.deal(pack, view.enemy_cards, play)
         hands = (theirs, view.hand) if seat else (view.hand, theirs)
         return Table(hands, view.board, view.striker, card, view.played)
 
@@ -143,22 +132,3 @@ class Melee(Game):
 
     def strategies(self) -> dict[str, Bot]:
         return dict(STRATEGIES)
-
-
-def _deal(pack: list[int], cards: int, play: Play) -> Hand:
-    dealt = []
-    for _ in range(cards):
-        dealt.append(play.draw(pack))
-        pack.remove(dealt[-1])
-    return tuple(sorted(dealt))
-
-
-def _without(hands: tuple[Hand, Hand], seat: int, card: int) -> tuple[Hand, Hand]:
-    place = hands[seat].index(card)
-    left = hands[seat][:place] + hands[seat][place + 1 :]
-    return (hands[0], left) if seat else (left, hands[1])
-
-
-def _lowered(board: tuple[int, int], seat: int, hits: int) -> tuple[int, int]:
-    total = max(board[seat] - hits, 0)
-    return (board[0], total) if seat else (total, board[1])

@@ -13,9 +13,9 @@ import numpy as np
 
 from gamelab.chance import Dist, Odds, batched, checks, d
 from gamelab.chance.checks import Array, Numbers
+from gamelab.games.ecw.state import BOARD
 
 RANKS, COPIES = 9, 4
-BOARD = 12  # four tokens at level 3
 MAX_HAND = 200
 
 

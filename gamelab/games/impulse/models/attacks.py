@@ -8,17 +8,15 @@ from gamelab.chance import Dist, Odds, batched, checks, contest
 from gamelab.chance.checks import Array, Numbers
 from gamelab.games.impulse.models.clock import tabulate
 from gamelab.games.impulse.rules.combat import (
-    ASSAULT,
-    KINDS,
     LEAD,
     LUCK,
     READINGS,
     Prices,
-    Stack,
     cost,
     modifier,
     payments,
 )
+from gamelab.games.impulse.state import ASSAULT, KINDS, Stack
 
 MAX_UNITS = 12
 _PRICES = Prices()

@@ -5,17 +5,11 @@ from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 from gamelab.games.impulse.models.clock import TWO_DICE
+from gamelab.games.impulse.state import ASSAULT, BOMBARDMENT, RETREAT_ALL, SKIRMISH, Stack
 
-BOMBARDMENT, SKIRMISH, ASSAULT = KINDS = "bombardment", "skirmish", "assault"
 #: What a lost assault spends: its lead unit, as the article has it to the letter, or every unit.
 LEAD, ALL = READINGS = "lead", "all"
-RETREAT_ALL = "retreat everything"
 LUCK = TWO_DICE - TWO_DICE
-
-
-class Stack(NamedTuple):
-    fresh: int = 0
-    spent: int = 0
 
 
 class Prices(NamedTuple):

@@ -3,23 +3,36 @@
 from dataclasses import dataclass
 from functools import cache
 
-from gamelab.chance import Dist, checks
-from gamelab.engine import Game, knob
+from gamelab.chance import Dist, checks, die
+from gamelab.engine import Game, Play, knob
+from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
 from gamelab.games.impulse.rules.combat import (
-    ASSAULT,
-    BOMBARDMENT,
     LEAD,
     LUCK,
     READINGS,
-    RETREAT_ALL,
-    SKIRMISH,
     Prices,
-    Stack,
     cost,
     modifier,
     payments,
 )
-from gamelab.games.impulse.state import ADVANCE, EMPTY, RALLY, RALLY_GUN, WAIT, Board
+from gamelab.games.impulse.state import (
+    ADVANCE,
+    ASSAULT,
+    BOMBARDMENT,
+    EMPTY,
+    RALLY,
+    RALLY_GUN,
+    RETREAT_ALL,
+    SKIRMISH,
+    WAIT,
+    Board,
+    Stack,
+)
+
+TURN_ENDS = {
+    n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})
+    for n in range(3, LONGEST_TURN + 1)
+}
 
 
 @dataclass(frozen=True)
@@ -132,3 +145,7 @@ class Rules(Game):
 @cache
 def _margin(edge: int, most: int) -> Dist:
     return (LUCK + edge).clip(-1, most)
+
+
+def ask(play: Play, seat: int, options: tuple[str, ...]) -> str:
+    return options[0] if len(options) == 1 else play.choose(seat, options)
