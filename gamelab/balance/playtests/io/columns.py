@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.balance.playtests.io.layout import Column
+from gamelab.balance.playtests.io.header import Column
 from gamelab.chance.checks import Array
 
 #: Blank among numbers and dates. Among words they may be names, and are kept.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.balance.playtests.io.columns import mostly
-from gamelab.balance.playtests.io.layout import Column
+from gamelab.balance.playtests.io.header import Column
 from gamelab.chance.checks import Array
 
 ORDERS = ("dmy", "mdy")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.balance.playtests.io import files, layout
+from gamelab.balance.playtests.io import files
 from gamelab.balance.playtests.io.columns import Numerals, numerals
 from gamelab.balance.playtests.io.dates import ORDERS
 from gamelab.balance.playtests.io.dates import dates as read_dates
-from gamelab.balance.playtests.io.layout import Column, tidy
+from gamelab.balance.playtests.io.header import Column, find_columns, tidy
 from gamelab.chance import checks
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def read_playtests(
     typed, blank = ({tidy(word).lower() for word in _several(x)} for x in (text, missing))
     try:
         rows, mark = files.load(Path(path).expanduser(), sheet, separator, encoding)
-        columns = layout.columns(
+        columns = find_columns(
             rows, header=top, names=names or {}, skip=skipped, pad=pad or mark is None
         )
         titles = [column.name for column in columns]

@@ -44,7 +44,7 @@ class Column:
         raise ValueError(f"row {row}, column {self.name!r}: {self.values[index]!r:.60} {problem}")
 
 
-def columns(
+def find_columns(
     rows: Rows, *, header: int | None, names: Mapping[str, str], skip: Collection[int], pad: bool
 ) -> list[Column]:
     """The named columns under the header."""
