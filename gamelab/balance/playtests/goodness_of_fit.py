@@ -9,18 +9,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from gamelab.balance.playtests.io.reader import key
+from gamelab.balance.playtests.io.columns import key
+from gamelab.balance.playtests.long_form import RESULTS, TIES
 from gamelab.balance.playtests.rates import LEVEL
 from gamelab.chance import Dist, Odds, checks
 from gamelab.chance.display import percent
 from gamelab.engine import Result, intervals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DRAWS = 20_000
 _MOST_GROUPS = 12
@@ -31,7 +30,7 @@ class Luck:
     """`p` is how often the model strays as far as the log did. `table` shows them both."""
 
     p: float
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     finding: str
     reason: str
 
@@ -50,19 +49,19 @@ class Luck:
 
 
 def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
-    """Bad luck, or a broken rule? Hold outcomes, or a dict of their counts, against a model.
+    """Bad luck, or a broken rule? Hold what happened against a model.
 
-    For a chance or `Odds`, outcomes are True and False, or "win", "tie" and "loss". For a `Dist`
-    they are its own. For a `Result` they are winning seats or "tie", and `first_seat` says whether
-    the log counts seats from 0 or 1, if it does not show that itself.
+    Args:
+        seen: Outcomes, or their counts as a dict or from `value_counts()`.
+        model: A chance or `Odds`, for True and False or "win", "tie" and "loss"; a `Dist`, for its
+            own outcomes; or a `Result`, for winning seats and "tie".
+        first_seat: Whether the log counts seats from 0 or 1, if it does not show that itself.
 
     >>> check_luck({"win": 12, "loss": 8}, 0.5).fits
     True
     >>> check_luck({"win": 120, "loss": 80}, 0.5).fits
     False
     """
-    import pandas as pd
-
     counts, blanks = _count(seen)
     chances, counts = _align(counts, model, first_seat)
     sampled = int(getattr(model, "games", 0))
@@ -93,8 +92,6 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
 
 
 def _count(seen: Any) -> tuple[Counter[Any], int]:
-    import pandas as pd
-
     if isinstance(seen, str | pd.DataFrame) or not isinstance(seen, Iterable):
         raise TypeError(
             f"seen must be one column of outcomes or a dict of counts, not {seen!r:.60}."
@@ -115,8 +112,6 @@ def _align(
     counts: Counter[Any], model: Any, first_seat: int | None
 ) -> tuple[dict[Any, float], Counter[Any]]:
     """The model's chances and the log's counts, under the same names."""
-    from gamelab.balance.playtests.long_form import RESULTS, TIES
-
     words: dict[str, Any]
     chances: dict[Any, float]
     if isinstance(model, Result):
@@ -165,7 +160,7 @@ def _first_seat(said: set[str], players: int, given: int | None) -> int:
     return int("0" not in said)
 
 
-def _grouped(table: "pd.DataFrame", games: int) -> "pd.DataFrame":
+def _grouped(table: pd.DataFrame, games: int) -> pd.DataFrame:
     """Neighbouring numbers joined, since many rare outcomes would hide a shift in all of them."""
     most = min(max(games // 5, 2), _MOST_GROUPS)
     if len(table) <= most:
@@ -196,12 +191,12 @@ def _p(counts: Any, chances: Any, sampled: int) -> float:
     return float(np.mean(gaps >= gaps[0] * (1 - 1e-9)))
 
 
-def _verdict(table: "pd.DataFrame", games: int, p: float) -> tuple[str, str]:
+def _verdict(table: pd.DataFrame, games: int, p: float) -> tuple[str, str]:
     gaps = (table["seen"] - table["model"]).abs()
     if p < LEVEL:  # name the outcome that luck explains least, which may be a rare one
         gaps /= (table["model"] * (1 - table["model"])).clip(lower=1e-12) ** 0.5
     row = table.iloc[int(np.argmax(gaps >= gaps.max() * (1 - 1e-9) - 1e-12))]
-    often = "under 0.1%" if p < 0.001 else f"about {100 * p:.{int(p < 0.1)}f}%"
+    often = "under 0.1%" if p < 0.001 else f"about {percent(p if p < 0.1 else round(p, 2))}"
     return (
         f"{'Could be luck' if p >= LEVEL else 'Hard to put down to luck'}: "
         f'"{row.name}" came up in {row["count"]:,.0f} of {games:,} ({percent(row["seen"])}), '

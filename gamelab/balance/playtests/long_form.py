@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from gamelab.balance.playtests.io.reader import key
+from gamelab.balance.playtests.io.columns import key
 from gamelab.chance import checks
 
 #: The words that a log may use for a result.
@@ -118,15 +118,15 @@ def _by_game(log: pd.DataFrame, by: str, winner: str) -> pd.DataFrame:
         seats = list(range(first, first + int(np.max(size))))
         present = {seat: np.broadcast_to(seat - first < size, len(log)) for seat in seats}
     # Numbered columns such as "score 1" may equal the winner's seat by accident.
-    won = {s: np.isin(said, [f"{x}{s}" for x in ("", "seat ", "p")]) for s in seats}
     named = {seat: np.zeros(len(log), bool) for seat in seats}
     for family in families.values():
         for seat, column in family.items():
             if not pd.api.types.is_numeric_dtype(log[column]):
                 named[seat] |= keys(log[column]) == said
     found = np.any(list(named.values()), axis=0)
+    won = {}
     for seat in seats:
-        plain = won[seat] | (said == f"player {seat}")
+        plain = np.isin(said, [f"{word}{seat}" for word in ("", "seat ", "p", "player ")])
         won[seat] = np.where(found, named[seat], plain) & present[seat]
     count = np.sum(list(won.values()), axis=0)
     tied = np.isin(said, TIES) & ~found

@@ -2,20 +2,18 @@
 
 import math
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 from gamelab.chance import checks
 from gamelab.engine import intervals
-
-if TYPE_CHECKING:
-    pass
 
 
 def games_needed(chance: float, *, against: float = 0.5, power: float = 0.8) -> int:
     """About how many games it takes to tell a true win `chance` from `against`.
 
-    With that many, a two-sided test at 5% shows the difference a fraction `power` of the time.
     This is the normal approximation, which is rough below some 30 games.
+
+    Args:
+        power: How often a two-sided test at 5% should show the difference.
 
     >>> games_needed(0.55)
     783

@@ -1,15 +1,14 @@
-"""Win rates from a log, and the number of games that it takes to trust one."""
+"""`win_rates`: how often each side of a log won, and whether luck could explain it."""
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from gamelab.balance.playtests.io.reader import key
+import pandas as pd
+
+from gamelab.balance.playtests.io.columns import key
+from gamelab.balance.playtests.long_form import entries, keys
 from gamelab.chance.display import percent
 from gamelab.engine import intervals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LEVEL = 0.05
 
@@ -19,7 +18,7 @@ class WinRates:
     """A `table` with a row for each name, a `verdict`, and a `note` on games left out."""
 
     by: str
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     verdict: str
     note: str
 
@@ -30,23 +29,22 @@ class WinRates:
 
 
 def win_rates(
-    log: "pd.DataFrame", by: str = "seat", *, winner: str | None = None, game: str | None = None
+    log: pd.DataFrame, by: str = "seat", *, winner: str | None = None, game: str | None = None
 ) -> WinRates:
     """How often each seat, faction or player won outright, with Wilson's 95% intervals.
 
-    A log has a row for each game, with columns such as "faction 1", "faction 2" and "winner"; or
-    a row for each player, with "game", "faction" and "won". `winner` and `game` name those
-    columns if yours are called something else.
+    Args:
+        log: A row for each game, with columns such as "faction 1", "faction 2" and "winner"; or
+            a row for each player, with "game", "faction" and "won".
+        by: "seat", a column, or the stem of numbered columns, such as "faction".
+        winner: The column of results, if yours has another name.
+        game: The column that says which game a player's row is from, likewise.
 
-    >>> import pandas as pd
     >>> rates = win_rates(pd.DataFrame({"winner": [1] * 12 + [2] * 8}))
     >>> rates.table.loc[1, ["win", "low", "high"]].round(2).tolist()
     [0.6, 0.39, 0.78]
     """
-    import pandas as pd
     from scipy.stats import binomtest
-
-    from gamelab.balance.playtests.long_form import entries, keys
 
     if not isinstance(log, pd.DataFrame):
         raise TypeError(f"log must be a table from gl.read_playtests, not {log!r:.60}.")
@@ -98,7 +96,7 @@ def name_of(by: str, name: object) -> str:
     return f"{by.capitalize()} {key(name).upper()}" if bare else str(name)
 
 
-def _verdict(table: "pd.DataFrame", by: str) -> str:
+def _verdict(table: pd.DataFrame, by: str) -> str:
     clear = table[table["p"] < LEVEL]
     high = clear[clear["win"] > clear["fair"]]
     if len(clear):

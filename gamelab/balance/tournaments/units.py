@@ -36,9 +36,11 @@ def play_off(
 ) -> PlayOff:
     """Play the rows of a sheet against each other, in both orders, for `.matrix` and `.worth`.
 
-    `fight(first, second)` gets two rows and returns `Odds`, a two-seat `Result`, or the exact
-    chance that the first wins and the second loses. `name` and `cost` say which columns those
-    are; by default "name" (else the first column of text) and "cost", if there is one.
+    Args:
+        fight: Takes two rows and returns `Odds`, a two-seat `Result`, or the exact chance that
+            the first wins and the second loses.
+        name: The column of names; by default "name", or else the first column of text.
+        cost: The column of costs; by default "cost", if there is one.
 
     >>> import gamelab as gl
     >>> units = pd.DataFrame({"name": ["Scout", "Knight"], "die": [4, 6]})

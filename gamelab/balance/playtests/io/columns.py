@@ -1,18 +1,32 @@
-"""Columns of numbers, written with a decimal point or a decimal comma."""
+"""What a column's cells mean: numbers, dates or names.
+
+The decimal mark, and the order of day and month, are settled for a whole column and never guessed.
+"""
 
 import math
 import re
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, NoReturn
 
 import numpy as np
+import pandas as pd
 
-from gamelab.balance.playtests.io.header import Column
 from gamelab.chance.checks import Array
 
+ORDERS = ("dmy", "mdy")
 #: Blank among numbers and dates. Among words they may be names, and are kept.
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
-
+_BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
+# Not NFKC, which would turn 10² into 102.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
+# Here a word among numbers is no slip: the winner may be 1, 2 or "draw".
+_LABELS = re.compile(
+    r"winner|won|result|name|notes?|comments?|(player|faction)([ _]?\d|[ _][a-h])?"
+)
 _FORMS = {
     mark: re.compile(
         rf"[-+]?(?=[{mark}]?[0-9])([0-9]*|[1-9][0-9]{{0,2}}([{other} '’][0-9]{{3}})+)"
@@ -21,6 +35,100 @@ _FORMS = {
     for mark, other in (".,", ",.")
 }
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:letters]: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for letters in range(3, 10)
+}
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/. ]) ?(?:of )?"
+    r"([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ] ?([0-9]{1,4})"
+    r"(?:(?:t|,? )([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?) ?([ap]m)? ?"
+    r"(z|utc|[-+][0-9]{2}:?[0-9]{2})?)?"
+)
+
+
+def tidy(cell: Any) -> str:
+    """A cell's text with single spaces, and one spelling for each letter."""
+    text = str(cell)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN).translate(_INVISIBLE)
+    return " ".join(text.split())
+
+
+def key(value: Any) -> str:
+    """What spellings of one name have in common. The number 1.0 is the name "1"."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = tidy(value).casefold()
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+@dataclass
+class Column:
+    """Sheet row `rows[i]` holds `values[codes[i]]`, so each distinct value is read only once."""
+
+    name: str
+    rows: Array
+    codes: Array
+    values: list[Any]
+
+    def count(self, chosen: Any) -> int:
+        """The number of cells whose distinct value is among those chosen."""
+        return int(np.array(chosen, dtype=bool)[self.codes].sum())
+
+    def refuse(self, index: int, problem: str) -> NoReturn:
+        row = self.rows[np.argmax(self.codes == index)]
+        raise ValueError(f"row {row}, column {self.name!r}: {self.values[index]!r:.60} {problem}")
+
+
+def interpret(column: Column, order: str | None) -> Any:
+    """The column as dates, else as `Numerals`, else as names. `order` is that of day and month."""
+    if _LABELS.fullmatch(column.name) and not all(
+        re.fullmatch(r"(-?[0-9]+(\.[0-9]+)?)?", str(value)) for value in column.values
+    ):
+        return _words(column)
+    if (found := _dates(column, order)) is not None:
+        return found
+    return _numerals(column) or _words(column)
+
+
+def _words(column: Column) -> Any:
+    """Each name in its commonest spelling."""
+    uses: Counter[str] = Counter()
+    for value, count in zip(column.values, np.bincount(column.codes).tolist(), strict=True):
+        uses[str(value)] += count
+    ranked = sorted(uses, key=lambda w: (-uses[w], w.endswith("."), w.isupper() or w.islower()))
+    best: dict[str, str] = {}
+    usual = {word: best.setdefault(key(word), word) for word in ranked}
+    column.values = [usual[str(value)] for value in column.values]
+    return as_typed(column)
+
+
+def as_typed(column: Column) -> Any:
+    """The column as text, with None for a blank."""
+    return np.array([str(value) or None for value in column.values], dtype=object)[column.codes]
+
+
+def _mostly(column: Column, fits: list[bool], noun: str) -> bool:
+    """Whether half or more of the filled cells fit. If so, any that does not is refused."""
+    strays = [
+        not fit and str(value).lower() not in _BLANKS
+        for fit, value in zip(fits, column.values, strict=True)
+    ]
+    if not any(fits) or column.count(fits) < column.count(strays):
+        return False
+    if any(strays):
+        index = strays.index(True)
+        column.refuse(
+            index,
+            f"is not {noun}, as others in its column are. Correct it, or pass "
+            f"missing=[{column.values[index]!r:.60}] to leave it blank, skip= to leave the row "
+            f"out, or text=[{column.name!r}] to keep the column as typed.",
+        )
+    return True
 
 
 def _readings(cell: Any) -> dict[str, float]:
@@ -45,7 +153,7 @@ class Numerals:
     column: Column
     readings: list[dict[str, float]]
 
-    @property
+    @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves to be in use."""
         return {mark for each in self.readings if len(each) == 1 for mark in each}
@@ -72,10 +180,10 @@ class Numerals:
         return (values.astype(np.int64) if whole else values)[self.column.codes]
 
 
-def numerals(column: Column) -> Numerals | None:
+def _numerals(column: Column) -> Numerals | None:
     """The column as numbers if at least half of it is, and none is a code such as 007."""
     readings = [_readings(value) for value in column.values]
-    if not mostly(column, [bool(each) for each in readings], "a number"):
+    if not _mostly(column, [bool(each) for each in readings], "a number"):
         return None
     if any(isinstance(value, str) and _CODE.fullmatch(value) for value in column.values):
         return None
@@ -91,20 +199,71 @@ def numerals(column: Column) -> Numerals | None:
     return Numerals(column, readings)
 
 
-def mostly(column: Column, fits: list[bool], noun: str) -> bool:
-    """Whether half or more of the filled cells fit. If so, any that does not is refused."""
-    strays = [
-        not fit and str(value).lower() not in BLANKS
-        for fit, value in zip(fits, column.values, strict=True)
-    ]
-    if not any(fits) or column.count(fits) < column.count(strays):
-        return False
-    if any(strays):
-        index = strays.index(True)
+def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
+    """A date in ISO 8601 under each of `ORDERS`, or None if the cell is not shaped like one.
+
+    Left to find the fields itself, pandas would take 31/02/25 for 25 February 2031.
+    """
+    text = str(cell).lower()
+    if titled and re.fullmatch(r"[2-7][0-9]{4}(\.[0-9]+)?", text):  # a spreadsheet's serial number
+        text = str(datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86_400)))
+    if titled and re.fullmatch(r"(19|20)[0-9]{6}", text):
+        text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    if not (found := _DATE.fullmatch(text)):
+        return None
+    a, _, b, c, hour, minutes, half, zone = found.groups("")
+    if any(part.isalpha() and part not in _MONTH_NUMBERS for part in (a, b)):
+        return None
+    clock = ""
+    if hour:
+        hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+        clock = f"T{hours:02}{minutes}{'Z' if zone.isalpha() else zone}"
+
+    def stamp(year: str, month: str, day: str) -> str:
+        century = "" if len(year) == 4 else "20" if int(year) < 69 else "19"
+        month, day = str(_MONTH_NUMBERS.get(month, month)).lstrip("0"), day.lstrip("0")
+        return f"{century}{year}-{month:0>2}-{day:0>2}{clock}"
+
+    if len(a) == 4 and a.isdigit():
+        return (stamp(a, b, c),) * 2
+    if len(c) in (2, 4) and (a.isalpha() or b.isalpha()):
+        return (stamp(c, a, b) if a.isalpha() else stamp(c, b, a),) * 2
+    # Outside a column of dates, 1.2.10 may be a version, and 10/12/15 a card's statistics.
+    return (stamp(c, b, a), stamp(c, a, b)) if len(c) == 4 or (len(c) == 2 and titled) else None
+
+
+def _moments(stamps: list[str]) -> Array:
+    """The stamps in UTC, with NaT for any that is not in the calendar."""
+    # pandas 2 starts at 1677, so years are moved by the 400 in which the calendar repeats.
+    cycles = [(int(stamp[:4]) - 1800) // 400 for stamp in stamps]
+    moved = [f"{int(s[:4]) - 400 * n}{s[4:]}" for s, n in zip(stamps, cycles, strict=True)]
+    parsed = pd.to_datetime(moved, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
+    return parsed.to_numpy("datetime64[us]") + np.array(cycles) * np.timedelta64(146_097, "D")
+
+
+def _dates(column: Column, order: str | None) -> Array | None:
+    """The column as dates if at least half of it is. Times with a zone are given in UTC."""
+    titled = bool(re.search(r"(?<![a-z])(date|datum|fecha|when|timestamp)(?![a-z])", column.name))
+    stamps = [_stamps(value, titled) for value in column.values]
+    if not _mostly(column, filled := list(map(bool, stamps)), "a date"):
+        return None
+    dmy, mdy = (_moments([each[i] if each else "2000 blank" for each in stamps]) for i in (0, 1))
+    fits = {"dmy": ~np.isnat(dmy), "mdy": ~np.isnat(mdy)}
+    reason, mend = f"dates={order!r}", f"Correct it, or pass text=[{column.name!r}]."
+    if order is None and len(proofs := np.flatnonzero(fits["dmy"] != fits["mdy"])):
+        order = "dmy" if fits["dmy"][proofs[0]] else "mdy"
+        reason = f"the order of day and month in {column.values[proofs[0]]!r}"
+    for index in np.flatnonzero(filled & (~fits[order] if order else dmy != mdy)).tolist():
+        if not fits["dmy"][index] and not fits["mdy"][index]:
+            column.refuse(index, f"is not in the calendar. {mend}")
+        if order:
+            column.refuse(index, f"does not fit {reason}. {mend}")
         column.refuse(
             index,
-            f"is not {noun}, as others in its column are. Correct it, or pass "
-            f"missing=[{column.values[index]!r:.60}] to leave it blank, skip= to leave the row "
-            f"out, or text=[{column.name!r}] to keep the column as typed.",
+            f"could be {dmy[index].item():%d %B} or {mdy[index].item():%d %B}. Pass dates='dmy' "
+            "for the first or dates='mdy' for the second.",
         )
-    return True
+    zoned = {bool(re.search("T.*[-+Z]", each[0])): i for i, each in enumerate(stamps) if each}
+    if len(zoned) > 1:
+        column.refuse(zoned[False], f"alone has no time zone. Pass text=[{column.name!r}].")
+    return (mdy if order == "mdy" else dmy)[column.codes]

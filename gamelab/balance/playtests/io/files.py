@@ -4,9 +4,8 @@ import csv
 import io
 import re
 import warnings
-import zipfile
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -20,8 +19,6 @@ MAX_UNPACKED = 200_000_000
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 1_000
 
-#: Text, or a fraction that a workbook stored as a number and so has no doubtful decimal mark.
-Cell = str | float
 Rows = list[list[Any]]
 
 _UNCALCULATED = re.compile(
@@ -116,29 +113,30 @@ class _Refusal(ValueError):
 
 
 def _workbook(path: Path, sheet: str | None) -> Rows:
-    from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     try:
-        with path.open("rb") as file, zipfile.ZipFile(file) as archive, warnings.catch_warnings():
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+        # openpyxl warns of styles and extensions that it drops, none of which are data.
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            reader = ExcelReader(file, read_only=True, data_only=True)
+            if sum(part.file_size for part in reader.archive.infolist()) > MAX_UNPACKED:
                 raise _Refusal(f"it unpacks to over {MAX_UNPACKED // 10**6} MB. Save it as CSV.")
-            # openpyxl warns of styles and extensions that it drops, none of which are data.
-            warnings.simplefilter("ignore")
-            with closing(load_workbook(file, read_only=True, data_only=True)) as book:
-                page = _page(book, sheet)
-                if formula := _UNCALCULATED.search(archive.read(page._worksheet_path)):
-                    raise _Refusal(
-                        f"cell {formula[1].decode()} is a formula with no saved value. Open the "
-                        "file in a spreadsheet and save it again."
-                    )
-                rows: Rows = []
-                for cells in page.iter_rows():
-                    row = [_cell(cell) for cell in cells[: MAX_COLUMNS + 1]]
-                    while row and row[-1] == "":
-                        row.pop()
-                    rows.append(row)
-                    _check_size(len(rows), len(row))
-                return rows
+            reader.read()
+            page = _page(reader.wb, sheet)
+            parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
+            if formula := _UNCALCULATED.search(reader.archive.read(parts[page.title])):
+                raise _Refusal(
+                    f"cell {formula[1].decode()} is a formula with no saved value. Open the "
+                    "file in a spreadsheet and save it again."
+                )
+            rows: Rows = []
+            for cells in page.iter_rows():
+                row = [_cell(cell) for cell in cells[: MAX_COLUMNS + 1]]
+                while row and row[-1] == "":
+                    row.pop()
+                rows.append(row)
+                _check_size(len(rows), len(row))
+            return rows
     except _Refusal as error:
         raise ValueError(str(error)) from None
     except Exception as error:
@@ -156,24 +154,18 @@ def _page(book: Any, sheet: str | None) -> Any:
         if sheet not in pages:
             raise _Refusal(f"sheet={sheet!r} is not in it. {checks.suggestion(sheet, pages)}")
         return pages[sheet]
-    used = [
-        name
-        for name, page in pages.items()
-        if page.sheet_state == "visible" and any(map(any, islice(page.values, 200)))
-    ]
+    visible = (page for page in pages.values() if page.sheet_state == "visible")
+    tops = {page.title: list(islice(page.values, 200)) for page in visible}
+    used = [name for name, rows in tops.items() if any(map(any, rows))]
     # A sheet of notes has no row of several cells, and gives way to one that does.
-    tables = [
-        name
-        for name in used
-        if any(len(row) - row.count(None) > 1 for row in islice(pages[name].values, 200))
-    ]
-    used = tables or used
+    used = [name for name in used if any(len(r) - r.count(None) > 1 for r in tops[name])] or used
     if len(used) > 1:
         raise _Refusal(f"it has the sheets {used}. Choose one, as in sheet={used[0]!r}.")
     return pages[(used or list(pages))[0]]
 
 
-def _cell(cell: Any) -> Cell:
+def _cell(cell: Any) -> str | float:
+    """Text, or a fraction, which is stored as a number and so has no doubtful decimal mark."""
     value = cell.value
     if value is None:
         return ""

@@ -1,54 +1,23 @@
 """Finding the table in a sheet: its header, its columns and the rows that hold data."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from statistics import median_high
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from gamelab.balance.playtests.io.files import Cell, Rows
-from gamelab.chance.checks import Array
+from gamelab.balance.playtests.io.columns import Column, tidy
+from gamelab.balance.playtests.io.files import Rows
 
-# Not NFKC, which would turn 10² into 102.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
-
-
-def tidy(cell: Cell) -> str:
-    """A cell's text with single spaces, and one spelling for each letter."""
-    text = str(cell)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN).translate(_INVISIBLE)
-    return " ".join(text.split())
-
-
-@dataclass
-class Column:
-    """Sheet row `rows[i]` holds `values[codes[i]]`, so each distinct value is read only once."""
-
-    name: str
-    rows: Array
-    codes: Array
-    values: list[Any]
-
-    def count(self, chosen: Any) -> int:
-        """The number of cells whose distinct value is among those chosen."""
-        return int(np.array(chosen, dtype=bool)[self.codes].sum())
-
-    def refuse(self, index: int, problem: str) -> NoReturn:
-        row = self.rows[np.argmax(self.codes == index)]
-        raise ValueError(f"row {row}, column {self.name!r}: {self.values[index]!r:.60} {problem}")
 
 
 def find_columns(
     rows: Rows, *, header: int | None, names: Mapping[str, str], skip: Collection[int], pad: bool
 ) -> list[Column]:
-    """The named columns under the header."""
-    import pandas as pd
+    """The named columns under the header. The options are those of `read_playtests`."""
     from openpyxl.utils import get_column_letter
 
     kept = {

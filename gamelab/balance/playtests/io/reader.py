@@ -1,28 +1,16 @@
 """`read_playtests`: a designer's spreadsheet as a DataFrame."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from gamelab.balance.playtests.io import files
-from gamelab.balance.playtests.io.columns import Numerals, numerals
-from gamelab.balance.playtests.io.dates import ORDERS
-from gamelab.balance.playtests.io.dates import dates as read_dates
-from gamelab.balance.playtests.io.header import Column, find_columns, tidy
+from gamelab.balance.playtests.io.columns import ORDERS, Numerals, as_typed, interpret, tidy
+from gamelab.balance.playtests.io.header import find_columns
 from gamelab.chance import checks
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-# Here a word among numbers is no slip: the winner may be 1, 2 or "draw".
-_LABELS = re.compile(
-    r"winner|won|result|name|notes?|comments?|(player|faction)([ _]?\d|[ _][a-h])?"
-)
 
 
 def read_playtests(
@@ -39,23 +27,29 @@ def read_playtests(
     missing: Iterable[str] = (),
     separator: str | None = None,
     encoding: str | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx file of games, cards or units. Column names come in lower case.
 
     Titles, empty rows, stray spaces and slips of letter case are tidied away. No option is needed
     unless the file is ambiguous; then the error names the row, the column and the option.
 
-    `sheet` names a workbook's sheet. `header` is the row of column names, and `skip` lists rows
-    to leave out, both counted from 1. `names` renames columns by letter. `pad` fills short rows
-    with blanks. `decimal` is "." or ",", and `dates` is "dmy" or "mdy". `text` lists columns to
-    keep as typed, and `missing` the words that mean a blank.
+    Args:
+        sheet: The name of a workbook's sheet.
+        header: The row of column names, counted from 1.
+        names: New names for columns, by letter, such as {"D": "second score"}.
+        skip: Rows to leave out, counted from 1.
+        pad: Whether to fill short rows with blanks.
+        decimal: The decimal mark, "." or ",".
+        dates: The order of day and month, "dmy" or "mdy".
+        text: Columns to keep as typed.
+        missing: Words that mean a blank.
+        separator: What stands between cells: ",", ";", "|" or a tab.
+        encoding: A text file's encoding, such as "cp1251".
 
     >>> import gamelab as gl
     >>> list(read_playtests(gl.example("playtests/raid_log.csv")).columns)
     ['game', 'date', 'player 1', 'faction 1', 'player 2', 'faction 2', 'winner', 'turns']
     """
-    import pandas as pd
-
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be the name of a file, not {path!r:.60}.")
     for option, value, allowed in (
@@ -82,7 +76,9 @@ def read_playtests(
         for column in columns:
             if blank:
                 column.values = ["" if str(v).lower() in blank else v for v in column.values]
-            table[column.name] = _spelt(column) if column.name in typed else _read(column, dates)
+            table[column.name] = (
+                as_typed(column) if column.name in typed else interpret(column, dates)
+            )
         numbers = {name: x for name, x in table.items() if isinstance(x, Numerals)}
         marks = {mark for each in numbers.values() for mark in each.marks}
         for name, each in numbers.items():
@@ -96,37 +92,3 @@ def read_playtests(
 
 def _several(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def key(value: Any) -> str:
-    """What spellings of one name have in common. The number 1.0 is the name "1"."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    text = tidy(value).casefold()
-    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
-
-
-def _read(column: Column, order: str | None) -> Any:
-    if _LABELS.fullmatch(column.name) and not all(
-        re.fullmatch(r"(-?[0-9]+(\.[0-9]+)?)?", str(value)) for value in column.values
-    ):
-        return _words(column)
-    if (found := read_dates(column, order)) is not None:
-        return found
-    return numerals(column) or _words(column)
-
-
-def _words(column: Column) -> Any:
-    """Each name in its commonest spelling."""
-    uses: Counter[str] = Counter()
-    for value, count in zip(column.values, np.bincount(column.codes).tolist(), strict=True):
-        uses[str(value)] += count
-    ranked = sorted(uses, key=lambda w: (-uses[w], w.endswith("."), w.isupper() or w.islower()))
-    best: dict[str, str] = {}
-    usual = {word: best.setdefault(key(word), word) for word in ranked}
-    column.values = [usual[str(value)] for value in column.values]
-    return _spelt(column)
-
-
-def _spelt(column: Column) -> Any:
-    return np.array([str(value) or None for value in column.values], dtype=object)[column.codes]

@@ -113,6 +113,15 @@ def test_times_are_kept(read):
     assert table.iloc[0].tolist() == [datetime(2025, 3, 14, 0, 5), datetime(2025, 3, 14, 8)]
 
 
+def test_dates_of_any_century_follow_the_calendar(read):
+    table = read("date\n14 June 1645\n29/02/1600\n1/2/69\n1/2/68\nn/a\n")["date"]
+    days = [(1645, 6, 14), (1600, 2, 29), (1969, 2, 1), (2068, 2, 1)]
+    assert table.dropna().tolist() == [datetime(*day) for day in days]
+    for wrong in ("29/02/1700", "31/02/25", "2025-13-04"):
+        with pytest.raises(ValueError, match="not in the calendar"):
+            read(f"date\n{wrong}\n")
+
+
 def test_workbooks(tmp_path):
     path, book = tmp_path / "log.xlsx", openpyxl.Workbook()
     for row in [["Log"], [], list(EXPECTED), *EXPECTED.astype(object).to_numpy().tolist()]:
