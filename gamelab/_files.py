@@ -1,24 +1,21 @@
 """Reading users' files, writing files safely, and finding the ones that ship with gamelab."""
 
-import codecs
 import errno
+import math
 import os
 import shutil
-import sys
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 _PACKAGE = Path(__file__).resolve().parent
 
-_MARKS = {
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-    (codecs.BOM_UTF8,): "utf-8-sig",
-}
+_UNMARKED = ["utf_16_le", "utf_16_be"]
+#: In order of preference. The first two apply only to a file with a byte-order mark.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", *_UNMARKED]
 
 _REASONS: dict[int | None, str] = {
     errno.ENOENT: "its folder does not exist",
@@ -42,17 +39,29 @@ def read_text(path: str | os.PathLike[str], *, encoding: str | None = None) -> s
     except OSError as error:
         hint = f" There is a {path}.txt: rename it." if os.path.isfile(f"{path}.txt") else ""
         raise type(error)(f"Cannot read {path}: {error.strerror}.{hint}") from error
-    # A fixed order, since statistical detection is unreliable on a few accented letters.
-    marked = [name for marks, name in _MARKS.items() if data.startswith(marks)]
-    # Without a mark, UTF-16 shows by the zero beside each Latin letter, digit and comma.
-    even, odd = data[0:4000:2].count(0), data[1:4000:2].count(0)
-    if abs(even - odd) > max(min(len(data), 4000) / 8, 1):
-        marked.append("utf-16-be" if even > odd else "utf-16-le")
-    for name in [encoding] if encoding else marked[:1] or ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := data.decode(name)):
+    with suppress(UnicodeDecodeError):
+        for text in [data.decode(encoding)] if encoding else _readings(data):
+            # "ï»¿" is UTF-8's byte-order mark, misread because the rest is not UTF-8.
+            if "\0" not in text and (encoding or not text.startswith("ï»¿")):
                 return text.replace("\r\n", "\n").replace("\r", "\n")
     raise ValueError(f"{path} is not a text file that gamelab can read. Save it as UTF-8.")
+
+
+def _readings(data: bytes) -> Iterator[str]:
+    """The texts that the bytes could be, in the order of `_ENCODINGS`."""
+    from charset_normalizer import from_bytes
+
+    # Its own ranking takes some short Windows-1252 files for Chinese, so ask for every reading.
+    found = from_bytes(
+        data, steps=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    matches = [each for match in found for each in (match, *match.submatch)]
+    for match in sorted(matches, key=lambda match: _ENCODINGS.index(match.encoding)):
+        # Almost any bytes are valid UTF-16, but a real file is rich in digits, commas and spaces.
+        start = str(match)[:2000]
+        latin = len(start.encode("latin-1", "ignore"))
+        if match.encoding not in _UNMARKED or latin > max(len(start) / 4, 1):
+            yield str(match)
 
 
 def read_toml(path: str | os.PathLike[str], *, newest: int = 1) -> dict[str, Any]:
@@ -87,7 +96,7 @@ def atomic_write(path: str | os.PathLike[str], data: bytes | str, *more: memoryv
     # Not tempfile, whose files only their owner can read.
     temporary = target.parent / f".gamelab-{uuid4().hex}.tmp"
     try:
-        with _new_file(temporary) as file:
+        with temporary.open("xb") as file:
             file.writelines([content, *more])
             file.flush()
             os.fsync(file.fileno())
@@ -100,25 +109,6 @@ def atomic_write(path: str | os.PathLike[str], data: bytes | str, *more: memoryv
     finally:
         with suppress(OSError):
             temporary.unlink()
-
-
-@contextmanager
-def _new_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that on Linux gets its name only once it is whole, so a kill leaves nothing behind."""
-    unnamed = None
-    if sys.platform == "linux" and os.path.isdir("/proc/self/fd"):
-        with suppress(OSError):  # not every file system has them
-            unnamed = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
-    with path.open("xb") if unnamed is None else open(unnamed, "w+b") as file:
-        yield file
-        if unnamed is not None:
-            try:
-                # Any folder handle makes Python call linkat, which follows the /proc link.
-                os.link(f"/proc/self/fd/{unnamed}", path, src_dir_fd=unnamed)
-            except OSError:  # some sandboxes forbid links
-                file.seek(0)
-                with path.open("xb") as copy:
-                    shutil.copyfileobj(file, copy)
 
 
 def bundled(name: Literal["notebooks", "data"]) -> Path:

@@ -1,10 +1,44 @@
 import errno
 import os
+import random
 from pathlib import Path
 
 import pytest
 
-from gamelab._files import atomic_write, bundled
+from gamelab._files import atomic_write, bundled, read_text
+
+
+@pytest.mark.parametrize(
+    "encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+def test_short_and_long_files_with_few_accents_read_as_written(tmp_path, encoding):
+    rng, path = random.Random(1), tmp_path / "a"
+    accents = ["é", "€", "Æ", "ß", "½", "“Raid”", "’", "Éire"]
+    accents += ["Корона", "騎士", "🎲"] * (encoding != "cp1252")
+    plain = ["a", " ", "\n", "1;2", "goal = 3", "name,cost", "# coding: latin-1"]
+    for size in [0, 1, 2, 3, 5, 20, 2000] * 20:
+        # With no byte-order mark, only some Latin text can show that a file is UTF-16.
+        parts = rng.choices(plain, k=size) + ["a,b\n"] * encoding.endswith(("le", "be"))
+        parts.insert(rng.choice([len(parts), rng.randint(0, len(parts))]), rng.choice(accents))
+        path.write_bytes("".join(parts).encode(encoding))
+        assert read_text(path) == "".join(parts)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"[a]\0",
+        bytes(64),
+        random.Random(1).randbytes(1000),
+        b"\xef\xbb\xbfcaf\xe9",
+        b"\xff\xfea\0b",
+    ],
+    ids=["a stray zero", "zeros", "noise", "broken UTF-8", "UTF-16 cut short"],
+)
+def test_what_is_not_text_is_refused(tmp_path, data):
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(ValueError, match="not a text file"):
+        read_text(tmp_path / "a")
 
 
 def test_writes_utf8_with_the_permissions_of_any_new_file(tmp_path):
@@ -36,15 +70,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
         atomic_write(path, "new")
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
-
-
-def test_writes_where_links_are_forbidden(tmp_path, monkeypatch):
-    def forbid(*args, **kwargs):
-        raise PermissionError
-
-    monkeypatch.setattr(os, "link", forbid)
-    atomic_write(tmp_path / "a", "whole")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["whole"]
 
 
 def test_a_missing_folder_is_named(tmp_path):

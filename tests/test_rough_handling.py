@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs SIGKILL and unnamed files")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs SIGKILL and any file name")
 
 #: Kills the process part-way through writing its nth file.
 DIE_AT_WRITE = """
@@ -18,8 +18,8 @@ os.fsync = lambda _: next(writes) == {} and os.kill(os.getpid(), signal.SIGKILL)
 SOLVE = """
 import gamelab as gl
 from gamelab.games.ur import Ur
-from gamelab.games.ur.compiled import tables
-tables.STORED_FROM = 0
+from gamelab.games.ur.compiled import tablebase
+tablebase.STORED_FROM = 0
 print(gl.solve(Ur("classic", 2)).win[0])
 """
 
@@ -42,7 +42,9 @@ def start(code, home):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Every file but the temporary one that a kill may leave."""
+    files = set(folder.rglob("*")) - set(folder.rglob(".gamelab-*.tmp"))
+    return {path: path.read_bytes() for path in files if path.is_file()}
 
 
 def test_a_killed_export_leaves_only_whole_files_and_can_be_run_again(home, write_notebook):
