@@ -6,10 +6,12 @@ from gamelab._files import atomic_write, bundled, read_toml
 from gamelab._warnings import warn
 from gamelab.gamedata.files import Folder, blaming, one_of, paths, table
 from gamelab.gamedata.lazy import lazy_figures
+from gamelab.gamedata.studies import StoredStudy, study_command, survey_table
 
 __all__ = [
     "Folder",
     "Store",
+    "StoredStudy",
     "atomic_write",
     "blaming",
     "bundled",
@@ -18,6 +20,8 @@ __all__ = [
     "one_of",
     "paths",
     "read_toml",
+    "study_command",
+    "survey_table",
     "table",
     "warn",
 ]

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING
 
 from gamelab.gamedata import lazy_figures
-from gamelab.games.royal_house.analysis import survey
+from gamelab.games.royal_house.analysis import study, survey
 from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.models import opening_hand, split_titles
-from gamelab.games.royal_house.records import study
 
 if TYPE_CHECKING:
     from gamelab.games.royal_house.figures import chronicle, follow

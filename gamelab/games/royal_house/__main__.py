@@ -1,6 +1,7 @@
 """Regenerates data/royal_house/studied.csv."""
 
-from gamelab.games.royal_house.records import main
+from gamelab.gamedata import study_command
+from gamelab.games.royal_house.analysis import STUDY
 
 if __name__ == "__main__":
-    main()
+    study_command(STUDY.path, STUDY.regenerate, STUDY.games())

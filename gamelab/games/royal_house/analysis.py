@@ -1,4 +1,4 @@
-"""Simulated games, watched for signs of order and for where the fighting is."""
+"""Surveys of how order emerges and where the fighting is, and the stored study of them."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -11,6 +11,7 @@ import numpy as np
 from gamelab import engine
 from gamelab.chance import checks
 from gamelab.engine import Bot, Play, estimate, simulate
+from gamelab.gamedata import StoredStudy, bundled, survey_table
 from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.state import NOBODY, State
 
@@ -18,17 +19,20 @@ if TYPE_CHECKING:
     import pandas as pd
 
 OPENING = 3
+_CHALLENGES = ("never banks among greedy", "collector among greedy")
+#: The measures that the study keeps only for the standard game.
+_DETAIL = ("played", "scattered", "fights in")
 
 
 @dataclass(frozen=True)
 class Watched(RoyalHouse):
-    """The same game, with more written down. It asks for no chance of its own."""
+    """The game with more tallies and records. It draws nothing more, so a seed plays the same."""
 
     @cached_property
     def remoteness(self) -> dict[str, int]:
         """Each land area's rank, from the nearest to all other land to the farthest.
 
-        Ties go by distance from the middle of the drawing, which gives a torus a sham centre.
+        Ties go by distance from the middle of the drawing, so even a torus has a centre to test.
         """
         land, by = self.map, ("border", "strait", "coast", "sea")
         spots = {area: land[area].at or (0.0, 0.0) for area in land.areas}
@@ -42,7 +46,7 @@ class Watched(RoyalHouse):
 
     @cached_property
     def _borders(self) -> list[list[int]]:
-        return [[self._board.place[x] for x in self.map.neighbours(a)] for a in self.map.areas]
+        return [[self.tables.place[x] for x in self.map.neighbours(a)] for a in self.map.areas]
 
     def blocs(self, units: Any) -> tuple[float, float]:
         """The mean player's number of blocs on land, and the size of their largest."""
@@ -60,10 +64,10 @@ class Watched(RoyalHouse):
         return count / self.players, sum(largest) / self.players
 
     def scattered(self, units: tuple[int, ...]) -> list[int]:
-        """Shuffled among titled areas and among barren ones, or liking titles would be order."""
+        """Shuffled within titled areas and within the rest, so that seeking titles is not order."""
         dice, shuffled = Random(hash(units)), list(units)
         for kind in (True, False):
-            areas = [x for x in range(len(self.map.areas)) if self._board.titled[x] == kind]
+            areas = [x for x in range(len(self.map.areas)) if self.tables.titled[x] == kind]
             for area, other in zip(areas, dice.sample(areas, len(areas)), strict=True):
                 shuffled[area] = units[other]
         return shuffled
@@ -100,8 +104,7 @@ def survey(
 ) -> "pd.DataFrame":
     """Sampled measures of the designer's claims, by `measure`: `value`, 95% `low`, `high`, `games`.
 
-    `bots` plays every seat, at random by default. Beside each seat's share, the tallies, the
-    fights in each area and the blocs in each round, the measures are:
+    Beside the shares, the tallies, each area's fights and each round's blocs, the measures are:
 
     - "order": by how many areas a player's largest bloc exceeds that of the same units scattered,
       over the last five rounds; "order gained" takes off the same figure for rounds 1 to 3.
@@ -111,8 +114,10 @@ def survey(
       most central.
     - "last seat lead": the last seat's final titles, less the mean of the others'.
 
-    A `challenger` takes each seat in turn, in `games // players` games each, and adds "challenger
-    share" and "challenger lead".
+    Args:
+        bots: The bot in every seat; by default, one that plays at random.
+        challenger: Takes each seat in turn, in `games // players` games each, and adds the measures
+            "challenger share" and "challenger lead".
 
     >>> found = survey(RoyalHouse(rounds=10), games=3)
     >>> round(float(found.filter(like="share_", axis=0)["value"].sum()), 6)
@@ -138,13 +143,11 @@ def survey(
             own = {"challenger share": part[f"share_{seat}"]}
             parts.append(part.assign(**own, **{"challenger lead": _lead(part, seat, seats)}))
         table = pd.concat(parts, ignore_index=True).fillna({x: 0 for p in parts for x in p})
-    rows = []
-    for name, column in _measures(watched, table).items():
-        values = np.asarray(column, dtype=float)
-        chance = name.startswith(("share_", "challenger share"))
-        rows.append((name, *estimate(values, share=chance), len(values)))
-    columns = ["measure", "value", "low", "high", "games"]
-    return pd.DataFrame(rows, columns=columns).set_index("measure")
+    found = {
+        name: estimate(np.asarray(x, float), share=name.startswith(("share_", "challenger share")))
+        for name, x in _measures(watched, table).items()
+    }
+    return survey_table(found).assign(games=len(table))
 
 
 def _lead(table: Any, seat: int, seats: range) -> Any:
@@ -186,3 +189,49 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
     names += [x for x in table if x.startswith(("share_", "challenger", "played", "scattered"))]
     names += [f"fights in {area}" for area in game.map]
     return found | {name: table.get(name, np.zeros(len(table))) for name in names}
+
+
+def study() -> "pd.DataFrame":
+    """Stored results of `survey`, by `game` (a variant in studied.toml) and `bots`.
+
+    `python -m gamelab.games.royal_house` makes them again, in about four minutes.
+
+    >>> study().query("game == 'standard' and bots == 'greedy'")["games"].unique().tolist()
+    [1000]
+    """
+    return STUDY.read()
+
+
+def _line_ups(name: str) -> dict[str, int]:
+    """How many games of this variant each line-up of bots plays."""
+    if name == "standard":
+        usual = {"greedy": 1000, "collector": 300, "random": 300, "greedy among random": 100}
+        return usual | dict.fromkeys(_CHALLENGES, 600)
+    if STUDY.games()[name].geography != "Europe":
+        return {"greedy": 150}
+    return {"greedy": 200} | dict.fromkeys(_CHALLENGES, 150)
+
+
+def study_rows(name: str, line_up: str) -> "pd.DataFrame":
+    """The survey of one variant with one line-up of bots, played afresh."""
+    game = (studied := STUDY.games())[name]
+    known = game.strategies() | {"random": engine.bots.random}
+    challenger, _, field = line_up.rpartition(" among ")
+    # Variants get dice of their own, so that their agreement is not one run of luck.
+    seed, games = list(studied).index(name), _line_ups(name)[line_up]
+    found = survey(game, known[field], challenger=known.get(challenger), games=games, seed=seed)
+    if challenger:
+        found = found[found.index.str.startswith("challenger")]
+    elif name != "standard":
+        found = found[~found.index.str.startswith(_DETAIL)]
+    return found.reset_index().assign(bots=line_up).round(4)
+
+
+def _recipe(name: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.concat([study_rows(name, line_up) for line_up in _line_ups(name)])
+
+
+_COLUMNS = ["game", "bots", "measure", "value", "low", "high", "games"]
+STUDY = StoredStudy(bundled("data") / "royal_house" / "studied.csv", RoyalHouse, _COLUMNS, _recipe)

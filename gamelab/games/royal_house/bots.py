@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from gamelab.games.royal_house.rules import building, due
 from gamelab.games.royal_house.state import (
     BANK,
     MARRIAGE,
@@ -46,7 +47,7 @@ class Ruler:
         elif play.seen[0] == MARRIAGE:
             worths = [view.hand_sizes[rival] for rival in options]
         else:
-            board = play.game._board
+            board = play.game.tables
             areas = [board.place[name] for name in options]
             worths = [TITLE * board.titled[x] + (view.units[x] == NOBODY) for x in areas]
         top = max(worths)
@@ -57,7 +58,7 @@ class Ruler:
     def _card(self, view: View, card: str, game: Any) -> int:
         if card in (REVOLT, MARRIAGE):
             return TITLE if card == REVOLT or self.collects else 1
-        unit, table = view.units[game._board.place[card]], view.face_up[view.seat]
+        unit, table = view.units[game.tables.place[card]], view.face_up[view.seat]
         if unit == view.seat:
             worth = 0 if card in table else 2
         else:
@@ -66,16 +67,16 @@ class Ruler:
 
     def _moves(self, view: View, options: Sequence[str], play: Any) -> list[int]:
         game, seat, units = play.game, view.seat, view.units
-        place, titled = game._board.place, game._board.titled
+        place, titled = game.tables.place, game.tables.titled
         source = play.seen[0] if len(view.unmoved) > 1 else view.unmoved[0]
         home, prizes = TITLE * titled[place[source]], {}
         if view.round < game.rounds:
             prizes = _prizes(view.face_up, view.houses, seat, view.hand if self.collects else ())
             table, house = view.face_up[seat], view.houses[seat]
-            if (source in table and source in table[game._due(table) :]) or (
-                source in house and source in game._building(house)
+            if (source in table and source in table[due(table, game.discard) :]) or (
+                source in house and source in building(house, game.broken_house)
             ):
-                home = -1  # the next build needs the room
+                home = -1  # leave, so that next turn's build finds the area empty
         worths = [home + prizes.get(source, 0)]
         for name in options[1:]:
             area = place[name]

@@ -7,7 +7,7 @@ from math import dist
 from random import Random
 from typing import NamedTuple
 
-from gamelab._files import bundled, read_toml
+from gamelab.gamedata import bundled, read_toml
 from gamelab.games.royal_house.state import MARRIAGE, REVOLT, STAY, WAIT
 from gamelab.maps import Map, read_map
 
@@ -16,12 +16,19 @@ _CELLS = {f"{'ABCDEFG'[x]}{y + 1}": (x, y) for x in range(_SIDE) for y in range(
 
 
 class Board(NamedTuple):
+    """A map as the rules and the bots look it up. An area's `place` is its index in `names`."""
+
     map: Map
     names: tuple[str, ...]
     place: dict[str, int]
     titles: tuple[str, ...]
     titled: tuple[bool, ...]
     exits: dict[str, tuple[tuple[str, int], ...]]
+
+    def scores(self, units: tuple[int, ...], players: int) -> list[int]:
+        """How many titled areas each seat holds."""
+        held = [unit for unit, titled in zip(units, self.titled, strict=True) if titled]
+        return [held.count(seat) for seat in range(players)]
 
 
 @lru_cache(maxsize=64)

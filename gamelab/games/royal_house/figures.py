@@ -8,16 +8,14 @@ import ipywidgets as widgets
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from gamelab.charts import plot
-from gamelab.charts.core.axes import Chart, new_axes
-from gamelab.charts.core.style import MUTED, theme
+from gamelab.charts import MUTED, Chart, new_axes, plot, theme
 from gamelab.engine import Bot, simulate
 from gamelab.games.royal_house.game import RoyalHouse
 from gamelab.games.royal_house.state import DRAW, NOBODY, State
 
 
 def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Axes:
-    """One simulated game as a row of four maps, from the first round to the last.
+    """One game, with `bots` in every seat, as four maps from the first round to the last.
 
     >>> first = chronicle(RoyalHouse(rounds=10)).figure.axes[0]
     >>> first.get_title("left")
@@ -40,7 +38,7 @@ def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Ax
 
 
 def follow(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Any:
-    """A slider that steps through one simulated game on the map, round by round.
+    """A slider that steps through one game on the map, round by round, with `bots` in every seat.
 
     >>> shown = follow(RoyalHouse(rounds=10))
     >>> shown.slider.min, shown.slider.max
@@ -63,7 +61,7 @@ class _Follower(widgets.VBox):
 
     def _redraw(self, change: Any) -> None:
         game, state = self._game, self._states[self.slider.value]
-        held = ", ".join(map(str, game._scores(state.units)))
+        held = ", ".join(map(str, game.tables.scores(state.units, game.players)))
         title = f"After round {state.round}, the seats hold {held} titles"
         ax, picture = new_axes(), BytesIO()
         # Closed first, or a notebook would show each frame under the slider too.

@@ -1,13 +1,14 @@
 """The rules of Royal House. Each part of a turn is a step, and so is the move of each unit."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, ClassVar
 
 from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.games.royal_house.bots import Ruler
 from gamelab.games.royal_house.data import Board, board_for
+from gamelab.games.royal_house.rules import building, dealt, due, joined, put, without
 from gamelab.games.royal_house.state import (
     BANK,
     CAPTURE,
@@ -21,14 +22,10 @@ from gamelab.games.royal_house.state import (
     REVEAL,
     REVOLT,
     STAY,
-    TABLE_LIMIT,
     WAIT,
     Cards,
     State,
     View,
-    joined,
-    put,
-    without,
 )
 from gamelab.maps import Map
 
@@ -37,9 +34,18 @@ from gamelab.maps import Map
 class RoyalHouse(Game):
     """Royal House, by M. de Kosakowski. The most titled areas wins, and Houses break ties.
 
-    `geography` is our Europe, an irregular map made from `map_seed`, a square grid, or that grid
-    with its edges joined. For a map of your own, pass `board=gl.read_map(...)` and give its titled
-    areas `title = true`. `game.map` is the map in use, and `game.titled` its titled areas.
+    `game.map` is the map in use, and `game.titled` its titled areas.
+
+    Args:
+        cards: The cards dealt to each player.
+        action_cards: The number of Revolts, and of Marriages.
+        discard: Which of a player's face-up cards go once there are three.
+        occupier: What a rival's unit does in an area where you would build.
+        broken_house: Whether a House that has lost a card still builds.
+        landings: Where a unit at sea can come ashore.
+        geography: Our Europe, an irregular map made from `map_seed`, a square grid, or that grid
+            with its edges joined.
+        board: Your own map, from `gl.read_map`, whose titled areas have `title = true`.
 
     >>> import gamelab as gl
     >>> game = RoyalHouse(players=3, rounds=10)
@@ -78,16 +84,17 @@ class RoyalHouse(Game):
             )
 
     @cached_property
-    def _board(self) -> Board:
+    def tables(self) -> Board:
+        """What the rules and the bundled bots look up. Its content may change between releases."""
         return board_for(self.board, self.geography, self.titles, self.map_seed, self.landings)
 
     @property
     def map(self) -> Map:
-        return self._board.map
+        return self.tables.map
 
     @property
     def titled(self) -> tuple[str, ...]:
-        return self._board.titles
+        return self.tables.titles
 
     def strategies(self) -> dict[str, Bot]:
         return {
@@ -97,20 +104,20 @@ class RoyalHouse(Game):
         }
 
     def start(self) -> State:
-        empty, none = (NOBODY,) * len(self._board.names), ((),) * self.players
+        empty, none = (NOBODY,) * len(self.tables.names), ((),) * self.players
         return State(1, 0, DEAL, empty, (), none, none, (), none, joined(self.titled * COPIES))
 
     def step(self, state: State, play: Play) -> State | End:
-        return _PARTS[state.phase](self, state, play)
+        return self._PARTS[state.phase](self, state, play)
 
     def _deal(self, state: State, play: Play) -> State:
         deck = list(state.deck)
-        hands = tuple(_dealt(deck, self.cards, play) for _ in range(self.players))
+        hands = tuple(dealt(deck, self.cards, play) for _ in range(self.players))
         return state._replace(phase=CAPTURE, hands=hands, deck=joined(self._actions(), *deck))
 
     def _capture(self, state: State, play: Play) -> State:
         """Take rivals' face-up cards for the areas you occupy, and one card of a House there."""
-        seat, units, place = state.seat, state.units, self._board.place
+        seat, units, place = state.seat, state.units, self.tables.place
         face_up, houses, taken = state.face_up, state.houses, []
         for rival in range(self.players):
             if rival == seat:
@@ -141,7 +148,7 @@ class RoyalHouse(Game):
                 play.tally("Houses mended" if title in house else "Houses banked")
                 hand, table = (tuple(x for x in pile if x != title) for pile in (hand, table))
                 house = joined(house, *[title] * (COPIES - house.count(title)))
-        if gone := self._due(table):
+        if gone := due(table, self.discard):
             table, discards = table[gone:], joined(discards, *table[:gone])
         face_up, houses = put(state.face_up, seat, table), put(state.houses, seat, house)
         hands = put(state.hands, seat, hand)
@@ -151,7 +158,7 @@ class RoyalHouse(Game):
 
     def _reveal(self, state: State, play: Play) -> State:
         """Reveal a title or play an action, and then build."""
-        seat, board, units = state.seat, self._board, list(state.units)
+        seat, board, units = state.seat, self.tables, list(state.units)
         hands, face_up, discards = state.hands, state.face_up, state.discards
         if hands[seat]:
             card = play.choose(seat, tuple(dict.fromkeys(hands[seat])))
@@ -164,7 +171,7 @@ class RoyalHouse(Game):
                 discards = joined(discards, card)
             else:
                 face_up = put(face_up, seat, (*face_up[seat], card))
-        for title in face_up[seat] + self._building(state.houses[seat]):
+        for title in face_up[seat] + building(state.houses[seat], self.broken_house):
             if units[board.place[title]] == NOBODY or self.occupier == "is removed":
                 units[board.place[title]] = seat
         mine = tuple([name for name, unit in zip(board.names, units, strict=True) if unit == seat])
@@ -173,8 +180,8 @@ class RoyalHouse(Game):
 
     def _revolt(self, seat: int, units: list[int], play: Play) -> None:
         play.tally("Revolts")
-        if targets := [x for x, unit in zip(self._board.names, units, strict=True) if unit != seat]:
-            area = self._board.place[play.choose(seat, tuple(targets))]
+        if targets := [x for x, unit in zip(self.tables.names, units, strict=True) if unit != seat]:
+            area = self.tables.place[play.choose(seat, tuple(targets))]
             units[area] = seat if units[area] == NOBODY else NOBODY
 
     def _marry(self, seat: int, hands: tuple[Cards, ...], play: Play) -> tuple[Cards, ...]:
@@ -189,7 +196,7 @@ class RoyalHouse(Game):
     def _move(self, state: State, play: Play) -> State:
         """Pick a unit that has not moved, and move it one area or leave it."""
         turn, seat, _, units, unmoved, face_up, houses, discards, hands, deck = state
-        board = self._board
+        board = self.tables
         source = play.choose(seat, unmoved) if len(unmoved) > 1 else unmoved[0]
         exits = [name for name, area in board.exits[source] if units[area] != seat]
         if exits and (target := play.choose(seat, (STAY, *exits))) != STAY:
@@ -219,28 +226,26 @@ class RoyalHouse(Game):
         return State(turn, seat, phase, units, (), face_up, houses, discards, hands, deck)
 
     def _end_round(self, state: State, play: Play) -> None:
-        play.record("most titles", max(self._scores(state.units)))
+        play.record("most titles", max(self.tables.scores(state.units, self.players)))
 
     def _end(self, state: State, play: Play) -> End:
-        scores = self._scores(state.units)
-        ranks = [(x, len(self._building(h))) for x, h in zip(scores, state.houses, strict=True)]
+        scores = self.tables.scores(state.units, self.players)
+        houses = [len(building(house, self.broken_house)) for house in state.houses]
+        ranks = list(zip(scores, houses, strict=True))
         return End(winners=[s for s, rank in enumerate(ranks) if rank == max(ranks)], scores=scores)
 
-    def _scores(self, units: tuple[int, ...]) -> list[int]:
-        held = [unit for unit, titled in zip(units, self._board.titled, strict=True) if titled]
-        return [held.count(seat) for seat in range(self.players)]
+    _PARTS: ClassVar[dict[str, Any]] = {
+        DEAL: _deal,
+        CAPTURE: _capture,
+        BANK: _bank,
+        REVEAL: _reveal,
+        MOVE: _move,
+        DRAW: _draw,
+        OVER: _end,
+    }
 
     def _actions(self) -> Cards:
         return (REVOLT, MARRIAGE) * self.action_cards
-
-    def _due(self, table: Cards) -> int:
-        """How many of these face-up cards are discarded at the start of their owner's turn."""
-        return 0 if len(table) < TABLE_LIMIT else len(table) if self.discard == "all" else 1
-
-    def _building(self, house: Cards) -> Cards:
-        """The titles among these banked cards that still count as Houses."""
-        needed = 1 if self.broken_house == "builds" else COPIES
-        return tuple([title for title in dict.fromkeys(house) if house.count(title) >= needed])
 
     def view(self, state: State, seat: int) -> View:
         """All but the deck and the rivals' hands, of which only the sizes show."""
@@ -258,11 +263,11 @@ class RoyalHouse(Game):
         # Actions join the deck after the deal, so a seat that has yet to draw holds none.
         for other in range(view.seat, self.players) if view.round == 1 else ():
             if other != seat:
-                hands[other] = _dealt(deck, view.hand_sizes[other], play)
+                hands[other] = dealt(deck, view.hand_sizes[other], play)
         deck += (Counter(self._actions()) - seen).elements()
         for other, size in enumerate(view.hand_sizes):
             if other not in hands:
-                hands[other] = _dealt(deck, size, play)
+                hands[other] = dealt(deck, size, play)
         in_order = tuple(hands[other] for other in range(self.players))
         return State(*view[:8], in_order, tuple(sorted(deck)))
 
@@ -279,22 +284,3 @@ class RoyalHouse(Game):
                 f"Face up: {listed(view.face_up[seat])}. Banked: {listed(view.houses[seat])}."
             )
         return "\n".join(lines)
-
-
-def _dealt(deck: list[str], count: int, play: Play) -> Cards:
-    hand = []
-    for _ in range(count):
-        hand.append(play.draw(tuple(deck)))
-        deck.remove(hand[-1])
-    return tuple(sorted(hand))
-
-
-_PARTS: dict[str, Callable[[RoyalHouse, State, Play], State | End]] = {
-    DEAL: RoyalHouse._deal,
-    CAPTURE: RoyalHouse._capture,
-    BANK: RoyalHouse._bank,
-    REVEAL: RoyalHouse._reveal,
-    MOVE: RoyalHouse._move,
-    DRAW: RoyalHouse._draw,
-    OVER: RoyalHouse._end,
-}

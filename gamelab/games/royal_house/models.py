@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, checks
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance import Array, Dist, Numbers, batched, checks
 from gamelab.games.royal_house.state import COPIES
 
 MAX_TITLES = 100
@@ -11,7 +10,7 @@ MAX_TITLES = 100
 
 @batched
 def opening_hand(titles: Numbers = 30, cards: Numbers = 6) -> Dist:
-    """The most cards of any one title in a hand: 2 is a pair, and 3 is a Royal House.
+    """The most of any one title in a hand of `cards`: 2 is a pair, and 3 is a Royal House.
 
     >>> round(opening_hand().at_least(2), 4)
     0.3048
@@ -38,7 +37,7 @@ def opening_hand(titles: Numbers = 30, cards: Numbers = 6) -> Dist:
 
 @batched
 def split_titles(titles: Numbers = 30, cards: Numbers = 6, players: Numbers = 5) -> Numbers:
-    """The mean number of titles dealt to two or more players: the civil wars in waiting.
+    """The mean number of titles that two or more players hold, when each is dealt `cards`.
 
     >>> round(split_titles(), 2)
     6.53

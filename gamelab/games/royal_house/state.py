@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 COPIES = 3
-TABLE_LIMIT = 3
 NOBODY = -1
 REVOLT, MARRIAGE = "Revolt", "Marriage"
 STAY, WAIT = "stay", "do not bank"
@@ -38,16 +37,3 @@ class View(NamedTuple):
     discards: Cards
     hand: Cards
     hand_sizes: tuple[int, ...]
-
-
-def put(piles: tuple[Cards, ...], seat: int, cards: Cards) -> tuple[Cards, ...]:
-    return (*piles[:seat], cards, *piles[seat + 1 :])
-
-
-def without(cards: Cards, card: str) -> Cards:
-    place = cards.index(card)
-    return cards[:place] + cards[place + 1 :]
-
-
-def joined(cards: Cards, *more: str) -> Cards:
-    return tuple(sorted(cards + more))

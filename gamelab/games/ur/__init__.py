@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING
 
 from gamelab.gamedata import lazy_figures
-from gamelab.games.ur.analysis import survey, worth
+from gamelab.games.ur.analysis import study, survey, worth
 from gamelab.games.ur.bots import expectimax, greedy, perfect
 from gamelab.games.ur.data import Board, board
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.models import roll, wait
-from gamelab.games.ur.records import study
 from gamelab.games.ur.state import Position
 
 if TYPE_CHECKING:

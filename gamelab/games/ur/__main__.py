@@ -1,6 +1,7 @@
 """Regenerates data/ur/solved.csv."""
 
-from gamelab.games.ur.records import main
+from gamelab.gamedata import study_command
+from gamelab.games.ur.analysis import STUDY
 
 if __name__ == "__main__":
-    main()
+    study_command(STUDY.path, STUDY.regenerate, STUDY.games())

@@ -1,20 +1,23 @@
-"""What games of Ur look like, and what its squares are worth."""
+"""What games of Ur look like, what its squares are worth, and the stored study of both."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.chance import checks
-from gamelab.chance.checks import Array
-from gamelab.engine import MAX_STEPS, Bot, intervals, seat_bots, simulate, solve
+from gamelab.chance import Array, checks
+from gamelab.engine import MAX_STEPS, Bot, Estimate, bots, intervals, seat_bots, simulate, solve
+from gamelab.gamedata import StoredStudy, bundled, survey_table
+from gamelab.games.ur.bots import expectimax, greedy, perfect
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = tuple[str, float, float, float]
+#: The games behind each sampled figure of the study.
+GAMES = 20_000
+Row = tuple[str, Estimate]
 
 
 def worth(game: Ur) -> dict[int, float]:
@@ -38,29 +41,62 @@ def survey(
 
     docs/ur.md defines the measures. One that never arises is left out.
 
+    Args:
+        bots: One for both seats, or one for each: `gl.bots.random` (the default), `greedy`,
+            `expectimax` or, outside Frags, `perfect`.
+
     >>> round(float(survey(Ur(pieces=2), games=100).value["danger 8"]))
     0
     """
-    import pandas as pd
-
-    from gamelab.games.ur.compiled.backend import Match
+    from gamelab.games.ur.compiled.backend import compiled_match
 
     seated = seat_bots(bots, _checked(game).players)
     games, seed = checks.one_whole("games", games, 2, 100_000), checks.one_whole("seed", seed, 0)
-    match = Match.of(game, seated, seed, MAX_STEPS)
+    match = compiled_match(game, seated, seed, MAX_STEPS)
     if match is None:
         raise ValueError(
             "survey needs the compiled games: bots must be gl.bots.random, ur.greedy, "
             "ur.expectimax or (outside Frags) ur.perfect, within the limits in docs/ur.md. "
             "Use gl.simulate for others."
         )
-    sample = simulate(game, seated, games=games, seed=seed)
-    rows = list(sample.to_frame().itertuples(index=False, name=None))
-    rows += _closer_look(game, *match.steps(range(games)))
-    return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).set_index("measure")
+    usual = simulate(game, seated, games=games, seed=seed).to_frame()
+    found = {name: Estimate(*figures) for name, *figures in usual.itertuples(index=False)}
+    return survey_table(found | dict(_own_measures(game, *match.steps(range(games)))))
 
 
-def _closer_look(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
+def study() -> "pd.DataFrame":
+    """Best play in the full-size games, by game and measure. Where `games` is 0, it is exact.
+
+    >>> round(float(study().value["classic 7", "first player"]), 8)
+    0.51540473
+    """
+    return STUDY.read().set_index(["game", "measure"]).sort_index()
+
+
+def _recipe(name: str) -> "pd.DataFrame":
+    game = STUDY.games()[name]
+    best, sampled = solve(game), {}
+    exact = {"first player": best.share[0]}
+    if game.frags:
+        exact["tie"] = best.tie
+    else:
+        exact |= {f"worth {square}": x for square, x in worth(game).items()}
+        surveyed = survey(game, perfect, games=GAMES)
+        sampled = {measure: Estimate(*figures) for measure, *figures in surveyed.itertuples()}
+        for bot in (bots.random, greedy, expectimax):
+            pairs = enumerate([(bot, perfect), (perfect, bot)])
+            won = sum(simulate(game, x, games=GAMES // 2, seed=i).win[i] for i, x in pairs) / 2
+            sampled[f"{bot.__name__} beats perfect"] = Estimate(won, *intervals.wilson(won, GAMES))
+    table = survey_table({measure: Estimate(x, x, x) for measure, x in exact.items()} | sampled)
+    return table.assign(games=table.index.isin(list(sampled)) * GAMES).reset_index()
+
+
+_COLUMNS = ["game", "measure", "value", "low", "high", "games"]
+STUDY = StoredStudy(bundled("data") / "ur" / "solved.csv", Ur, _COLUMNS, _recipe)
+
+
+def _own_measures(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
+    """The measures in docs/ur.md, from a row for each game and a log of all their steps."""
     from gamelab.games.ur.compiled.rollouts import COLUMNS, NO_MOVE, PIPS, SQUARES, TIE, WAITS
 
     column, (seat, own, other, rolled, source) = dict(zip(COLUMNS, rows.T, strict=True)), log.T
@@ -89,7 +125,7 @@ def _closer_look(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
         landings = by_game(target == square)
         taken = by_game((target == square) & (other >> square & 1 == 1))
         if square in game.path.rosettes and landings.any():  # the rules forbid a capture there
-            yield f"danger {square}", 0.0, 0.0, 0.0
+            yield f"danger {square}", Estimate(0.0, 0.0, 0.0)
         else:
             yield from _ratio(f"danger {square}", taken, landings, part=True)
         yield from _ratio(f"stay {square}", by_game(own >> square & 1), landings)
@@ -118,13 +154,13 @@ def _cause(game: Ur, side: int, waiting: int, rolled: int) -> str:
 
 def _chance(name: str, happened: Array) -> Iterator[Row]:
     if len(happened):
-        yield name, *intervals.share(happened)
+        yield name, intervals.share(happened)
 
 
 def _ratio(name: str, above: Array, below: Array, *, part: bool = False) -> Iterator[Row]:
     """A ratio of totals. Events in one game are not independent, so games are the unit."""
     if below.any():
-        yield name, *intervals.ratio(above, below, part=part)
+        yield name, intervals.ratio(above, below, part=part)
 
 
 def _checked(game: Any) -> Ur:

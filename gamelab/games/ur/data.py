@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from gamelab._files import bundled, read_toml
 from gamelab.chance import checks
+from gamelab.gamedata import bundled, read_toml
 
 
 @dataclass(frozen=True)
 class Board:
-    """A path of `squares` for each side, numbered from 1, which meet from `shared[0]` to `[1]`.
+    """A path of `squares` for each side, numbered from 1.
+
+    Args:
+        shared: The first and last square of the lane that both sides use.
+        rosettes: The squares that give another roll, and on which no piece can be captured.
 
     >>> Board(squares=14, shared=(5, 12), rosettes=(4, 8, 14)) == board("classic")
     True
@@ -48,7 +52,7 @@ def _bundled() -> dict[str, Board]:
 
 
 def board(name: str = "long", **changes: Any) -> Board:
-    """The "classic" or "long" board, with any of its fields changed.
+    """The "classic" or "long" board, with any of its `squares`, `shared` and `rosettes` changed.
 
     >>> board("long", rosettes=(4, 10, 16))
     Board(squares=16, shared=(5, 16), rosettes=(4, 10, 16))

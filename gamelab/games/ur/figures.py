@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Rectangle
 
 from gamelab import charts
-from gamelab.chance import checks
-from gamelab.charts.core.axes import Caption, finish, new_axes
-from gamelab.charts.core.style import BLUE, GOLD, INK, MUTED, RED, theme
+from gamelab.chance import checks, percent
+from gamelab.charts import BLUE, GOLD, INK, MUTED, RED, Caption, finish, new_axes, theme
 from gamelab.engine import solve
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
@@ -22,6 +21,10 @@ def heat(
     game: Ur, chances: Mapping[int, float], *, title: str, note: str = "", ax: Axes | None = None
 ) -> Axes:
     """The board, with a chance for some of its squares shown as a percentage and a shade.
+
+    Args:
+        chances: By square. A change in a chance may be negative, and is shaded orange.
+        note: A line of small print under the board.
 
     >>> heat(Ur(), {5: 0.4, 6: 0.2}, title="Danger").get_title("left")
     'Danger'
@@ -39,7 +42,7 @@ def heat(
             ink = "white" if depth > 0.65 else INK
             for x, y in {_place(game, seat, square) for seat in (0, 1)}:
                 ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec=INK, lw=0.8))
-                words = f"{chance:.{0 if top > 0.2 else 1}%}".replace("-", "−")
+                words = percent(chance, 0 if top > 0.2 else 1)
                 ax.text(x, y - 0.1, words, ha="center", va="center", color=ink, size=9)
         _number(game, ax, {square for square, x in shown.items() if abs(x) / top > 0.65})
         return finish(ax, Caption(title, note=f"{note} A star marks a rosette.".strip()))
@@ -56,7 +59,9 @@ def draw(
 ) -> Axes:
     """A position, with an arrow for each move that `rolled` allows. Seat 0 is Blue, below.
 
-    `worths` labels the arrows; give it `gl.solve(game).options(position, [rolled])`.
+    Args:
+        position: From `game.position(...)`; by default, the start.
+        worths: Labels for the arrows: `gl.solve(game).options(position, [rolled])`.
 
     >>> game = Ur(pieces=3)
     >>> draw(game, game.position((3, 8), (6,)), 3).get_title("left")
@@ -71,9 +76,8 @@ def draw(
     with theme():
         ax = _board(game, ax, 0.55)
         _number(game, ax, set())
-        for seat, (side, (name, colour, ink)) in enumerate(
-            zip(position.sides, _SEATS, strict=True)
-        ):
+        for seat, side in enumerate(position.sides):
+            name, colour, ink = _SEATS[seat]
             for square in side:
                 if WAITING < square < game.off:
                     x, y = _place(game, seat, square)
@@ -94,7 +98,7 @@ def draw(
 
 
 def challenge(game: Ur, *, seat: int = 0, seed: int | None = None) -> Any:
-    """Play against the perfect bot on the drawn board, and be told what each move cost.
+    """Play in `seat` against the perfect bot on the drawn board, and be told what each move cost.
 
     >>> [button.description for button in challenge(Ur(pieces=2), seed=1).buttons][0][:5]
     'Enter'
@@ -110,12 +114,13 @@ def challenge(game: Ur, *, seat: int = 0, seed: int | None = None) -> Any:
     def comment(view: Position, seen: tuple[int, ...], source: int) -> str:
         worths = best.options(view, seen)
         top = max(worths, key=worths.__getitem__)
+        chance = percent(worths[source])
         if (cost := worths[top] - worths[source]) < 1e-9:
             kind = "The only move" if len(worths) == 1 else "Best"
-            return f"{kind}: your chance is {worths[source]:.1%}."
+            return f"{kind}: your chance is {chance}."
         return (
-            f"That cost {100 * cost:.2g} points: your chance is {worths[source]:.1%}, and "
-            f'"{label(view, seen, top)}" would have left {worths[top]:.1%}.'
+            f"That cost {percent(cost).removesuffix('%')} points: your chance is {chance}, and "
+            f'"{label(view, seen, top)}" would have left {percent(worths[top])}.'
         )
 
     def picture(view: Position, seen: tuple[int, ...]) -> Axes:
@@ -171,6 +176,6 @@ def _arrow(
         ax.text(*start, "cell", ha="center", va="center", color=RED)
     if source in worths:
         box = {"fc": "white", "ec": RED, "boxstyle": "round,pad=0.2"}
-        words, weight = f"{worths[source]:.1%}", "bold" if best else "normal"
+        words, weight = percent(worths[source]), "bold" if best else "normal"
         x, y = end[0], end[1] + (-0.33 if end[1] else -0.62 if seat else 0.66)
         ax.text(x, y, words, ha="center", va="center", size=9, weight=weight, bbox=box, zorder=5)

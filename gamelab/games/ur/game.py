@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
 
 from gamelab import chance
 from gamelab.chance import Dist, checks
-from gamelab.engine import Bot, End, Game, Play, bots, knob
+from gamelab.engine import Backend, Bot, End, Game, Play, bots, knob
+from gamelab.gamedata import one_of
 from gamelab.games.ur import data
+from gamelab.games.ur.bots import expectimax, greedy
 from gamelab.games.ur.data import Board
 from gamelab.games.ur.models import roll
 from gamelab.games.ur.state import CELL, WAITING, Position, Side
@@ -17,8 +18,13 @@ from gamelab.games.ur.state import CELL, WAITING, Position, Side
 class Ur(Game):
     """The Royal Game of Ur. A step is one roll, and an option is the square to move from.
 
-    Square 0 enters a waiting piece, and -1 frees a prisoner. `prison` is the release roll and
-    `blocked_loses` is Warchief. `dice` is a number of tetrahedra, or any notation or `Dist`.
+    Square 0 enters a waiting piece, and -1 frees a prisoner. docs/ur.md lists every knob.
+
+    Args:
+        prison: Plays Prison, in which this roll frees a captured piece.
+        blocked_loses: Plays Warchief, in which a side that cannot move loses.
+        frags: Plays Frags, won by the most captures and pieces borne off in `turns` turns.
+        dice: A number of tetrahedra, or any notation or `Dist`.
 
     >>> import gamelab as gl
     >>> round(gl.solve(Ur("classic", pieces=2)).win[0], 9)
@@ -131,7 +137,7 @@ class Ur(Game):
         return f"Ur({', '.join(settings)})"
 
     def position(self, first: Side = (), second: Side = (), *, seat: int = 0) -> Position:
-        """The position with each seat's pieces on these squares, and the rest waiting."""
+        """Seat 0's pieces on `first`, seat 1's on `second`, the rest waiting. `seat` rolls."""
         sides = []
         for name, given in (("first", first), ("second", second)):
             if not isinstance(given, tuple | list) or len(given) > self.pieces:
@@ -163,8 +169,6 @@ class Ur(Game):
 
     def strategies(self) -> dict[str, Bot]:
         """The bots that need no solving, the usual one first. `ur.perfect` is the other."""
-        from gamelab.games.ur.bots import expectimax, greedy
-
         return {"expectimax": expectimax, "greedy": greedy, "random": bots.random}
 
     def __post_init__(self) -> None:
@@ -180,10 +184,8 @@ class Ur(Game):
             object.__setattr__(self, name, checks.one_whole(name, getattr(self, name), low, high))
         for name in ("blocked_loses", "frags", "exact_exit", "zero_loses"):
             checks.flag(name, getattr(self, name))
-        readings = {"release_to": ("waiting", "board"), "flanked_by": ("owner", "capturer")}
-        for name, allowed in readings.items():
-            if (given := getattr(self, name)) not in allowed:
-                raise ValueError(f"{name} cannot be {given!r}. {checks.suggestion(given, allowed)}")
+        one_of("release_to", self.release_to, ("waiting", "board"))
+        one_of("flanked_by", self.flanked_by, ("owner", "capturer"))
         faces = self.roll.outcomes
         plain = not self.roll.shape and not self.roll.cut and faces.dtype.kind in "iu"
         if not plain or faces.min() < 0 or not 1 <= faces.max() <= self.off:
@@ -194,10 +196,10 @@ class Ur(Game):
         if self.prison and not self.roll.p(self.prison):
             raise ValueError(f"prison={self.prison} never comes up on dice={self.dice!r:.60}.")
 
-    def _kernel(self) -> Any:
-        from gamelab.games.ur.compiled.backend import Kernel
+    def _kernel(self) -> Backend:
+        from gamelab.games.ur.compiled.backend import UrBackend  # it imports numba
 
-        return Kernel(self)
+        return UrBackend(self)
 
 
 def _moved(side: Side, source: int, target: int) -> Side:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, binomial, checks
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Dist, Numbers, batched, binomial, checks
 
 
 @batched
@@ -18,7 +17,7 @@ def roll(dice: Numbers = 4) -> Dist:
 
 @batched
 def wait(release: Numbers = 2, dice: Numbers = 4) -> Dist:
-    """Rolls that a prisoner waits for the release roll, that roll included.
+    """Rolls that a prisoner waits to roll `release` on `dice` tetrahedra, that roll included.
 
     >>> round(wait(4).mean(), 9)
     16.0

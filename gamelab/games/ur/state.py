@@ -12,7 +12,8 @@ class Position(NamedTuple):
 
     In Frags, `turn` counts both sides' finished turns and `lead` is seat 0's frags less seat 1's.
 
-    >>> Ur(pieces=2).start()
+    >>> from gamelab.games import ur
+    >>> ur.Ur(pieces=2).start()
     Position(seat=0, sides=((0, 0), (0, 0)), turn=0, lead=0)
     """
 

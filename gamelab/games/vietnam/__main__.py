@@ -1,7 +1,7 @@
 """Regenerates data/vietnam/study.toml, in about two minutes."""
 
-from gamelab._files import bundled
-from gamelab.games.vietnam.analysis import regenerate
+from gamelab.gamedata import study_command
+from gamelab.games.vietnam.analysis import STORED, regenerate
 
 if __name__ == "__main__":
-    regenerate(bundled("data") / "vietnam" / "study.toml")
+    study_command(STORED, regenerate)

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gamelab._files import atomic_write, bundled, read_toml
 from gamelab.chance import checks
 from gamelab.engine import SamplingPlay, knobs_of
+from gamelab.gamedata import atomic_write, bundled, read_toml
 from gamelab.games.vietnam.bots import Commander
 from gamelab.games.vietnam.game import Vietnam
 from gamelab.games.vietnam.models import REFORMS, reform_plans
@@ -22,6 +22,7 @@ from gamelab.games.vietnam.state import FIRST_YEAR, FREE_WORLD, PHASES, QUARTERS
 if TYPE_CHECKING:
     import pandas as pd
 
+STORED = bundled("data") / "vietnam" / "study.toml"
 SETTINGS = 60
 SCREEN, TARGET, FIT_GAMES = (30, 39), (33, 36), 5
 BASE_GAMES, TRIAL_GAMES, SET_GAMES = 12, 6, 4
@@ -61,13 +62,16 @@ def study(path: str | os.PathLike[str] | None = None) -> Study:
     builds one. `games` has a row for each game played under them. `influence` is each knob's
     rank correlation with the length of the war, over all the settings tried.
 
+    Args:
+        path: A study of your own, written by that command with `--to PATH`.
+
     >>> found = study()
     >>> len(found.settings), found.games["plan"].nunique()
     (60, 171)
     """
     import pandas as pd
 
-    path = bundled("data") / "vietnam" / "study.toml" if path is None else path
+    path = STORED if path is None else path
     content = read_toml(path)
     try:
         fits = content["fit"]
@@ -114,7 +118,7 @@ def _trial(name: str) -> tuple[dict[str, Any], Commander]:
 
 
 def trials(number: int) -> dict[str, int]:
-    """The games to play under the fit with this number. A set's legal orders take turns."""
+    """How many games of each trial this fit plays. A set of reforms cycles through its orders."""
     games = dict.fromkeys(TACTICS, TRIAL_GAMES) | {"historical": BASE_GAMES}
     games |= {f"mechanisation={year}": TRIAL_GAMES for year in MECHANISATION_YEARS}
     sets: dict[frozenset[str], list[str]] = {}
@@ -131,7 +135,7 @@ def trials(number: int) -> dict[str, int]:
 def campaigns(game: Vietnam, trial: str, games: int, seed: int) -> list[str]:
     """Each game's quarters and ending, as "34s". They are the games that `simulate` would play.
 
-    `simulate` first rehearses the rules, which would double the cost of batches this small.
+    `simulate` first plays trial games to check the rules, which would double the cost of so few.
     """
     changes, bot = _trial(trial)
     play = SamplingPlay(dataclasses.replace(game, **changes) if changes else game, [bot, bot])

@@ -3,23 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamelab.chance import checks
+from gamelab.games.vietnam import data
 from gamelab.games.vietnam.data import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
 from gamelab.games.vietnam.models import REFORMS, is_legal
-from gamelab.games.vietnam.state import (
-    AIR,
-    ATTACK,
-    DEFENCE,
-    FREE_WORLD,
-    NO_REFORM,
-    War,
-    stacks,
-)
-
-if TYPE_CHECKING:
-    from gamelab.games.vietnam.game import Vietnam
+from gamelab.games.vietnam.rules import Rules, guards
+from gamelab.games.vietnam.state import AIR, ATTACK, DEFENCE, FREE_WORLD, NO_REFORM, War, stacks
 
 REFORMER = REFORMS[:4]
 #: Under historical tactics an ARVN unit with this morale or less is left as a garrison.
@@ -33,12 +24,14 @@ _last: tuple[Any, ...] = (None, None, None, {})
 class Commander:
     """A bot for either side. Its options change only how it plays the Free World.
 
-    It takes `reforms` in order, one a year from 1965. Its better units seek out the enemy while
-    the rest hold, with air support if `air`; with `pacify`, every unit keeps to its first post,
-    holding a city or pacifying the countryside.
+    As the Free World its better units seek out the enemy while the rest hold. As National
+    Liberation it spreads over the open provinces, masses what is left against one that is guarded,
+    refits at half strength, and fights only at even odds or better.
 
-    As National Liberation it spreads over the open provinces, masses what is left against one
-    that is guarded, refits at half strength, and fights only at even odds or better.
+    Args:
+        reforms: Taken in this order, one a year from 1965.
+        air: Whether it fights with air support.
+        pacify: Every unit keeps to its first post, holding a city or pacifying the countryside.
 
     >>> Commander(reforms=["ARVN Reform", "Market Reform"], air=False).reforms
     ('ARVN Reform', 'Market Reform')
@@ -67,8 +60,9 @@ class Commander:
             position, game, bot, plan = _last
             if position is not war or game is not play.game or bot is not self:
                 side = _liberate if play.seat != FREE_WORLD else _post if self.pacify else _search
-                plan = side(play.game, war)
-                _last = war, play.game, self, plan
+                game = play.game
+                plan = side(game, war, _routes(game.theatre, game.normal_move, game.strategic_move))
+                _last = war, game, self, plan
             return plan.get(first.unit, first)
         if first == NO_REFORM:
             return next((reform for reform in self.reforms if reform in options), first)
@@ -80,7 +74,7 @@ class Commander:
     unwrapped = __call__
 
 
-def _declines(game: "Vietnam", war: War, action: str, province: str) -> bool:
+def _declines(game: Rules, war: War, action: str, province: str) -> bool:
     """National Liberation attacks only at even odds or better, and evades only at worse."""
     places, points, operations = war.places, war.points, war.operations
     units, attacking = game.theatre.units, action == ATTACK
@@ -100,9 +94,9 @@ def _declines(game: "Vietnam", war: War, action: str, province: str) -> bool:
 class _Routes:
     """What each unit can reach from each area, worked out once for all games on a map."""
 
-    def __init__(self, game: "Vietnam") -> None:
-        self.theatre, self.orders = game.theatre, game._orders
-        provinces = self.theatre.provinces
+    def __init__(self, theatre: data.Theatre, normal: int, strategic: int) -> None:
+        self.theatre, self.orders = theatre, data.orders(theatre, normal, strategic)
+        provinces = theatre.provinces
         self.reach = [
             {
                 area: {o.to: o for o in options if o.operation == NORMAL and o.to in provinces}
@@ -119,16 +113,7 @@ class _Routes:
         return min(moves, key=lambda order: far[order.to])
 
 
-_ROUTES: dict[int, _Routes] = {}
-
-
-def _routes(game: "Vietnam") -> _Routes:
-    # A _Routes keeps its table of orders alive, so that table's id cannot be reused.
-    if (key := id(game._orders)) not in _ROUTES:
-        if len(_ROUTES) >= 32:
-            _ROUTES.clear()
-        _ROUTES[key] = _Routes(game)
-    return _ROUTES[key]
+_routes = lru_cache(maxsize=32)(_Routes)
 
 
 def _best(reach: Iterable[str], worth: Mapping[str, float]) -> str:
@@ -140,14 +125,14 @@ def _best(reach: Iterable[str], worth: Mapping[str, float]) -> str:
     return best
 
 
-def _liberate(game: "Vietnam", war: War) -> Plan:
-    theatre, routes, places, points = game.theatre, _routes(game), war.places, war.points
-    full, plan, spare = game._full(war.year), {}, []
-    worth: dict[str, float] = dict(game._weights)
+def _liberate(game: Rules, war: War, routes: _Routes) -> Plan:
+    theatre, places, points = game.theatre, war.places, war.points
+    full, plan, spare = game.tables.full[war.year], {}, []
+    worth: dict[str, float] = dict(game.tables.weights)
     guarded = {}
     for province, stack in stacks(theatre.free_world, places, points).items():
         strength = sum(map(points.__getitem__, stack))
-        if game._guards(province, stack, war.operations):
+        if guards(game, province, stack, war.operations):
             guarded[province] = strength
             del worth[province]
         else:
@@ -179,11 +164,11 @@ def _liberate(game: "Vietnam", war: War) -> Plan:
     return plan
 
 
-def _search(game: "Vietnam", war: War) -> Plan:
-    theatre, routes, places, points = game.theatre, _routes(game), war.places, war.points
+def _search(game: Rules, war: War, routes: _Routes) -> Plan:
+    theatre, places, points = game.theatre, war.places, war.points
     unmatched: dict[str, int] = {}
     for i in theatre.liberation:
-        if points[i] and (place := places[i]) in game._weights:
+        if points[i] and (place := places[i]) in game.tables.weights:
             unmatched[place] = unmatched.get(place, 0) + points[i]
     plan = {}
     for i in theatre.free_world:
@@ -203,8 +188,8 @@ def _search(game: "Vietnam", war: War) -> Plan:
     return plan
 
 
-def _post(game: "Vietnam", war: War) -> Plan:
-    theatre, routes, plan = game.theatre, _routes(game), {}
+def _post(game: Rules, war: War, routes: _Routes) -> Plan:
+    theatre, plan = game.theatre, {}
     for i in theatre.free_world:
         name, _, post, _ = theatre.units[i]
         if war.places[i] == post:

@@ -3,9 +3,8 @@
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from gamelab._datafiles import Folder, blaming, one_of, paths, table
-from gamelab._files import read_toml
 from gamelab.chance import checks
+from gamelab.gamedata import Folder, blaming, one_of, paths, read_toml, table
 from gamelab.maps import Map, read_map
 
 NORMAL, STRATEGIC, HOLD, PACIFY = "normal", "strategic", "hold", "pacify"
@@ -84,12 +83,7 @@ def orders(theatre: Theatre, normal: int, strategic: int) -> list[dict[str, tupl
 
 def read_theatre(folder: Folder) -> Theatre:
     """The theatre in a copy of data/vietnam, or else the bundled one. Errors name the file."""
-    return _bundled() if folder is None else _read(folder)
-
-
-@cache
-def _bundled() -> Theatre:
-    return _read(None)
+    return _bundled(None) if folder is None else _read(folder)
 
 
 def _read(folder: Folder) -> Theatre:
@@ -102,6 +96,9 @@ def _read(folder: Folder) -> Theatre:
         units, capital = _forces(content, board)
     with blaming(map_path):
         return Theatre(board, units, capital)
+
+
+_bundled = cache(_read)
 
 
 def _forces(content: dict[str, Any], board: Map) -> tuple[tuple[Unit, ...], str]:

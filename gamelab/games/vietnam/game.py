@@ -1,26 +1,13 @@
-"""The campaign: its knobs, the sequence of a quarter, politics and victory."""
+"""The campaign: the sequence of a quarter, politics and victory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
-from gamelab.engine import Bot, End, Game, Play, knob
+from gamelab.engine import Bot, End, Play
 from gamelab.games.vietnam import bots
-from gamelab.games.vietnam.data import (
-    ALLIED,
-    ARVN,
-    BASES,
-    CITY,
-    HOLD,
-    PACIFY,
-    Order,
-    Theatre,
-    orders,
-    read_theatre,
-)
+from gamelab.games.vietnam.data import BASES, HOLD
 from gamelab.games.vietnam.models import LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, open_reforms
-from gamelab.games.vietnam.rules import Fighting
+from gamelab.games.vietnam.rules import Fighting, Rules
 from gamelab.games.vietnam.state import (
     FIRST_YEAR,
     FREE_WORLD,
@@ -38,17 +25,16 @@ SURVIVAL = End(FREE_WORLD, scores=(1, 0))
 ORDINARY, DECISIVE = End(LIBERATION, scores=(0, 1)), End(LIBERATION, scores=(0, 2))
 
 
-def _guess(default: Any, low: float, high: float) -> Any:
-    return knob(default, low, high, assumed=True)
-
-
 @dataclass(frozen=True)
-class Vietnam(Game):
+class Vietnam(Rules):
     """A reconstruction of Neil Thomas's campaign. Seat 0 is the Free World, 1 National Liberation.
 
     A quarter is four steps: National Liberation moves and attacks, then the Free World does.
-    A decisive victory scores 2 and any other 1. `mechanisation=1976` means never. `folder` is
-    your own copy of data/vietnam.
+    A decisive victory scores 2 and any other 1. `gl.knobs(Vietnam())` lists the assumed numbers.
+
+    Args:
+        mechanisation: The year in which the North's army is mechanised; 1976 means never.
+        folder: Your own copy of data/vietnam.
 
     >>> import gamelab as gl
     >>> game = Vietnam()
@@ -56,106 +42,11 @@ class Vietnam(Game):
     0.0
     """
 
-    mechanisation: int = knob(1970, FIRST_YEAR, 1976)
-
-    # Strength points, and what the dice do with them.
-    us_strength: int = _guess(6, 5, 8)
-    arvn_strength: int = _guess(3, 2, 4)
-    nlf_strength: int = _guess(2, 2, 3)
-    pavn_strength: int = _guess(3, 2, 4)
-    mechanised_strength: int = _guess(5, 5, 7)
-    shaken_strength: float = knob(0.5, choices=(0.25, 0.5, 0.75), assumed=True)
-    hit_faces: int = _guess(1, 1, 2)
-    air_dice: int = _guess(3, 2, 5)
-    search_arvn: int = _guess(2, 1, 2)
-    search_us: int = _guess(3, 2, 4)
-    search_airborne: int = _guess(4, 4, 5)
-
-    # Areas moved, and points regained, in a quarter.
-    normal_move: int = _guess(1, 1, 2)
-    strategic_move: int = _guess(3, 3, 5)
-    refit: int = _guess(2, 1, 3)
-    replacements: int = _guess(3, 1, 5)
-
-    # Morale, for each province occupied, air strike, point lost and enemy point removed.
-    starting_morale: int = _guess(60, 50, 70)
-    occupation_cost_south: float = _guess(0.1, 0.02, 0.25)
-    occupation_cost_us: float = _guess(0.1, 0.02, 0.25)
-    city_weight: int = _guess(2, 1, 3)
-    #: Whether a city's holding garrison must be destroyed first, as pacifying troops must.
-    garrisons_guard: bool = knob(False, choices=(False, True), assumed=True)
-    air_cost_south: float = _guess(0.19, 0.02, 0.4)
-    air_cost_us: float = _guess(0.1, 0.02, 0.4)
-    loss_cost_south: float = _guess(0.24, 0.05, 0.5)
-    loss_cost_us: float = _guess(0.6, 0.2, 1.0)
-    #: Below zero, the other reading: the killing itself loses support.
-    body_count_south: float = _guess(0.05, -0.1, 0.3)
-    body_count_us: float = _guess(0.05, -0.1, 0.3)
-
-    # Politics.
-    withdrawal_step: int = _guess(10, 7, 15)
-    unrest_below: int = _guess(15, 5, 30)
-    coup_faces: int = _guess(2, 1, 3)
-    coup_cost: int = _guess(5, 2, 8)
-    phoenix_gain: int = _guess(10, 5, 15)
-    phoenix_loss: int = _guess(5, 2, 10)
-    phoenix_backfire_faces: int = _guess(2, 1, 3)
-    no_bombing_gain: int = _guess(5, 2, 10)
-    purge_gain: int = _guess(1, 1, 2)
-    arvn_dismay: int = _guess(1, 1, 2)
-    market_gain: int = _guess(15, 10, 25)
-    market_faces: int = _guess(3, 2, 4)
-    low_tech_strength: float = knob(0.5, choices=(0.25, 0.5, 0.75), assumed=True)
-
-    folder: str | None = None
-    players = 2
-
-    def __post_init__(self) -> None:
-        self.check_knobs()
-        self.theatre  # noqa: B018  (a broken file is refused now, not in the middle of a game)
-
-    @cached_property
-    def theatre(self) -> Theatre:
-        """The `map`, its `provinces` and the `units`."""
-        return read_theatre(self.folder)
-
-    @cached_property
-    def _orders(self) -> list[dict[str, tuple[Order, ...]]]:
-        return orders(self.theatre, self.normal_move, self.strategic_move)
-
-    @cached_property
-    def _weights(self) -> dict[str, int]:
-        terrain = self.theatre.terrain
-        return {p: self.city_weight if terrain[p] == CITY else 1 for p in self.theatre.provinces}
-
-    @cached_property
-    def _search_faces(self) -> tuple[int, ...]:
-        faces = {"airborne": self.search_airborne, "us": self.search_us, "rangers": self.search_us}
-        return tuple(faces.get(unit.kind, self.search_arvn) for unit in self.theatre.units)
-
-    @cached_property
-    def _establishments(self) -> list[tuple[int, ...]]:
-        full = dict.fromkeys(ALLIED, self.us_strength) | dict.fromkeys(ARVN, self.arvn_strength)
-        full["nlf"] = self.nlf_strength
-        return [
-            tuple(full.get(unit.kind, pavn) for unit in self.theatre.units)
-            for pavn in (self.pavn_strength, self.mechanised_strength)
-        ]
-
-    def _full(self, year: int) -> tuple[int, ...]:
-        return self._establishments[year >= self.mechanisation]
-
-    def _guards(self, province: str, defenders: list[int], operations: Sequence[str]) -> bool:
-        """Whether these defenders must all be destroyed before the province is occupied."""
-        if self.theatre.terrain[province] == CITY:
-            return self.garrisons_guard and HOLD in [operations[i] for i in defenders]
-        return operations[defenders[0]] == PACIFY and all(
-            operations[i] == PACIFY for i in defenders
-        )
-
     def start(self) -> War:
         morale, places = float(self.starting_morale), tuple(u.at for u in self.theatre.units)
-        return War(0, 0, morale, morale, (), places, self._full(FIRST_YEAR), (HOLD,) * len(places))
+        return War(
+            0, 0, morale, morale, (), places, self.tables.full[FIRST_YEAR], (HOLD,) * len(places)
+        )
 
     def step(self, war: War, play: Play) -> War | End:
         if war.phase == 0:
@@ -198,7 +89,7 @@ class Vietnam(Game):
         return self.coup_cost * coup
 
     def _move(self, war: War, play: Play, side: int) -> War:
-        theatre, open_to, choose = self.theatre, self._orders, play.choose
+        theatre, open_to, choose = self.theatre, self.tables.orders, play.choose
         places, points, operations = list(war.places), list(war.points), list(war.operations)
         for i in theatre.liberation if side == LIBERATION else theatre.free_world:
             if points[i]:
@@ -206,7 +97,7 @@ class Vietnam(Game):
             else:
                 operations[i] = HOLD
         if side == LIBERATION:
-            full = self._full(war.year)
+            full = self.tables.full[war.year]
             for i in theatre.liberation:
                 if operations[i] != HOLD:
                     continue
@@ -233,9 +124,9 @@ class Vietnam(Game):
         leaving = int((self.starting_morale - now.us) // self.withdrawal_step)
         for i in self.theatre.allied[::-1][: max(leaving, 0)]:
             now.places[i], now.points[i] = WITHDRAWN, 0
-        full = self._full(year)
+        full = self.tables.full[year]
         self._replace_losses(now.places, now.points, full)
-        if (coming := self._full(FIRST_YEAR + quarter // 4)) is not full:
+        if (coming := self.tables.full[FIRST_YEAR + quarter // 4]) is not full:
             for i in self.theatre.liberation:
                 now.points[i] += coming[i] - full[i] if now.points[i] else 0
         return now.result(quarter, 0)

@@ -4,8 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, binomial, checks
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Dist, Numbers, batched, binomial, checks
 
 REFORMS = ("Phoenix", "No Bombing", "ARVN Reform", "Market Reform", "Low Tech")
 PHOENIX, NO_BOMBING, ARVN_REFORM, MARKET_REFORM, LOW_TECH = REFORMS
@@ -27,7 +26,7 @@ def arvn_strength(morale: Numbers = 2) -> Dist:
 
 @batched
 def hits(dice: Numbers = 6, hit_faces: Numbers = 1) -> Dist:
-    """Strength points removed by this many dice. Part of a die has that part of the chance.
+    """Points removed by d6s that each hit on `hit_faces` faces. Half a die has half the chance.
 
     >>> round(hits(1.5).mean(), 4)
     0.25
@@ -40,7 +39,11 @@ def hits(dice: Numbers = 6, hit_faces: Numbers = 1) -> Dist:
 
 @batched
 def arvn_hits(morale: Numbers = 2, stance: Numbers = 1, strength: Numbers = 3) -> Dist:
-    """Hits by one ARVN unit. `stance` is 1 attacking, 2 holding and 0.5 pacifying.
+    """Hits by one ARVN unit, which rolls `strength` times `stance` dice, or half that if shaken.
+
+    Args:
+        morale: As for `arvn_strength`.
+        stance: 1 attacking, 2 holding and 0.5 pacifying.
 
     >>> round(arvn_hits(morale=3, stance=2).mean(), 4)
     0.75
@@ -55,7 +58,11 @@ def arvn_hits(morale: Numbers = 2, stance: Numbers = 1, strength: Numbers = 3) -
 def air_gain(
     dice: Numbers = 6, enemy: Numbers = 2, air_dice: Numbers = 3, hit_faces: Numbers = 1
 ) -> Numbers:
-    """The mean extra losses that air support causes to an enemy with this many points to lose.
+    """The mean extra losses that air support causes.
+
+    Args:
+        dice: Those rolled without it. It adds `air_dice`, and all hit on `hit_faces` faces.
+        enemy: The strength points that the enemy has to lose.
 
     >>> round(air_gain(enemy=20), 4)
     0.5

@@ -1,20 +1,24 @@
-"""The two combat phases: attacks, searches, morale rolls, air support and losses."""
+"""The knobs, and the two combat phases: attacks, searches, morale rolls, air and losses."""
 
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
-from gamelab.engine import Play
-from gamelab.games.vietnam import models
-from gamelab.games.vietnam.data import ALLIED, BASES, HOLD, NORMAL
+from gamelab.engine import Game, Play, knob
+from gamelab.games.vietnam import data, models
+from gamelab.games.vietnam.data import ALLIED, ARVN, BASES, CITY, HOLD, NORMAL, PACIFY, Theatre
 from gamelab.games.vietnam.models import ARVN_REFORM, LOW_TECH, NO_BOMBING
 from gamelab.games.vietnam.state import (
     AIR,
     ATTACK,
     DEFENCE,
     EVADE,
+    FIRST_YEAR,
     FREE_WORLD,
     LIBERATION,
     NO_AIR,
+    QUARTERS,
     SCATTERED,
     STAND,
     WAIT,
@@ -23,10 +27,110 @@ from gamelab.games.vietnam.state import (
     stacks,
 )
 
-if TYPE_CHECKING:
-    from gamelab.games.vietnam.game import Vietnam
-
+_YEARS = range(FIRST_YEAR, FIRST_YEAR + QUARTERS // 4 + 1)
 hits = lru_cache(maxsize=4096)(models.hits)
+
+
+def _guess(default: Any, low: float, high: float) -> Any:
+    return knob(default, low, high, assumed=True)
+
+
+@dataclass(frozen=True)
+class Rules(Game):
+    """The knobs of `Vietnam`, and what follows from them."""
+
+    mechanisation: int = knob(1970, FIRST_YEAR, 1976)
+
+    # Strength points, and what the dice do with them.
+    us_strength: int = _guess(6, 5, 8)
+    arvn_strength: int = _guess(3, 2, 4)
+    nlf_strength: int = _guess(2, 2, 3)
+    pavn_strength: int = _guess(3, 2, 4)
+    mechanised_strength: int = _guess(5, 5, 7)
+    shaken_strength: float = knob(0.5, choices=(0.25, 0.5, 0.75), assumed=True)
+    hit_faces: int = _guess(1, 1, 2)
+    air_dice: int = _guess(3, 2, 5)
+    search_arvn: int = _guess(2, 1, 2)
+    search_us: int = _guess(3, 2, 4)
+    search_airborne: int = _guess(4, 4, 5)
+
+    # Areas moved, and points regained, in a quarter.
+    normal_move: int = _guess(1, 1, 2)
+    strategic_move: int = _guess(3, 3, 5)
+    refit: int = _guess(2, 1, 3)
+    replacements: int = _guess(3, 1, 5)
+
+    # Morale, for each province occupied, air strike, point lost and enemy point removed.
+    starting_morale: int = _guess(60, 50, 70)
+    occupation_cost_south: float = _guess(0.1, 0.02, 0.25)
+    occupation_cost_us: float = _guess(0.1, 0.02, 0.25)
+    city_weight: int = _guess(2, 1, 3)
+    #: Whether a city's holding garrison must be destroyed first, as pacifying troops must.
+    garrisons_guard: bool = knob(False, choices=(False, True), assumed=True)
+    air_cost_south: float = _guess(0.19, 0.02, 0.4)
+    air_cost_us: float = _guess(0.1, 0.02, 0.4)
+    loss_cost_south: float = _guess(0.24, 0.05, 0.5)
+    loss_cost_us: float = _guess(0.6, 0.2, 1.0)
+    #: Below zero, the other reading: the killing itself loses support.
+    body_count_south: float = _guess(0.05, -0.1, 0.3)
+    body_count_us: float = _guess(0.05, -0.1, 0.3)
+
+    # Politics.
+    withdrawal_step: int = _guess(10, 7, 15)
+    unrest_below: int = _guess(15, 5, 30)
+    coup_faces: int = _guess(2, 1, 3)
+    coup_cost: int = _guess(5, 2, 8)
+    phoenix_gain: int = _guess(10, 5, 15)
+    phoenix_loss: int = _guess(5, 2, 10)
+    phoenix_backfire_faces: int = _guess(2, 1, 3)
+    no_bombing_gain: int = _guess(5, 2, 10)
+    purge_gain: int = _guess(1, 1, 2)
+    arvn_dismay: int = _guess(1, 1, 2)
+    market_gain: int = _guess(15, 10, 25)
+    market_faces: int = _guess(3, 2, 4)
+    low_tech_strength: float = knob(0.5, choices=(0.25, 0.5, 0.75), assumed=True)
+
+    folder: str | None = None
+    players = 2
+
+    def __post_init__(self) -> None:
+        self.check_knobs()
+        self.theatre  # noqa: B018  (a broken file is refused now, not in the middle of a game)
+
+    @cached_property
+    def theatre(self) -> Theatre:
+        """The `map`, its `provinces` and the `units`."""
+        return data.read_theatre(self.folder)
+
+    @cached_property
+    def tables(self) -> "Tables":
+        """What the rules and the bundled bots look up. Its content may change between releases."""
+        return Tables(self)
+
+
+class Tables:
+    def __init__(self, game: Rules) -> None:
+        theatre, kinds = game.theatre, [unit.kind for unit in game.theatre.units]
+        self.orders = data.orders(theatre, game.normal_move, game.strategic_move)
+        #: By province, how many times its occupation counts against morale.
+        self.weights = {
+            p: game.city_weight if theatre.terrain[p] == CITY else 1 for p in theatre.provinces
+        }
+        faces = {"airborne": game.search_airborne, "us": game.search_us, "rangers": game.search_us}
+        self.search_faces = [faces.get(kind, game.search_arvn) for kind in kinds]
+        points = dict.fromkeys(ALLIED, game.us_strength) | dict.fromkeys(ARVN, game.arvn_strength)
+        points["nlf"] = game.nlf_strength
+        early = tuple(points.get(kind, game.pavn_strength) for kind in kinds)
+        late = tuple(points.get(kind, game.mechanised_strength) for kind in kinds)
+        #: By year, each unit's full strength.
+        self.full = {year: early if year < game.mechanisation else late for year in _YEARS}
+
+
+def guards(game: Rules, province: str, defenders: list[int], operations: Sequence[str]) -> bool:
+    """Whether these defenders must all be destroyed before the province is occupied."""
+    if game.theatre.terrain[province] == CITY:
+        return game.garrisons_guard and HOLD in [operations[i] for i in defenders]
+    return operations[defenders[0]] == PACIFY and all(operations[i] == PACIFY for i in defenders)
 
 
 @cache
@@ -36,14 +140,14 @@ def actions(province: str, *words: str) -> tuple[Action, ...]:
 
 @cache
 def shifted(change: int) -> dict[int, int]:
-    """Each ARVN morale after the reforms, kept from 1 to 4."""
+    """What each ARVN morale becomes when reforms add `change` to it: never outside 1 to 4."""
     return {morale: min(max(morale + change, 1), 4) for morale in range(1, 5)}
 
 
 class Fighting:
     """A working copy of the position, for one combat phase."""
 
-    def __init__(self, game: "Vietnam", war: War, play: Play) -> None:
+    def __init__(self, game: Rules, war: War, play: Play) -> None:
         self.game, self.war, self.play, self.units = game, war, play, game.theatre.units
         self.south, self.us = war.south, war.us
         self.places, self.points = list(war.places), list(war.points)
@@ -67,7 +171,7 @@ class Fighting:
             if not attackers:
                 continue
             if defenders := self.free_world.get(province):
-                guarded = game._guards(province, defenders, operations)
+                guarded = guards(game, province, defenders, operations)
                 if play.choose(LIBERATION, actions(province, ATTACK, WAIT)).action == ATTACK:
                     air = AIR in self.support and self.support_in(province) == AIR
                     self.battle(defenders, attackers, air)
@@ -92,7 +196,7 @@ class Fighting:
             enemy = self.liberation[province]
             light = [i for i in enemy if self.units[i].kind == "nlf"] if mechanised else enemy
             if light and play.choose(LIBERATION, actions(province, EVADE, STAND)).action == EVADE:
-                if play.roll("d6") > max([game._search_faces[i] for i in searchers]):
+                if play.roll("d6") > max([game.tables.search_faces[i] for i in searchers]):
                     enemy = [i for i in enemy if i not in light]
                 for i in light:
                     operations[i] = SCATTERED
@@ -148,7 +252,7 @@ class Fighting:
         return count
 
     def occupy(self, provinces: tuple[str, ...]) -> None:
-        weight = sum([self.game._weights[province] for province in provinces])
+        weight = sum([self.game.tables.weights[province] for province in provinces])
         self.south -= self.game.occupation_cost_south * weight
         self.us -= self.game.occupation_cost_us * weight
         self.play.tally("provinces occupied", len(provinces))

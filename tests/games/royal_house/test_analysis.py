@@ -7,7 +7,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.games import royal_house as rh
-from gamelab.games.royal_house import data, records
+from gamelab.games.royal_house import analysis, data
 from gamelab.games.royal_house.analysis import Watched
 
 
@@ -58,7 +58,7 @@ def test_blocs_match_the_maps_groups():
         largest = [len(each[0]) if each else 0 for each in groups]
         assert game.blocs(units) == pytest.approx((sum(map(len, groups)) / 5, sum(largest) / 5))
         assert sorted(game.scattered(units)) == sorted(units)
-        assert game._scores(game.scattered(units)) == game._scores(units)
+        assert game.tables.scores(game.scattered(units), 5) == game.tables.scores(units, 5)
 
 
 def test_watching_leaves_the_games_alone():
@@ -72,7 +72,7 @@ def test_watching_leaves_the_games_alone():
 @pytest.mark.parametrize("bots", ["greedy", "collector among greedy"])
 def test_the_stored_study_is_current(bots):
     stored = rh.study().query("game == '10 rounds' and bots == @bots")
-    fresh = records.rows("10 rounds", bots)
+    fresh = analysis.study_rows("10 rounds", bots)
     assert stored["measure"].tolist() == fresh["measure"].tolist()
     figures = ["value", "low", "high", "games"]
     assert stored[figures].to_numpy() == pytest.approx(fresh[figures].to_numpy(), abs=2e-4)
@@ -83,8 +83,8 @@ def test_broken_data_files_are_named(tmp_path, monkeypatch):
     folder.mkdir()
     (folder / "titles.toml").write_text('[assumed]\ndropped = ["Wales"]')
     (folder / "studied.csv").write_text("# format 2\n")
-    for module in (data, records):
-        monkeypatch.setattr(module, "bundled", lambda name: tmp_path)
+    monkeypatch.setattr(data, "bundled", lambda name: tmp_path)
+    monkeypatch.setattr(analysis, "STUDY", analysis.STUDY._replace(path=folder / "studied.csv"))
     with pytest.raises(ValueError, match=r"titles\.toml: for titles=29, dropped"):
         data._resized(europe, 29)
     with pytest.raises(ValueError, match=r"studied\.csv is not in format 1"):

@@ -1,3 +1,5 @@
+import runpy
+import sys
 from collections import Counter
 
 import matplotlib.pyplot as plt
@@ -6,18 +8,38 @@ import pandas as pd
 import pytest
 
 import gamelab as gl
+from gamelab.chance import percent
 from gamelab.games import ur
-from gamelab.games.ur import Ur, records
+from gamelab.games.ur import Ur
+from gamelab.games.ur.analysis import STUDY
 
 
-def test_the_small_stored_rows_are_recomputed(tmp_path):
-    records.main(["classic 2", "warchief 2", "--to", str(tmp_path / "solved.csv")])
+def test_the_small_stored_rows_are_recomputed(tmp_path, monkeypatch):
+    arguments = ["ur", "classic 2", "warchief 2", "--to", str(tmp_path / "solved.csv")]
+    monkeypatch.setattr(sys, "argv", arguments)
+    runpy.run_module("gamelab.games.ur", run_name="__main__")
     fresh = pd.read_csv(tmp_path / "solved.csv", comment="#", index_col=[0, 1]).sort_index()
     pd.testing.assert_frame_equal(fresh, ur.study().loc[["classic 2", "warchief 2"]], rtol=1e-8)
 
 
-def test_the_stored_classic_game_has_the_published_figures():
-    assert set(ur.study().index.levels[0]) == set(records.studied())
+#: Total rolls and captures in 20 seeded games, played by the rules that made solved.csv.
+PLAYED = {
+    "classic 2": [742, 34],
+    "warchief 2": [712, 46],
+    "frags 1": [1053, 24],
+    "classic 7": [3390, 413],
+    "long 7": [3523, 383],
+    "prison 5": [2494, 210],
+    "warchief 5": [2048, 216],
+}
+
+
+def test_the_stored_study_is_of_todays_rules_and_has_the_published_figures():
+    games, seated = STUDY.games(), [ur.greedy, gl.bots.random]
+    assert set(ur.study().index.levels[0]) == set(games)
+    for name, game in games.items():
+        table = gl.simulate(game, seated, games=20, seed=1, general=True).table
+        assert table[["length", "captures"]].sum().tolist() == PLAYED[name], f"regenerate {name}"
     rows = ur.study().loc["classic 7"]
     assert rows.value["first player"] == pytest.approx(0.515404732509, abs=1e-9)
     assert rows.value["length"] == pytest.approx(209.8, abs=1)
@@ -56,7 +78,7 @@ def test_a_drawn_position_labels_each_move():
     position = game.position((3, 8), (6,))
     worths = gl.solve(game).options(position, [3])
     ax = ur.draw(game, position, 3, worths=worths)
-    assert {f"{x:.1%}" for x in worths.values()} <= {text.get_text() for text in ax.texts}
+    assert {percent(x) for x in worths.values()} <= {text.get_text() for text in ax.texts}
     assert len(worths) == 2
     plt.close("all")
 

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import gamelab as gl
 from gamelab.engine import measures
 from gamelab.games import ur
 from gamelab.games.ur import Ur, bots
+from gamelab.games.ur.compiled import backend, rollouts, tablebase
 
 SMALL = ur.Board(5, (2, 4), (1, 3))
 READINGS = [
@@ -157,3 +159,47 @@ def test_what_a_compiled_solution_has_not_counted_is_never_shown_as_zero():
     assert gl.sweep(small, {"pieces": [1]}, using=gl.solve)["length"].isna().all()
     asked = gl.sweep(small, {"pieces": [1]}, using=gl.solve, of="length")
     assert asked["length"][0] == pytest.approx(gl.solve(small, general=True).length.mean())
+
+
+@pytest.fixture
+def run_with(monkeypatch, tmp_path):
+    """Runs a call from an empty cache, as if on four cores, and counts each kernel's threads."""
+    monkeypatch.setattr(backend, "cpu_count", lambda: 4)
+    monkeypatch.setattr(backend, "_BATCH", 500)
+    monkeypatch.setattr(tablebase, "THREADED_FROM", 0)
+    threads, folders = {}, itertools.count()
+
+    def watch(module, name):
+        real = getattr(module, name)
+
+        def watched(*arguments):
+            threads.setdefault(name, set()).add(threading.current_thread().name)
+            return real(*arguments)
+
+        monkeypatch.setattr(module, name, watched)
+
+    watch(tablebase, "sweep")
+    watch(rollouts, "play")
+
+    def run(call, *arguments, **options):
+        monkeypatch.setenv("GAMELAB_CACHE", str(tmp_path / str(next(folders))))
+        threads.clear()
+        return call(*arguments, **options), {name: len(seen) for name, seen in threads.items()}
+
+    return run
+
+
+def test_jobs_limits_the_threads_of_a_solve_and_changes_no_figure(run_with):
+    for jobs, allowed in {1: [1], 2: [1, 2], None: [2, 3, 4]}.items():
+        best, threads = run_with(gl.solve, Ur("classic", 2), jobs=jobs)
+        assert threads["sweep"] in allowed
+        assert best.win[0] == pytest.approx(0.518572907, abs=1e-9)
+
+
+def test_jobs_limits_the_threads_of_a_simulation_and_changes_no_game(run_with):
+    arguments = gl.simulate, Ur("classic", 2), [ur.perfect, ur.expectimax]
+    alone, threads = run_with(*arguments, jobs=1)
+    assert threads == {"sweep": 1, "play": 1}
+    shared, threads = run_with(*arguments, jobs=3)
+    assert set(threads.values()) <= {2, 3}
+    assert shared.table.equals(alone.table)

@@ -33,11 +33,11 @@ def solve(monkeypatch):
             if (a, b) == stop_at:
                 raise KeyboardInterrupt
             done.append((a, b))
-            real(self, a, b, *rest)
+            return real(self, a, b, *rest)
 
         monkeypatch.setattr(tablebase.Tables, "_solve_pair", counting)
         solved = tablebase.Tables(game)
-        solved.solve()
+        assert solved.solve(2)
         if game == GAME:
             assert (1 + solved.layers[2, 2][0]) / 2 == pytest.approx(0.518572907, abs=1e-9)
             assert isinstance(solved.layers[2, 2], np.memmap)
@@ -85,7 +85,7 @@ def test_a_layer_of_other_rules_is_recomputed(solve, cache_folder):
 def test_a_solve_that_cannot_fit_says_so_first(monkeypatch, cache_folder):
     monkeypatch.setattr(tablebase.psutil, "virtual_memory", lambda: SimpleNamespace(available=1e9))
     with pytest.raises(ValueError, match=r"2,111,406,149 positions.*16\.9 GB of disk"):
-        tablebase.Tables(Ur(prison=2)).solve()
+        tablebase.Tables(Ur(prison=2)).solve(1)
     assert not cache_folder.exists()
 
 
@@ -138,7 +138,7 @@ def held_by_another_process(*paths):
 
 def solved_layers():
     solved = tablebase.Tables(GAME)
-    solved.solve()
+    assert solved.solve(2)
     return solved.layers
 
 

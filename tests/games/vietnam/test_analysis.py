@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import gamelab as gl
@@ -27,6 +28,9 @@ def test_stored_games_are_what_simulate_plays(found, setting):
 
 def test_the_fits_hold_on_fresh_dice(found):
     assert 33 <= found.games[found.games.trial == "historical"].quarters.mean() <= 36
+    games = map(found.game, range(len(found.settings)))
+    played = [analysis.campaigns(game, "historical", 2, seed) for seed, game in enumerate(games)]
+    assert 33 <= np.mean([int(code[:-1]) for codes in played for code in codes]) <= 36
 
 
 def test_a_study_can_be_made_again(found, tmp_path, monkeypatch):

@@ -1,1 +1,1 @@
-"""Compiled stand-ins for `solve` and `simulate`. Only `Ur._kernel` imports them."""
+"""Compiled stand-ins for `solve` and `simulate`. They need numba, so they load on first use."""

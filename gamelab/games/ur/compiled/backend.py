@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,37 +10,28 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from gamelab import _cache
-from gamelab.chance.checks import Array
-from gamelab.engine import (
-    BestBot,
-    Bot,
-    End,
-    Limits,
-    PlayedGames,
-    TooLarge,
-    bots,
-    progress,
-)
+from gamelab.chance import Array
+from gamelab.engine import BestBot, Bot, End, Limits, PlayedGames, TooLarge, bots, progress
+from gamelab.gamedata import cache_folder
 from gamelab.games.ur import bots as ur_bots
 from gamelab.games.ur.compiled import rollouts
-from gamelab.games.ur.compiled.index import build_index, fits
+from gamelab.games.ur.compiled.index import Index, build_index, fits
 from gamelab.games.ur.compiled.tablebase import Tables
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
 
 _BATCH = 5000
+#: The bots that have compiled twins, in the order of their numbers in `rollouts`.
+_TWINNED = [bots.random, ur_bots.greedy, ur_bots.expectimax, ur_bots.perfect]
 
 
-class Kernel:
-    def __init__(self, game: Ur) -> None:
-        self.game = game
+@dataclass
+class UrBackend:
+    game: Ur
 
     def solve(self, jobs: int | None) -> "Values | None":
         game = self.game
-        if not fits(game):
-            return None
-        if game.frags:
+        if fits(game) and game.frags:
             # Boards, times turns, times leads. In a short game most boards are out of reach.
             states = Tables(game).size(game.pieces, game.pieces) * 2 * game.turns**2
             if game.turns > 4 and states > 2 * Limits().states:
@@ -48,7 +40,6 @@ class Kernel:
                     "each. Use fewer pieces or turns, simulate with ur.expectimax, or try it "
                     "anyway with general=True and max_states=."
                 )
-            return None
         return values_of(game, jobs)
 
     def is_quick(self) -> bool:
@@ -57,8 +48,7 @@ class Kernel:
     def simulate(
         self, seated: Sequence[Bot], seed: int, max_steps: int, games: int, jobs: int | None
     ) -> PlayedGames | None:
-        match = Match.of(self.game, seated, seed, max_steps)
-        if match is None:
+        if (match := compiled_match(self.game, seated, seed, max_steps, jobs)) is None:
             return None
         column = dict(zip(rollouts.COLUMNS, match.rows(games, jobs).T, strict=True))
         ends, which = np.unique(column["end"], return_inverse=True)
@@ -68,7 +58,7 @@ class Kernel:
         return PlayedGames(endings, which, column["rolls"], counts, {"lead": column["lead"] * 1.0})
 
     def answers(self, seated: Sequence[Bot], seed: int, max_steps: int, number: int) -> list[Any]:
-        match = Match.of(self.game, seated, seed, max_steps)
+        match = compiled_match(self.game, seated, seed, max_steps)
         assert match is not None
         answers = match.steps(range(number, number + 1))[1][:, -2:].ravel()
         return answers[answers != rollouts.NO_MOVE].tolist()
@@ -124,12 +114,11 @@ class Values:
 
 
 def values_of(game: Ur, jobs: int | None = None) -> Values | None:
-    values = _values_of(game, _cache.folder())
-    return values if values.tables.solved(count_threads(jobs)) else None
-
-
-def count_threads(jobs: int | None) -> int:
-    return cpu_count() if jobs in (None, -1) else min(jobs, cpu_count())
+    """The game's values, solved once, or None if the compiled solver cannot give them."""
+    if game.frags or not fits(game):
+        return None
+    values = _values_of(game, cache_folder())
+    return values if values.tables.solve(_threads(jobs)) else None
 
 
 @lru_cache(maxsize=16)
@@ -137,32 +126,42 @@ def _values_of(game: Ur, folder: Path) -> Values:
     return Values(game)
 
 
+def _threads(jobs: int | None) -> int:
+    return cpu_count() if jobs in (None, -1) else min(jobs, cpu_count())
+
+
+def compiled_match(
+    game: Ur, seated: Sequence[Bot], seed: int, max_steps: int, jobs: int | None = None
+) -> "Match | None":
+    """A match between the twins of these bots, or None if it needs the general engine."""
+    kinds = []
+    for bot in seated:
+        if type(bot) is BestBot and isinstance(bot.value, Values) and bot.game == game:
+            bot = ur_bots.perfect
+        if bot not in _TWINNED or not fits(game):
+            return None
+        kinds.append(_TWINNED.index(bot))
+    values = None
+    if rollouts.PERFECT in kinds and (values := values_of(game, jobs)) is None:
+        return None
+    return Match(rollouts.build_rules(game), build_index(game), values, kinds, seed, max_steps)
+
+
+@dataclass
 class Match:
     """Two compiled bots at a game. Each game depends only on the seed and its own number."""
 
-    def __init__(self, game: Ur, kinds: list[int], seed: int, max_steps: int) -> None:
-        self.game, self.kinds, self.seed, self.max_steps = game, kinds, seed, max_steps
-        self.rules, self.index = rollouts.build_rules(game), build_index(game)
-        self.values = values_of(game) if rollouts.PERFECT in kinds else None
-
-    @staticmethod
-    def of(game: Ur, seated: Sequence[Bot], seed: int, max_steps: int) -> "Match | None":
-        known = [bots.random, ur_bots.greedy, ur_bots.expectimax, ur_bots.perfect]
-        kinds = []
-        for bot in seated:
-            if type(bot) is BestBot and isinstance(bot.value, Values) and bot.game == game:
-                bot = ur_bots.perfect
-            if bot not in known:
-                return None
-            kinds.append(known.index(bot))
-        if not fits(game) or (rollouts.PERFECT in kinds and (game.frags or not values_of(game))):
-            return None
-        return Match(game, kinds, seed, max_steps)
+    rules: rollouts.Rules
+    index: Index
+    values: Values | None
+    kinds: list[int]
+    seed: int
+    max_steps: int
 
     def rows(self, games: int, jobs: int | None) -> Array:
         """A row of `rollouts.COLUMNS` for each game."""
         batches = [range(x, min(x + _BATCH, games)) for x in range(0, games, _BATCH)]
-        parts, threads = [], count_threads(jobs)
+        parts, threads = [], _threads(jobs)
         with progress("Playing", "games", games) as bar, ThreadPoolExecutor(threads) as pool:
             for part, _ in pool.map(self._play, batches):
                 parts.append(part)

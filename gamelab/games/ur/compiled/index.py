@@ -7,27 +7,21 @@ for each of the other side's. A home is a side's squares before the lane, and it
 Homes are numbered by how many pieces they use, so those that fit in a block come first.
 """
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gamelab import engine
-from gamelab.chance.checks import Array
+from gamelab.chance import Array
 from gamelab.games.ur.game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
 
-
-def compiled(function: Any) -> Any:
-    """Without reference counts, which threads would fight over. So a kernel cannot allocate."""
-    options: dict[str, Any] = {
-        "nogil": True,
-        "_nrt": False,
-        "error_model": "numpy",
-        "forceinline": True,
-    }
-    options["fastmath"] = {"nnan", "nsz"}  # lets `max` be one instruction; sums keep their order
-    return engine.compiled(function, **options)
+# `_nrt=False` turns off numba's reference counts, which threads would contend for, so a compiled
+# function cannot allocate. These `fastmath` flags make `max` one instruction, and reorder no sum.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": True}
+compiled = partial(engine.compiled, fastmath={"nnan", "nsz"}, **_OPTIONS)
 
 
 class Index(NamedTuple):
@@ -49,6 +43,7 @@ class Index(NamedTuple):
 
 
 def fits(game: Ur) -> bool:
+    """Whether the board is small enough to be indexed."""
     home = game.path.shared[0] - 1
     return home <= MAX_HOME and game.path.squares - home <= MAX_LANE
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from gamelab.chance.checks import Array
+from gamelab.chance import Array
 from gamelab.games.ur import bots
 from gamelab.games.ur.compiled.index import Index, block_start, compiled
 from gamelab.games.ur.compiled.value_iteration import faces
@@ -27,9 +27,9 @@ SQUARES = (1 << WAITS) - 1
 TALLIES = ("decisions", "captures", "blocked", "cell rolls", "frags 0", "frags 1")
 COLUMNS = ("end", "rolls", "lead", *TALLIES)
 LOG = ("seat", "own", "other", "rolled", "source")
-#: Options this near are equally good, as they are to the plain bots that these copy.
+#: Moves whose worths differ by less than this count as equally good, as in `gl.bots.greedy`.
 EQUAL = 1e-11
-_PRIZE = 1e6
+_PRIZE = 1e6  # the rating of a won game
 State = tuple[int, int, int, int, int]
 _intrinsic: Any = intrinsic  # its annotations count the typing context as an argument
 

@@ -1,4 +1,14 @@
-"""The solved value of every position, one layer at a time from the end of the game."""
+"""The value of every position under best play, by retrograde analysis.
+
+A piece that is borne off never returns, so a move leads only to the same layer, to its mirror, or
+to a layer with a piece fewer (index.py defines layers). Pairs of mirror layers are therefore solved
+from the end of the game backwards, each by sweeps of value_iteration.py that start from zero.
+
+A pair is solved when a whole sweep moves no value by more than `TOLERANCE`, or `STORED_TOLERANCE`
+in a game large enough to be stored. That is a stopping rule, not a bound on the error. A pair still
+moving after `MAX_SWEEPS` is an error. Slow pairs are over-relaxed: v += _OVERSHOOT * (v - last v).
+See Puterman, "Markov Decision Processes" (1994), section 6.3, on Gauss-Seidel and over-relaxation.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -7,29 +17,23 @@ from typing import Any
 import numpy as np
 import psutil
 
-from gamelab._cache import Store
-from gamelab._warnings import warn
-from gamelab.chance.checks import Array
+from gamelab.chance import Array
 from gamelab.engine import TooLarge, progress
+from gamelab.gamedata import Store, warn
 from gamelab.games.ur.compiled.index import build_index
 from gamelab.games.ur.compiled.value_iteration import Moves, build_moves, faces, scratch, sweep
 from gamelab.games.ur.game import Ur
 
 #: Raise this when the index or the meaning of a value changes.
 LAYOUT = 1
-#: A layer is solved when a whole sweep moves no value by more than this.
 TOLERANCE, STORED_TOLERANCE = 1e-12, 1e-10
 MAX_SWEEPS = 5000
-#: Smaller games take seconds, and are not worth a place on disk.
+#: Games with fewer positions take seconds, and are not worth a place on disk.
 STORED_FROM = 3_000_000
 THREADED_FROM = 1_000_000
 #: Over-relaxation starts once a sweep's change is more than _SLOW times the last one's.
 _OVERSHOOT, _SLOW = 0.28, 0.62
 Layer = tuple[int, int]
-
-
-class MayNotEnd(Exception):
-    """Some line of play goes on for ever, so a value does not give the chance to win."""
 
 
 class Tables:
@@ -55,20 +59,14 @@ class Tables:
         store = self.store
         return store is None or all(store.has(_name(x), n) for x, n in self.sizes.items())
 
-    def solved(self, threads: int) -> bool:
-        """Solve the game if that has not been tried. False if some play goes on for ever."""
-        if self._ends is None:
-            try:
-                self.layers = {}
-                self.solve(threads)
-                self._ends = True
-            except MayNotEnd:
-                self._ends = False
-        return self._ends
+    def solve(self, threads: int) -> bool:
+        """Fill `layers`, working out whichever are not stored and sound.
 
-    def solve(self, threads: int) -> None:
-        """Fill `layers`, working out whichever are not stored and sound."""
-        store = self.store
+        False if some line of play goes on for ever, so that values do not give chances to win.
+        """
+        if self._ends is not None:
+            return self._ends
+        store, self.layers = self.store, {}
         with progress("Checking stored tables", "positions", self.positions) as bar:
             sound = set()
             for layer, size in self.sizes.items():
@@ -80,10 +78,9 @@ class Tables:
         work = sum(self.sizes[layer] for pair in todo for layer in {pair, pair[::-1]})
         if store is not None and todo:
             self._check_room(store, todo, work)
-        with progress("Solving", "positions", work) as bar, ThreadPoolExecutor() as pool:
-            for a, b in todo:
-                self._solve_pair(a, b, threads, pool, bar)
-        if store is not None:
+        with progress("Solving", "positions", work) as bar, ThreadPoolExecutor(threads) as pool:
+            ends = all(self._solve_pair(a, b, threads, pool, bar) for a, b in todo)
+        if ends and store is not None:
             if self.layers:
                 warn(
                     f"A damaged table in {store.path} is read-only or in use, so it was solved "
@@ -91,9 +88,11 @@ class Tables:
                     "this one too, and solve once more."
                 )
             self.layers = {layer: self._read(layer) for layer in self.sizes}
+        self._ends = ends
+        return ends
 
     def _check_room(self, store: Store, todo: list[Layer], work: int) -> None:
-        # Beside these, there is a copy of the pair's values from the sweep before.
+        # In memory are the layers that one pair needs, and a copy of that pair for over-relaxing.
         held = max(sum(self.size(*x) for x in _needed(*pair)) for pair in todo)
         memory, disk = 8 * (held + 2 * max(self.sizes.values())), 8 * work
         free_memory, free_disk = psutil.virtual_memory().available, store.free_bytes()
@@ -106,7 +105,7 @@ class Tables:
                 "`gamelab cache --clear`."
             )
 
-    def _solve_pair(self, a: int, b: int, threads: int, pool: ThreadPoolExecutor, bar: Any) -> None:
+    def _solve_pair(self, a: int, b: int, threads: int, pool: ThreadPoolExecutor, bar: Any) -> bool:
         needed, solved = _needed(a, b), dict.fromkeys([(a, b), (b, a)])
         ends = np.cumsum([0, *(self.size(*layer) for layer in needed)])
         values, at = np.zeros(ends[-1]), dict(zip(needed, ends, strict=False))
@@ -118,7 +117,7 @@ class Tables:
         lanes = np.argsort(moves.pips, kind="stable")[::-1]
         own, others = lanes[index.bits[lanes] <= a], lanes[index.bits[lanes] <= b]
         spaces = [scratch(index, moves) for _ in range(threads)]
-        # No move leads from one lane to another that is as far on, so threads can share those.
+        # No move joins two lanes whose squares have the same sum, so threads share out such lanes.
         levels = np.split(own, np.flatnonzero(np.diff(moves.pips[own])) + 1)
 
         def run(flip: float) -> float:
@@ -137,7 +136,7 @@ class Tables:
             while can_leave < (can_leave := int(np.count_nonzero(unknown))) < len(unknown):
                 run(1.0)
             if can_leave < len(unknown):
-                raise MayNotEnd
+                return False
             unknown[:] = 0.0
 
         for layer in needed[len(solved) :]:
@@ -165,6 +164,7 @@ class Tables:
         for layer in solved:
             if self.store is None or not self.store.save(_name(layer), parts[layer]):
                 self.layers[layer] = parts[layer].copy()
+        return True
 
     def _read(self, layer: Layer) -> Array:
         if self.store is None or layer in self.layers:

@@ -1,24 +1,30 @@
-"""Value iteration over one layer and its mirror, in place.
+"""One Gauss-Seidel sweep of value iteration over a layer and its mirror.
 
-A value is the mover's chance to win less its chance to lose, so passing the turn flips its sign.
-A position x is solved together with y, the same board with the other side to move:
+Ur is a zero-sum stochastic game (Shapley, "Stochastic games", PNAS 39, 1953). A position's value v
+is the mover's chance to win less its chance to lose, and satisfies
 
-    x = gain_x - pass_x * y,    y = gain_y - pass_y * x
+    v(x) = sum over rolls r of P(r) * max over moves m of s(m) * v(the position after m)
 
-which removes the loop of lost turns. Blocks are taken with the first side's most advanced lanes
-first, so every move but a capture by the second side leads to a value from this same sweep.
+where s is +1 if the mover rolls again and -1 if the turn passes. A roll with no move leads from x
+to y, the same board with the other side to move, so each such pair is solved together:
+
+    v(x) = gain_x - pass_x * v(y),    v(y) = gain_y - pass_y * v(x)
+
+Here `pass` is the chance of having no move, and `gain` the sum over the other rolls. The first
+side's most advanced lanes are swept first, so every move but a capture by the second side leads to
+a value from this same sweep. tablebase.py has the tolerances and the stopping rule.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gamelab.chance.checks import Array
+from gamelab.chance import Array
 from gamelab.games.ur.compiled.index import Index, block_start, compiled, list_homes
 from gamelab.games.ur.game import Ur
 from gamelab.games.ur.state import CELL, WAITING, Position
 
-_NO_MOVE = -2.0
+_NO_MOVE = -2.0  # below any value
 _at = np.uint64  # an unsigned index skips numba's test for counting from the end
 
 
