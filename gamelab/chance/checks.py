@@ -1,9 +1,9 @@
-"""Checks on numeric arguments, whose errors name the argument, its value and what is allowed."""
+"""Checks on arguments, whose errors name the argument, its value and what is allowed."""
 
 import difflib
 import math
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -56,6 +56,22 @@ def flag(name: str, value: Numbers) -> Array:
     return array.astype(bool)
 
 
+def words(name: str, value: Any, known: Collection[str]) -> Array:
+    """`value` as an array of words, each of them `known`."""
+    array = np.asarray(value)
+    for word in array.ravel().tolist():
+        if word not in list(known):
+            raise ValueError(f"{name} cannot be {word!r}. {suggestion(word, known)}")
+    return array
+
+
+def together(**arguments: tuple[Any, ...]) -> list[Array]:
+    """Arguments that must broadcast, each given as `name=(check, value, *limits)`."""
+    arrays = {name: check(name, *rest) for name, (check, *rest) in arguments.items()}
+    batch_shape(**arrays)
+    return list(arrays.values())
+
+
 def batch_shape(**arrays: Array) -> tuple[int, ...]:
     """The shape that these arguments broadcast to."""
     try:
@@ -67,6 +83,12 @@ def batch_shape(**arrays: Array) -> tuple[int, ...]:
             f"These shapes do not broadcast: {shapes}. For every combination, give each its "
             "own axis, as in values[:, None]."
         ) from None
+
+
+def plain(value: Any) -> Numbers:
+    """A lone number as a Python number; a batch as an array."""
+    array = np.asarray(value)
+    return array if array.ndim else array.item()
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:

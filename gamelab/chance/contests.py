@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamelab.chance import checks, display, tables
-from gamelab.chance.checks import Numbers
+from gamelab.chance.checks import Numbers, plain
 from gamelab.chance.dist import Dist, as_dist
-from gamelab.chance.statistics import places, plain, running
+from gamelab.chance.statistics import places, running
 
 
 class Odds(NamedTuple):

@@ -11,8 +11,8 @@ import numpy as np
 
 from gamelab.chance import arithmetic, checks, display, rerolls, symbolic, tables
 from gamelab.chance.arithmetic import Operator
-from gamelab.chance.checks import Array, Numbers
-from gamelab.chance.statistics import Readings, plain
+from gamelab.chance.checks import Array, Numbers, plain
+from gamelab.chance.statistics import Readings
 from gamelab.chance.tables import Table
 
 _samples = 0

@@ -8,17 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab.chance import checks, slips, symbolic
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance.checks import Array, Numbers, plain
 from gamelab.chance.tables import SAME, as_fractions, is_exact, is_numeric
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def plain(value: Any) -> Numbers:
-    """A lone number as a Python number; a batch as an array."""
-    array = np.asarray(value)
-    return array if array.ndim else array.item()
 
 
 def running(chances: Array, upper: bool) -> Array:

@@ -12,9 +12,8 @@ import numpy as np
 from gamelab.chance import checks, tables
 from gamelab.chance.cards import counting, kinds
 from gamelab.chance.cards.hands import Hand
-from gamelab.chance.checks import Numbers
+from gamelab.chance.checks import Numbers, plain
 from gamelab.chance.dist import Dist
-from gamelab.chance.statistics import plain
 
 MAX_CARDS = 10_000
 MAX_DEALT = 1_000

@@ -1,8 +1,8 @@
 """David Fox's command system for La Grande Armee: Austerlitz 1805."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from gamelab.gamedata import lazy_figures
 from gamelab.games.austerlitz.data import read_tables
 from gamelab.games.austerlitz.game import Austerlitz
 from gamelab.games.austerlitz.models.combat import assault, open_melee
@@ -24,8 +24,4 @@ __all__ = [
     "switch",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    if name == "rest_chart":  # it brings in matplotlib
-        return import_module("gamelab.games.austerlitz.figures").rest_chart
-    raise AttributeError(f"module 'gamelab.games.austerlitz' has no attribute {name!r}")
+__getattr__ = lazy_figures(__name__, __all__)

@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 from typing import Any
 
 from gamelab.games.austerlitz.models.combat import assault
-from gamelab.games.austerlitz.state import BEHIND, FULL_MOVES, GONE, LINE, State
+from gamelab.games.austerlitz.rules import FULL_MOVES
+from gamelab.games.austerlitz.state import BEHIND, GONE, LINE, State
 
 #: A lead in steps that a general thinks safe.
 SAFE_LEAD = 8
-#: The rise in his hopes that is worth a march.
+#: A division leaves its sector only if that adds this much to its side's estimated chance to win.
 WORTH_A_MARCH = 0.08
 
 
@@ -37,9 +38,8 @@ class General:
             leads = _leads(view.place, view.steps, game.french_divisions)
             way = _way(leads, play.seat, here, view.steps[unit])
             if way:
-                return (
-                    f"march {way}" if here % 2 == 0 and f"march {way}" in options else f"edge {way}"
-                )
+                march = f"march {way}"
+                return march if here % 2 == 0 and march in options else f"edge {way}"
         return self._target(view, options, game, unit) if self.attacks else "hold"
 
     def _command(self, view: State, options: Sequence[str], game: Any) -> str:
@@ -122,14 +122,9 @@ def _way(french_leads: tuple[int, int, int], seat: int, here: int, steps: int) -
 def _assault_edge(
     rules: tuple[int, int, bool], attacker: int, defender: int, ours: int, theirs: int
 ) -> float:
-    odds = assault(
-        *rules[:2],
-        attacker,
-        defender,
-        attacker_vigour=ours,
-        defender_vigour=theirs,
-        garrison_checks=rules[2],
-    )
+    morale, fire, garrison_checks = rules
+    tired = {"attacker_vigour": ours, "defender_vigour": theirs}
+    odds = assault(morale, fire, attacker, defender, garrison_checks=garrison_checks, **tired)
     return float(odds.p("defender breaks") - odds.p("attacker breaks"))
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from gamelab._files import bundled, read_toml
 from gamelab.chance import Dist, die
+from gamelab.gamedata import blaming, bundled, one_of, read_toml, table
 
 SIDES = ("French", "Allied")
 SECTORS = ("left", "centre", "right")
@@ -31,32 +31,16 @@ def read_tables(path: str | os.PathLike[str] | None = None) -> Tables:
     """
     if path is None:
         return _bundled()
-    top = _section(path, "the file", read_toml(path), ["assumed"])
-    assumed = _section(path, "[assumed]", top["assumed"], Tables._fields)
-
-    def chart(name: str, rows: Sequence[str], results: Sequence[Any]) -> dict[str, Dist]:
-        found = _section(path, f"[assumed.{name}]", assumed[name], rows)
-        for row, faces in found.items():
-            counts = isinstance(faces, list) and all(type(n) is int and n >= 0 for n in faces)
-            if not counts or len(faces) != len(results) or sum(faces) != 10:
-                raise ValueError(
-                    f"{path}: {name}.{row} must be {len(results)} whole numbers that add up to "
-                    f"10, one for each of {tuple(results)}, not {faces!r:.60}."
-                )
-        return {row: die(dict(zip(results, found[row], strict=True))) for row in rows}
-
-    def names(name: str, known: Sequence[str]) -> tuple[str, ...]:
-        found = assumed[name]
-        if not isinstance(found, list) or not found or any(x not in known for x in found):
-            raise ValueError(f"{path}: {name} must be a list from {known}, not {found!r:.80}.")
-        return tuple(found)
-
-    return Tables(
-        chart("change", SIDES, range(3)),
-        chart("breakdown", PERSONALITIES, BREAKDOWNS),
-        names("personalities", PERSONALITIES),
-        names("deployment", SECTORS),
-    )
+    content = read_toml(path)
+    with blaming(path):
+        table("the file", content, ["assumed"])
+        assumed = table("[assumed]", content.get("assumed"), Tables._fields)
+        return Tables(
+            _chart(assumed, "change", SIDES, range(3)),
+            _chart(assumed, "breakdown", PERSONALITIES, BREAKDOWNS),
+            _names(assumed, "personalities", PERSONALITIES),
+            _names(assumed, "deployment", SECTORS),
+        )
 
 
 @cache
@@ -64,8 +48,20 @@ def _bundled() -> Tables:
     return read_tables(bundled("data") / "austerlitz" / "tables.toml")
 
 
-def _section(path: Any, name: str, found: Any, keys: Sequence[str]) -> dict[str, Any]:
-    if not isinstance(found, dict) or set(found) != set(keys):
-        has = list(found) if isinstance(found, dict) else found
-        raise ValueError(f"{path}: {name} must have just {', '.join(keys)}, not {has!r:.100}.")
-    return found
+def _chart(assumed: Any, name: str, rows: Sequence[str], results: Sequence[Any]) -> dict[str, Dist]:
+    found = table(f"[assumed.{name}]", assumed.get(name), rows)
+    for row in rows:
+        faces: Any = found.get(row)
+        counts = isinstance(faces, list) and all(type(n) is int and n >= 0 for n in faces)
+        if not counts or len(faces) != len(results) or sum(faces) != 10:
+            raise ValueError(
+                f"{name}.{row} must be {len(results)} whole numbers that add up to 10, one for "
+                f"each of {tuple(results)}, not {faces!r:.60}."
+            )
+    return {row: die(dict(zip(results, found[row], strict=True))) for row in rows}
+
+
+def _names(assumed: Any, name: str, known: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(found := assumed.get(name), list) or not found:
+        raise ValueError(f"{name} must be a list from {known}, not {found!r:.80}.")
+    return tuple(one_of(name, each, known) for each in found)

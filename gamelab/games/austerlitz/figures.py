@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from gamelab.charts.core.axes import Caption, finish, new_axes, whole_axis
-from gamelab.charts.core.style import BLUE, FAINT, GOLD, theme
+from gamelab.charts import BLUE, FAINT, GOLD, Caption, finish, legend, new_axes, theme, whole_axis
 from gamelab.games.austerlitz.models.fatigue import RestPlan
 
 _KEY = {"Be under orders": BLUE, "Either": FAINT, "Rest": GOLD}
@@ -39,7 +38,7 @@ def rest_chart(plan: RestPlan, *, title: str | None = None, ax: Axes | None = No
         whole_axis(ax.xaxis, edges[1:])
         whole_axis(ax.yaxis, edges[:-1])
         key = [Patch(color=colour, label=name) for name, colour in _KEY.items()]
-        ax.legend(handles=key[::-1], loc="upper left")
+        legend(ax, handles=key[::-1], loc="upper left")
         note = (
             f"Exact. Best play is worth {plan.best:.1f} turns at full strength, and never resting "
             f"{plan.never:.1f}. Blank squares cannot be reached."

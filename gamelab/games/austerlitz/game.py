@@ -6,22 +6,18 @@ from typing import Any
 
 from gamelab.chance import Dist, d
 from gamelab.engine import End, Game, Play, knob
+from gamelab.gamedata.tuples import put
 from gamelab.games.austerlitz.bots import STRATEGIES
 from gamelab.games.austerlitz.data import SECTORS, SIDES, Tables, read_tables
-from gamelab.games.austerlitz.models.combat import nerve
-from gamelab.games.austerlitz.models.fatigue import FRESH_TURNS, MAX_TURNS, vigour
-from gamelab.games.austerlitz.state import (
-    BEHIND,
-    CENTRE,
+from gamelab.games.austerlitz.rules import (
+    FRESH_TURNS,
     FULL_MOVES,
-    GONE,
     HALF_MOVES,
-    LINE,
-    Roster,
-    State,
-    place_name,
-    put,
+    MAX_TURNS,
+    nerve,
+    vigour,
 )
+from gamelab.games.austerlitz.state import BEHIND, CENTRE, GONE, LINE, Roster, State, place_name
 
 D10, D100 = d(10), d(100)
 #: Whether commanders roll to activate, and whether adding chits takes a roll.
@@ -74,7 +70,7 @@ class Austerlitz(Game):
 
     def __post_init__(self) -> None:
         self.check_knobs()
-        _ = self._commanders  # so that a broken file is refused now
+        _ = self._commanders  # so that a broken file is refused at once
 
     @cached_property
     def roster(self) -> Roster:

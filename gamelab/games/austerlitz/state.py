@@ -29,26 +29,6 @@ class State(NamedTuple):
     gifted: bool = False
 
 
-def _moves(place: int, full: bool) -> dict[str, int]:
-    if place >= BEHIND:
-        return {"hold": place, "advance": place - BEHIND}
-    moves = {"edge left": place - 1, "edge right": place + 1}
-    if full:
-        moves |= {"march left": place - 2, "march right": place + 2}
-    return {"hold": place} | {name: to for name, to in moves.items() if 0 <= to < BEHIND}
-
-
-#: From each place, where each order leads.
-HALF_MOVES = [_moves(place, False) for place in range(GONE)]
-FULL_MOVES = [_moves(place, True) for place in range(GONE)]
-
-
-def put(values: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:
-    changed = list(values)
-    changed[index] = value
-    return tuple(changed)
-
-
 def place_name(place: int) -> str:
     if place >= BEHIND:
         return f"behind the {place_name(place - BEHIND)}"

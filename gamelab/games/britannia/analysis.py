@@ -19,6 +19,8 @@ def survey(
 ) -> "pd.DataFrame":
     """Sampled measures of the add-on, by `measure`: a `value`, and its 95% `low` and `high`.
 
+    `bots`, `games` and `seed` are as in `gl.simulate`.
+
     | Measure | Is |
     |---|---|
     | `blue`, `red`, `green`, `purple` | mean points |

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from gamelab.chance import checks
-from gamelab.games.britannia import rules as pieces
+from gamelab.games.britannia import rules
 from gamelab.games.britannia.data import Theatre
 from gamelab.games.britannia.models import MAX_ARMIES, battle
 from gamelab.games.britannia.rules import leader_at
@@ -57,8 +57,8 @@ class Chief:
     def _shortlist(self, view: Position, options: Sequence[Any], game: Any) -> tuple[Any, ...]:
         theatre, armies = game.theatre, view.board.armies
         if view.phase == "move":
-            rules = game.has_boats(view), game.strait_alone, game.armies_per_area
-            return _plan(self, theatre, view.board, view.nation, *rules)
+            knobs = game.has_boats(view), game.strait_alone, game.armies_per_area
+            return _plan(self, theatre, view.board, view.nation, *knobs)
         if view.phase == "retreat":
             return _stand_or_run(theatre, view, options)
         if options[0].area == BRITAIN and self.nerve is None:
@@ -69,7 +69,7 @@ class Chief:
         return _best({order: armies[area] for order, area in homes.items()})
 
 
-@pieces.remembered
+@rules.remembered
 def _plan(
     chief: Chief,
     theatre: Theatre,
@@ -79,9 +79,9 @@ def _plan(
     strait_alone: bool,
     per_area: int,
 ) -> tuple[Move | str, ...]:
-    stacks = pieces.stacks_of(board, nation)
+    stacks = rules.stacks_of(board, nation)
     surplus = sum(stacks) - per_area * sum(map(bool, stacks[: len(theatre.areas)]))
-    spare = _spare_moves(theatre, board, pieces.moves(theatre, board, nation, boats, strait_alone))
+    spare = _spare_moves(theatre, board, rules.moves(theatre, board, nation, boats, strait_alone))
     advances, landings = {}, {}
     afloat = sum(stacks[sea] for sea in theatre.seas)
     for to, parties in spare.items():
@@ -125,8 +125,8 @@ def _advance(
     friendly = theatre.seat[holder] == theatre.seat[nation]
     if chief.nerve is None or (to not in theatre.irish if chief.unifies else friendly):
         return 0, 0
-    stacks, most = pieces.stacks_of(board, nation), {move.origin: move.armies for move in parties}
-    there, more = stacks[to], min(sum(most.values()), max(pieces.room(theatre, stacks, to), 1))
+    stacks, most = rules.stacks_of(board, nation), {move.origin: move.armies for move in parties}
+    there, more = stacks[to], min(sum(most.values()), max(rules.room(theatre, stacks, to), 1))
     led = bool(leader_at(board, nation, to)) or any(move.leader for move in parties)
     enemy = board.armies[to], theatre.difficult[to], led, bool(leader_at(board, holder, to))
     chances = [_odds(there + extra, *enemy)[0] for extra in range(more + 1)]
@@ -156,7 +156,7 @@ def _party(parties: list[Move], needed: int) -> Move:
 
 
 def _stand_or_run(theatre: Theatre, view: Position, options: Sequence[Any]) -> tuple[Any, ...]:
-    board, area = view.board, pieces.battlefield(view.board)
+    board, area = view.board, rules.battlefield(view.board)
     sides = board.attackers[area], board.armies[area]
     leaders = (bool(leader_at(board, x, area)) for x in (view.nation, board.holders[area]))
     win, _, loss = _odds(*sides, theatre.difficult[area], *leaders)

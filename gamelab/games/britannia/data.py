@@ -4,9 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gamelab._datafiles import Folder, blaming, one_of, paths, table
-from gamelab._files import read_toml
 from gamelab.chance import checks
+from gamelab.gamedata import Folder, blaming, one_of, paths, read_toml, table
 from gamelab.maps import Map, read_map
 
 TURNS = 16

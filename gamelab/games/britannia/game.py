@@ -1,17 +1,17 @@
 """Sixteen turns in the Irish theatre."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from gamelab.chance import binomial, checks
-from gamelab.engine import End, Game, Play, knob
-from gamelab.games.britannia import rules as pieces
+from gamelab.engine import Bot, End, Game, Play, knob
+from gamelab.gamedata.tuples import put
+from gamelab.games.britannia import rules
 from gamelab.games.britannia.bots import STRATEGIES
 from gamelab.games.britannia.data import COLOURS, TURNS, Theatre, read_theatre
-from gamelab.games.britannia.models import kills_on
-from gamelab.games.britannia.rules import add, held, leader_at, put, relocate
+from gamelab.games.britannia.rules import add, held, kills_on, leader_at, relocate
 from gamelab.games.britannia.state import (
     BREAK_OFF,
     BRIAN,
@@ -28,9 +28,6 @@ from gamelab.games.britannia.state import (
     Position,
 )
 from gamelab.maps import Map
-
-if TYPE_CHECKING:
-    from gamelab.engine import Bot
 
 SCORING_TURNS = (4, 7, 10, 13, 16)
 BRIANS_TURN = 14
@@ -106,7 +103,7 @@ class Ireland(Game):
         names, seat, holders = self.theatre.names, self.theatre.seat, state.board.holders
         return {names[x]: COLOURS[seat[holders[x]]] for x in self.theatre.areas if holders[x]}
 
-    def strategies(self) -> "dict[str, Bot]":
+    def strategies(self) -> dict[str, Bot]:
         return dict(STRATEGIES)
 
     def describe(self, view: Position) -> str:
@@ -129,7 +126,7 @@ class Ireland(Game):
         return Position(1, nations[0], "muster", board, (0.0,) * len(nations), (0.0,) * 4)
 
     def step(self, state: Position, play: Play) -> Position | End:
-        return _PHASES[state.phase](self, state, play)
+        return self._PHASES[state.phase](self, state, play)
 
     def _choose(
         self, play: Play, nation: str, words: str, areas: Iterable[int], *others: Order | str
@@ -142,7 +139,7 @@ class Ireland(Game):
 
     def _brian(self, state: Position, play: Play) -> Position:
         theatre, board = self.theatre, state.board
-        claims = {x: pieces.brians_nation(theatre, board.holders, x) for x in READINGS}
+        claims = {x: rules.brians_nation(theatre, board.holders, x) for x in READINGS}
         for rivals, claimant in claims.items():
             play.tally(f"Brian against {rivals}", int(bool(claimant)))
         if nation := claims[self.brian_rivals]:
@@ -169,15 +166,14 @@ class Ireland(Game):
             for _ in range(theatre.extra.get((turn, nation), 0)):
                 board = self._raise(board, nation, play, extra=True)
             board = self._arrive(board, turn, nation, play)
-        state = Position(
-            turn, nation, "move", pieces.ready(board, nation), put(saved, order, points), scores
-        )
+        board, saved = rules.ready(board, nation), put(saved, order, points)
+        state = Position(turn, nation, "move", board, saved, scores)
         return state if nation in board.holders else self._finish(state, play)
 
     def _raise(self, board: Board, nation: str, play: Play, *, extra: bool = False) -> Board:
-        theatre, stacks = self.theatre, pieces.stacks_of(board, nation)
+        theatre, stacks = self.theatre, rules.stacks_of(board, nation)
         homes = held(theatre, board.holders, nation) if self.irish_pict or not extra else ()
-        roomy = [area for area in homes if pieces.room(theatre, stacks, area) > 0]
+        roomy = [area for area in homes if rules.room(theatre, stacks, area) > 0]
         area = self._choose(play, nation, RAISE, roomy, *[Order(RAISE, BRITAIN)] * extra)
         if area is None:
             play.tally(IN_BRITAIN[theatre.seat[nation]])
@@ -191,9 +187,8 @@ class Ireland(Game):
                 play.tally(IN_BRITAIN[self.theatre.seat[nation]], -armies)
                 board = add(board, nation, sea, armies)
                 if led and 2 * armies >= due and all(x.nation != nation for x in board.leaders):
-                    board = board._replace(
-                        leaders=(*board.leaders, Leader("a leader", nation, sea))
-                    )
+                    leader = Leader("a leader", nation, sea)
+                    board = board._replace(leaders=(*board.leaders, leader))
         return board
 
     def has_boats(self, state: Position) -> bool:
@@ -203,37 +198,32 @@ class Ireland(Game):
     def _move(self, state: Position, play: Play) -> Position | End:
         theatre, nation, board = self.theatre, state.nation, state.board
         seat = theatre.seat[nation]
-        options = pieces.moves(theatre, board, nation, self.has_boats(state), self.strait_alone)
+        options = rules.moves(theatre, board, nation, self.has_boats(state), self.strait_alone)
         move = play.choose(seat, options) if len(options) > 1 else options[0]
         if isinstance(move, Move):
             if theatre.number[move.to] in theatre.britain:
                 play.tally(IN_BRITAIN[seat], move.armies)
-            return state.then("move", pieces.make(theatre, board, nation, move))
+            return state.then("move", rules.make(theatre, board, nation, move))
         for sea in theatre.seas:
             if afloat := board.armies[sea]:
                 play.tally(IN_BRITAIN[seat], afloat)
-                board = relocate(
-                    add(board, nation, sea, -afloat), leader_at(board, nation, sea), None
-                )
-        return self._carry_on(state, pieces.ready(board, None), play)
+                board = add(board, nation, sea, -afloat)
+                board = relocate(board, leader_at(board, nation, sea), None)
+        return self._carry_on(state, rules.ready(board, None), play)
 
     def _fight(self, state: Position, play: Play) -> Position | End:
         """One round of one battle."""
-        board, area = state.board, pieces.battlefield(state.board)
+        board, area = state.board, rules.battlefield(state.board)
         attacker, defender = state.nation, board.holders[area]
         ours, theirs = board.attackers[area], board.armies[area]
-        our_leader, their_leader = (
-            leader_at(board, attacker, area),
-            leader_at(board, defender, area),
-        )
-        dealt = pieces.kills(play, ours, kills_on(self.theatre.difficult[area], bool(our_leader)))
-        taken = pieces.kills(play, theirs, kills_on(False, bool(their_leader)))
+        our_leader = leader_at(board, attacker, area)
+        their_leader = leader_at(board, defender, area)
+        dealt = rules.kills(play, ours, kills_on(self.theatre.difficult[area], bool(our_leader)))
+        taken = rules.kills(play, theirs, kills_on(False, bool(their_leader)))
         ours, dead = max(ours - taken, 0), min(dealt, theirs)
         board = add(board, defender, area, -dead)
-        for leader, left, killer in (
-            (our_leader, ours, defender),
-            (their_leader, theirs - dead, attacker),
-        ):
+        sides = (our_leader, ours, defender), (their_leader, theirs - dead, attacker)
+        for leader, left, killer in sides:
             if leader and not left:
                 board = relocate(board, leader, None)
                 if leader.name == BRIAN:
@@ -245,9 +235,9 @@ class Ireland(Game):
         return self._settle(state, board, area, play)
 
     def _retreat(self, state: Position, play: Play) -> Position | End:
-        theatre, board, area = self.theatre, state.board, pieces.battlefield(state.board)
+        theatre, board, area = self.theatre, state.board, rules.battlefield(state.board)
         for nation, words in ((board.holders[area], FALL_BACK), (state.nation, BREAK_OFF)):
-            to = self._choose(play, nation, words, pieces.refuges(theatre, board, nation), FIGHT_ON)
+            to = self._choose(play, nation, words, rules.refuges(theatre, board, nation), FIGHT_ON)
             if to is None:
                 continue
             if words == FALL_BACK:
@@ -297,9 +287,9 @@ class Ireland(Game):
         theatre, turn, board = self.theatre, state.turn, state.board
         for leader in board.leaders:
             if leader.name == BRIAN and leader.nation == state.nation:
-                united = pieces.united_by(theatre, board.holders) == state.nation
+                united = rules.united_by(theatre, board.holders) == state.nation
                 state = self._award(state, state.nation, united)
-        nation = pieces.next_nation(theatre, board.holders, turn, state.nation)
+        nation = rules.next_nation(theatre, board.holders, turn, state.nation)
         if nation:
             return Position(turn, nation, "muster", board, state.saved, state.scores)
         if turn in SCORING_TURNS:
@@ -309,7 +299,7 @@ class Ireland(Game):
         turn += 1
         if turn == BRIANS_TURN + self.brian_turns:
             board = board._replace(leaders=tuple(x for x in board.leaders if x.name != BRIAN))
-        nation = pieces.next_nation(theatre, board.holders, turn, None) or theatre.nations[0]
+        nation = rules.next_nation(theatre, board.holders, turn, None) or theatre.nations[0]
         phase = "Brian" if turn == BRIANS_TURN else "muster"
         return Position(turn, nation, phase, board, state.saved, state.scores)
 
@@ -319,22 +309,20 @@ class Ireland(Game):
             if holders[area]:
                 scores[theatre.seat[holders[area]]] += 0.5
                 if state.turn == TURNS:
-                    play.tally(
-                        f"{theatre.names[area]} kept", int(holders[area] == theatre.start[area])
-                    )
-        if nation := pieces.united_by(theatre, holders):
+                    kept = holders[area] == theatre.start[area]
+                    play.tally(f"{theatre.names[area]} kept", int(kept))
+        if nation := rules.united_by(theatre, holders):
             scores[theatre.seat[nation]] += 1
         play.tally("unity bonuses", int(bool(nation)))
         for colour, points in zip(COLOURS, scores, strict=True):
             play.record(colour, points)
         return state._replace(scores=tuple(scores))
 
-
-_PHASES = {
-    "Brian": Ireland._brian,
-    "muster": Ireland._muster,
-    "move": Ireland._move,
-    "fight": Ireland._fight,
-    "retreat": Ireland._retreat,
-    "disband": Ireland._disband,
-}
+    _PHASES: ClassVar[dict[str, Callable[..., Position | End]]] = {
+        "Brian": _brian,
+        "muster": _muster,
+        "move": _move,
+        "fight": _fight,
+        "retreat": _retreat,
+        "disband": _disband,
+    }

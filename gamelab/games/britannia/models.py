@@ -1,19 +1,20 @@
-"""Exact odds for a battle fought to the end."""
+"""Exact odds for a battle fought to the end: an absorbing Markov chain on the armies left.
+
+Each round, a attackers and d defenders deal independent binomial kills, i and j. Armies never grow,
+so one pass from small battles to large is exact, with no iteration and no tolerance:
+
+    V(a, d) = sum over (i, j) != (0, 0) of P(i, j) V(a - j, d - i) / (1 - P(0, 0))
+"""
 
 from functools import cache
 
 import numpy as np
 
-from gamelab.chance import Odds, batched, binomial, checks
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance import Array, Numbers, Odds, batched, binomial, checks
+from gamelab.games.britannia.rules import kills_on
 
 MAX_ARMIES = 40
 TERRAINS = ("clear", "difficult")
-
-
-def kills_on(difficult: Numbers, leader: Numbers) -> Numbers:
-    """The lowest die that kills, when the target defends difficult terrain or a leader helps."""
-    return 5 + difficult - leader
 
 
 @batched
@@ -26,7 +27,10 @@ def battle(
 ) -> Odds:
     """The odds of a fight with no retreat: the attacker alone survives, neither, or the defender.
 
-    `terrain` is "clear" or "difficult".
+    Args:
+        attackers, defenders: Their armies, each of which rolls a d6 and kills on a 5 or 6.
+        terrain: "clear", or "difficult", where the attacker needs one more.
+        attacking_leader, defending_leader: Whether that side has one, and so needs one less.
 
     >>> round(battle(2, 1).win, 4), round(battle(2, 1, "difficult").win, 4)
     (0.8737, 0.6767)
@@ -53,21 +57,17 @@ def losses(
 def _fight(
     attackers: Numbers, defenders: Numbers, terrain: Numbers, ours: Numbers, theirs: Numbers
 ) -> list[Numbers]:
-    terrain = np.asarray(terrain)
-    for name in terrain.ravel().tolist():
-        if name not in TERRAINS:
-            raise ValueError(f"terrain must be 'clear' or 'difficult', not {name!r}.")
-    given = {
-        "attackers": checks.whole("attackers", attackers, 0, MAX_ARMIES),
-        "defenders": checks.whole("defenders", defenders, 0, MAX_ARMIES),
-        "terrain": terrain == "difficult",
-        "attacking_leader": checks.flag("attacking_leader", ours),
-        "defending_leader": checks.flag("defending_leader", theirs),
-    }
-    checks.batch_shape(**given)
-    index = tuple(np.asarray(each, dtype=int) for each in given.values())
+    given = checks.together(
+        attackers=(checks.whole, attackers, 0, MAX_ARMIES),
+        defenders=(checks.whole, defenders, 0, MAX_ARMIES),
+        terrain=(checks.words, terrain, TERRAINS),
+        attacking_leader=(checks.flag, ours),
+        defending_leader=(checks.flag, theirs),
+    )
+    given[2] = given[2] == "difficult"
+    index = tuple(np.asarray(each, dtype=int) for each in given)
     found = _table(max(int(index[0].max()), int(index[1].max()), 8))[index]
-    return [each if each.ndim else float(each) for each in np.moveaxis(found, -1, 0)]
+    return [checks.plain(each) for each in np.moveaxis(found, -1, 0)]
 
 
 @cache

@@ -1,19 +1,16 @@
 """The pieces on the map, and where they may go. The pure functions that recur are cached."""
 
 from functools import lru_cache
-from typing import Any
 
+from gamelab.chance import Numbers
 from gamelab.engine import Play
+from gamelab.gamedata.tuples import put
 from gamelab.games.britannia.data import Theatre
 from gamelab.games.britannia.state import BRIAN, HALT, Board, Leader, Move
 
 CELTS = ("Irish", "Scots", "Welsh", "Caledonians", "Belgae", "Brigantes", "Picts")
 ANY_NUMBER = 1000
 remembered = lru_cache(maxsize=2**15)
-
-
-def put(row: tuple[Any, ...], place: int, value: Any) -> tuple[Any, ...]:
-    return (*row[:place], value, *row[place + 1 :])
 
 
 @remembered
@@ -84,11 +81,8 @@ def reach(
     """Where an army can end a move of two steps. `strait_alone` makes a crossing the whole move."""
 
     def steps(place: int, straits: bool) -> tuple[int, ...]:
-        return (
-            theatre.borders[place]
-            + theatre.straits[place] * straits
-            + theatre.coasts[place] * boats
-        )
+        by_water = theatre.straits[place] * straits + theatre.coasts[place] * boats
+        return theatre.borders[place] + by_water
 
     found = set(steps(origin, True))
     for first in steps(origin, boats):
@@ -168,6 +162,11 @@ def refuges(theatre: Theatre, board: Board, nation: str) -> tuple[int, ...]:
         if stacks[area] <= room(theatre, left, to)
         if to in theatre.irish or not leader or leader.name != BRIAN
     )
+
+
+def kills_on(difficult: Numbers, leader: Numbers) -> Numbers:
+    """The lowest die that kills, when the target defends difficult terrain or a leader helps."""
+    return 5 + difficult - leader
 
 
 def kills(play: Play, armies: int, lowest: int) -> int:

@@ -5,6 +5,7 @@ from functools import cache
 
 from gamelab.chance import Dist, binomial, checks, d
 from gamelab.engine import Game, knob
+from gamelab.gamedata.tuples import put
 from gamelab.games.cromwell.state import Position
 
 TOWNS = ("Drogheda", "Wexford", "Clonmel", "Waterford", "Kilkenny")
@@ -87,9 +88,7 @@ class Rules(Game):
 
 
 def take(at: Position, count: int) -> Position:
-    tokens = list(at.tokens)
-    tokens[at.town] -= count
-    return at._replace(tokens=tuple(tokens))
+    return at._replace(tokens=put(at.tokens, at.town, at.tokens[at.town] - count))
 
 
 def town_name(town: int) -> str:
@@ -101,6 +100,4 @@ def _sum_of(dice: int) -> Dist:
     return dice @ d(6)
 
 
-@cache
-def _count(dice: int, chance: float) -> Dist:
-    return binomial(dice, chance)
+_count = cache(binomial)

@@ -3,8 +3,8 @@
 import os
 from functools import cache
 
-from gamelab._datafiles import blaming
-from gamelab._files import bundled, read_toml
+from gamelab.chance import checks
+from gamelab.gamedata import blaming, bundled, read_toml
 from gamelab.games.ecw.state import Unit, check_unit
 
 _REPORTED = ("units", "threshold", "bounds", "points", "deserted", "gone", "enemy_lost")
@@ -40,12 +40,8 @@ def reported() -> dict[str, int]:
     """
     path = bundled("data") / "ecw" / "reported.toml"
     record = read_toml(path)
-    for name in _REPORTED:
-        if type(record.get(name)) is not int or record[name] < 0:
-            raise ValueError(
-                f"{path}: {name} must be a whole number of 0 or more, not {record.get(name)!r:.60}."
-            )
-    return {name: record[name] for name in _REPORTED}
+    with blaming(path):
+        return {name: checks.one_whole(name, record.get(name)) for name in _REPORTED}
 
 
 usual_army = cache(army)

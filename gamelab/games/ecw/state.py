@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from gamelab.chance import checks
+from gamelab.gamedata import one_of
 
 KINDS = ("pike", "musket", "sword-and-buckler", "cavalry", "artillery")
 SHOOTERS = ("musket", "artillery")
@@ -31,8 +32,7 @@ class Unit(NamedTuple):
 def check_unit(name: str, unit: Any) -> None:
     if not isinstance(unit, Unit):
         raise TypeError(f"{name} must be a Unit, such as Unit('pike'), not {unit!r:.60}.")
-    if unit.kind not in KINDS:
-        raise ValueError(f"{name} cannot be {unit.kind!r}. {checks.suggestion(unit.kind, KINDS)}")
+    one_of(name, unit.kind, KINDS)
     checks.one_whole(f"stands of {unit.kind}", unit.stands, 1, 100)
 
 

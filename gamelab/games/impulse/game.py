@@ -54,9 +54,8 @@ class Corridor(Rules):
         if stage == DEFEND:
             orders, boards = self._orders(board, stage)
             return Position(turn, impulse, ATTACK, boards[ask(play, DEFENDER, orders)], True)
-        after, overran = (
-            self._attack(board, play) if stage == ATTACK else self._exploit(board, play)
-        )
+        act = self._attack if stage == ATTACK else self._exploit
+        after, overran = act(board, play)
         if after.area > board.area:
             play.tally("areas")
             play.record("area", after.area + 1)
@@ -110,7 +109,7 @@ class Corridor(Rules):
         return {}
 
     def _orders(self, board: Board, stage: str) -> tuple[tuple[str, ...], dict[str, Any]]:
-        """Each order, and its board or fight. They are kept, as a board recurs at every hour."""
+        """Each order, and its board or fight. They are cached, since boards recur often."""
         if (known := self._known.get((board, stage))) is None:
             found: dict[str, Any] = self.defences(board) if stage == DEFEND else self.marches(board)
             if stage == ATTACK:

@@ -1,29 +1,15 @@
 """Exact odds for a melee in the open and for an assault on buildings."""
 
-from typing import Any
-
 import numpy as np
 
-from gamelab.chance import Dist, batched, checks, d, die
-from gamelab.chance.checks import Array, Numbers
-
-
-def nerve(morale: Any, vigour: Any) -> Any:
-    """The most that passes a morale check on a d100: morale in tenths, worn down by fatigue."""
-    return morale * vigour // 10
-
-
-def _checked(**numbers: tuple[Numbers, int, int]) -> list[Array]:
-    arrays = {name: checks.whole(name, *limits) for name, limits in numbers.items()}
-    checks.batch_shape(**arrays)
-    return list(arrays.values())
+from gamelab.chance import Array, Dist, Numbers, batched, checks, d, die
+from gamelab.games.austerlitz.rules import nerve
 
 
 def _results(defender: Array, attacker: Array, both: Array, nothing: Array) -> Dist:
     names = ("defender breaks", "attacker breaks", "both break", "nothing")
-    return die(
-        dict(zip(names, np.broadcast_arrays(defender, attacker, both, nothing), strict=True))
-    )
+    chances = np.broadcast_arrays(defender, attacker, both, nothing)
+    return die(dict(zip(names, chances, strict=True)))
 
 
 @batched
@@ -37,17 +23,19 @@ def open_melee(
 ) -> Dist:
     """Who breaks when both sides check morale: "defender breaks", "attacker breaks" and so on.
 
-    `shock` comes off the defender's morale. Vigour is the percentage of strength that fatigue has
-    left. If both fail, both break; `failures_cancel` is the other reading.
+    Args:
+        morale: The chance to pass, in tenths. `shock` comes off the defender's.
+        attacker_vigour, defender_vigour: The percentage of strength that fatigue has left.
+        failures_cancel: Whether nothing happens if both fail. Otherwise both break.
 
     >>> round(open_melee().p("nothing"), 2)
     0.49
     """
-    morale, shock, ours, theirs = _checked(
-        morale=(morale, 0, 10),
-        shock=(shock, 0, 10),
-        attacker_vigour=(attacker_vigour, 0, 100),
-        defender_vigour=(defender_vigour, 0, 100),
+    morale, shock, ours, theirs = checks.together(
+        morale=(checks.whole, morale, 0, 10),
+        shock=(checks.whole, shock, 0, 10),
+        attacker_vigour=(checks.whole, attacker_vigour, 0, 100),
+        defender_vigour=(checks.whole, defender_vigour, 0, 100),
     )
     cancel = checks.flag("failures_cancel", failures_cancel)
     goes_in, stands = nerve(morale, ours) / 100, nerve(np.maximum(morale - shock, 0), theirs) / 100
@@ -69,37 +57,34 @@ def assault(
 ) -> Dist:
     """Who breaks in an assault: a morale check, defensive fire, then d10 plus steps a side.
 
-    `attacker` and `defender` are steps. Only the attacker checks morale; `garrison_checks` is the
-    other reading. An attacker shot to pieces counts as broken. A tied melee is "nothing", though
-    the fire may have taken a step.
+    An attacker shot to pieces counts as broken. A tie is "nothing", even if the fire took a step.
+
+    Args:
+        morale, fire: The chances, in tenths, to pass the check and to lose a step to fire.
+        attacker, defender: Their steps, each worth its vigour, a percentage.
+        garrison_checks: Whether the defender checks morale too.
 
     >>> round(assault().p("nothing"), 4)
     0.0679
     """
-    morale, fire, attacker, defender, ours, theirs = _checked(
-        morale=(morale, 0, 10),
-        fire=(fire, 0, 10),
-        attacker=(attacker, 1, 20),
-        defender=(defender, 1, 20),
-        attacker_vigour=(attacker_vigour, 0, 100),
-        defender_vigour=(defender_vigour, 0, 100),
+    morale, fire, attacker, defender, ours, theirs = checks.together(
+        morale=(checks.whole, morale, 0, 10),
+        fire=(checks.whole, fire, 0, 10),
+        attacker=(checks.whole, attacker, 1, 20),
+        defender=(checks.whole, defender, 1, 20),
+        attacker_vigour=(checks.whole, attacker_vigour, 0, 100),
+        defender_vigour=(checks.whole, defender_vigour, 0, 100),
     )
     goes_in = nerve(morale, ours) / 100
-    stands = np.where(checks.flag("garrison_checks", garrison_checks), nerve(morale, theirs), 100)
-    stands = stands / 100
+    checked = checks.flag("garrison_checks", garrison_checks)
+    stands = np.where(checked, nerve(morale, theirs), 100) / 100
     dice = d(10) - d(10)
-    won: Any = 0
-    tied: Any = 0
-    lost: Any = 0
+    won = tied = lost = np.zeros(())
     for steps, chance in (attacker, 1 - fire / 10), (attacker - 1, fire / 10):
         lead = (steps * ours - defender * theirs)[..., None] + 100 * dice.outcomes
         lead = np.where(steps[..., None] > 0, lead, -1)
         won = won + chance * ((lead > 0) @ dice.chances)
         tied = tied + chance * ((lead == 0) @ dice.chances)
         lost = lost + chance * ((lead < 0) @ dice.chances)
-    return _results(
-        goes_in * (1 - stands + stands * won),
-        1 - goes_in + goes_in * stands * lost,
-        np.zeros(()),
-        goes_in * stands * tied,
-    )
+    taken, repulsed = goes_in * (1 - stands + stands * won), 1 - goes_in + goes_in * stands * lost
+    return _results(taken, repulsed, np.zeros(()), goes_in * stands * tied)

@@ -1,14 +1,17 @@
-"""Exact odds for activation, and for getting orders to a new flank."""
+"""Exact odds for activation, and for getting orders to a new flank.
+
+`switch` steps a Markov chain on (divisions without orders, those with orders but yet to act) a turn
+at a time, and stops when the chance of still waiting is at most `TAIL`. That chance is its `cut`.
+"""
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, binomial, checks
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance import Array, Dist, Numbers, batched, binomial, checks
 from gamelab.games.austerlitz.data import SIDES, read_tables
 
 MAX_CHITS = 12
-#: Leaves the mean wait right to 1e-12.
-TAIL = 1e-16
+TABLES = (*SIDES, "older")
+TAIL = 1e-16  # small enough to leave the mean wait right to 1e-12
 
 
 @batched
@@ -32,10 +35,7 @@ def chits_allowed(table: Numbers) -> Array:
     counts = np.arange(MAX_CHITS + 1)
     rows = {side: [read_tables().change[side].p(n) for n in counts.tolist()] for side in SIDES}
     rows["older"] = (counts == MAX_CHITS).tolist()
-    names = np.asarray(table)
-    for name in names.ravel().tolist():
-        if name not in list(rows):
-            raise ValueError(f"table cannot be {name!r}. {checks.suggestion(name, rows)}")
+    names = checks.words("table", table, TABLES)
     return np.array([rows[name] for name in names.flat], float).reshape(*names.shape, len(counts))
 
 
@@ -43,16 +43,16 @@ def chits_allowed(table: Numbers) -> Array:
 def switch(chits: Numbers = 4, table: Numbers = "French", rating: Numbers = 10) -> Dist:
     """Turns until this many resting divisions have each had orders and one full activation.
 
-    `table` is "French" or "Allied", or "older" for a pool that changes freely. A `rating` of 10
-    never fails, which leaves only the wait to put the chits back. Acting at once counts as 1.
+    Args:
+        chits: The number of divisions. If all act at once, the wait is 1.
+        table: "French" or "Allied", or "older" for a pool that changes freely.
+        rating: The most that activates, on a d10. With 10, only the wait for the chits is left.
 
     >>> round(switch(4, "French").mean(), 3), round(switch(4, "Allied").mean(), 3)
     (3.088, 5.309)
     """
-    chits, rating = (
-        checks.whole("chits", chits, 1, MAX_CHITS),
-        checks.whole("rating", rating, 1, 10),
-    )
+    chits = checks.whole("chits", chits, 1, MAX_CHITS)
+    rating = checks.whole("rating", rating, 1, 10)
     allowed = chits_allowed(table)
     shape = checks.batch_shape(chits=chits, table=allowed[..., 0], rating=rating)
     counts = np.arange(int(chits.max()) + 1)

@@ -1,25 +1,25 @@
-"""Fatigue, and when one division should rest, solved by working back from the last turn.
+"""When one division should rest: a Markov decision process, solved by backward induction.
 
-A turn under orders adds a point of fatigue and is then worth the division's vigour. A turn at rest
-is worth nothing. The plan maximises the mean total. A commander's rating scales every turn alike,
-so it does not change the plan.
+A turn under orders adds a point of fatigue f and is then worth the division's vigour v; a turn at
+rest sheds r points and is worth nothing. With n turns left, and a chance g of getting a chit back,
+
+    work = v(f + 1) + in_pool[n - 1, f + 1]     in_pool[n, f] = max(work, rest)
+    rest = out[n - 1, max(f - r, 0)]            out[n, f] = rest + g max(work - rest, 0)
+
+Both are 0 at n = 0. One pass a turn gives the best mean total exactly (Puterman, Markov Decision
+Processes, 1994, chapter 4). A commander's rating scales every turn alike, so the plan ignores it.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.chance import batched, checks
-from gamelab.chance.checks import Array, Numbers
-from gamelab.games.austerlitz.models.command import MAX_CHITS, chits_allowed
+from gamelab.chance import Array, Numbers, batched, checks
+from gamelab.games.austerlitz.models.command import MAX_CHITS, TABLES, chits_allowed
+from gamelab.games.austerlitz.rules import FRESH_TURNS, MAX_TURNS, vigour
 
-FRESH_TURNS = 6
-MAX_TURNS = 40
-
-
-def vigour(fatigue: Numbers, cost: Numbers, fresh_turns: Numbers = FRESH_TURNS) -> Array:
-    """The percentage of its strength that a division keeps."""
-    return np.clip(100 - cost * (np.asarray(fatigue) - fresh_turns), 0, 100)
+#: Gains are rounded to this many places, so that equally good options differ by exactly 0.
+DECIMALS = 12
 
 
 class RestPlan(NamedTuple):
@@ -44,27 +44,27 @@ def rest_plan(
 
     `withdraw[turns_left - 1, fatigue]` is the gain from taking the chit out of the pool at the
     start of a turn, and `recall` that from asking for it back. `best` and `never` are the totals
-    for a fresh division under orders, with best play and with no rest. It is `queue`-th in line
-    whenever chits are added. Arrays give leading axes.
+    for a fresh division under orders, with best play and with no rest. Arrays give leading axes.
+
+    Args:
+        table: "French" or "Allied", or "older" for a pool that changes freely.
+        fatigue_cost: The percentage of strength lost for each point of fatigue over `fresh_turns`.
+        recovery: The fatigue shed in a turn at rest.
+        queue: The division's place in line whenever chits are added.
 
     >>> plan = rest_plan("Allied")
     >>> round(plan.never, 1), bool(plan.withdraw[9, 8] > 0), bool(plan.withdraw[0, 8] > 0)
     (10.5, True, False)
     """
-    turns = checks.whole("turns", turns, 1, MAX_TURNS)
-    cost = checks.whole("fatigue_cost", fatigue_cost, 0, 100)
-    recovery = checks.whole("recovery", recovery, 0, MAX_TURNS)
-    queue = checks.whole("queue", queue, 1, MAX_CHITS)
-    fresh = checks.whole("fresh_turns", fresh_turns, 0, MAX_TURNS)
-    allowed = chits_allowed(table)
-    shape = checks.batch_shape(
-        table=allowed[..., 0],
-        turns=turns,
-        fatigue_cost=cost,
-        recovery=recovery,
-        queue=queue,
-        fresh_turns=fresh,
+    _, turns, cost, recovery, queue, fresh = given = checks.together(
+        table=(checks.words, table, TABLES),
+        turns=(checks.whole, turns, 1, MAX_TURNS),
+        fatigue_cost=(checks.whole, fatigue_cost, 0, 100),
+        recovery=(checks.whole, recovery, 0, MAX_TURNS),
+        queue=(checks.whole, queue, 1, MAX_CHITS),
+        fresh_turns=(checks.whole, fresh_turns, 0, MAX_TURNS),
     )
+    shape, allowed = np.broadcast(*given).shape, chits_allowed(table)
     gets_back = (allowed * (np.arange(MAX_CHITS + 1) >= queue[..., None])).sum(-1, keepdims=True)
 
     # Twice the battle's length, so that no fatigue reported can grow past the top.
@@ -83,9 +83,8 @@ def rest_plan(
         in_pool, out = np.maximum(work, rest), rest + np.maximum(recall[-1], 0)
         best = np.where(turns == left, in_pool[..., 0], best)
     never = np.zeros(shape) + (worth * (fatigue < turns[..., None])).sum(-1)
-    # Rounded, so that equally good options are told from better ones.
-    gains = [np.stack(x, -2)[..., :longest].round(12) for x in (withdraw, recall)]
-    return RestPlan(gains[0], gains[1], *(x if shape else float(x) for x in (best, never)))
+    gains = [np.stack(x, -2)[..., :longest].round(DECIMALS) for x in (withdraw, recall)]
+    return RestPlan(gains[0], gains[1], checks.plain(best), checks.plain(never))
 
 
 @batched
@@ -96,7 +95,7 @@ def rest_gain(
     recovery: Numbers = 2,
     queue: Numbers = 1,
 ) -> Numbers:
-    """How much more a division does with best rest than with none, as a fraction.
+    """How much more a division does under its `rest_plan` than with no rest, as a fraction.
 
     >>> round(rest_gain(turns=6), 9)
     0.0

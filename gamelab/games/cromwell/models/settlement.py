@@ -3,7 +3,8 @@
 Towns are independent, but a town's released and resettled tokens are not. So for each score
 that a Catholic might make, the towns are convolved over the number resettled. Ties are split by
 the identity 1 / (k + 1) = the integral of t**k from 0 to 1: each of k rivals on the same score
-brings a factor t, and Gauss-Legendre quadrature integrates the polynomial without error.
+brings a factor t, and Gauss-Legendre quadrature integrates the polynomial without error, since n
+nodes are exact to degree 2n - 1 (Abramowitz and Stegun, section 25.4). Nothing is cut off.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamelab.chance.checks import Array
+from gamelab.chance import Array
 from gamelab.games.cromwell.rules import MAX_PLAYERS, Rules
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(MAX_PLAYERS // 2 + 1)

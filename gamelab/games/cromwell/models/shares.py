@@ -16,8 +16,10 @@ def win_shares(
 ) -> tuple[float, ...]:
     """Each seat's share of the win when nobody gives aid.
 
-    `surrenders` has an answer for each Catholic in town order; the Protestants' seats come last.
-    `rules` is a game whose knobs apply, apart from those that seat the players.
+    Args:
+        surrenders: Whether each Catholic accepts terms, in town order.
+        protestants: How many there are. Their seats come last.
+        rules: A game whose knobs apply, apart from those that seat the players.
 
     >>> [round(share, 3) for share in win_shares([False], 1)]
     [0.238, 0.762]
@@ -74,9 +76,8 @@ def prospects(game: Cromwell, *, surrender: bool = True) -> dict[str, float]:
     catholic = _ratio(chances @ to_catholics, chances @ catholics)
     protestant = _ratio(chances @ to_protestants, chances @ protestants)
     mean = chances @ (to_catholics + to_protestants) / players
-    squares = to_catholics**2 / np.maximum(catholics, 1) + to_protestants**2 / np.maximum(
-        protestants, 1
-    )
+    squares = to_catholics**2 / np.maximum(catholics, 1)
+    squares += to_protestants**2 / np.maximum(protestants, 1)
     explained = max(chances @ squares / players - mean**2, 0.0)
     rolled = game.catholics is None and players > 1
     return {

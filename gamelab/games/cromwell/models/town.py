@@ -1,7 +1,6 @@
 """Exact odds for one town."""
 
-from gamelab.chance import Dist, batched, binomial, checks
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Dist, Numbers, batched, binomial, checks
 
 MAX_COUNT = 1000
 
@@ -29,21 +28,19 @@ def survivors(
 ) -> Dist:
     """Tokens alive after the assault and, unless the town surrenders, the massacre.
 
+    Args:
+        tokens: The town's people. Each six on Cromwell's dice kills one.
+        rerolls: How often each of the `massacre_dice` that shows no six is thrown again.
+
     >>> round(survivors(8, surrender=True).mean(), 3)
     7.5
     """
-    tokens, surrender = (
-        checks.whole("tokens", tokens, 0, MAX_COUNT),
-        checks.flag("surrender", surrender),
-    )
-    assault_dice = checks.whole("assault_dice", assault_dice, 0, MAX_COUNT)
-    massacre_dice = checks.whole("massacre_dice", massacre_dice, 0, MAX_COUNT)
-    checks.batch_shape(
-        tokens=tokens,
-        surrender=surrender,
-        assault_dice=assault_dice,
-        massacre_dice=massacre_dice,
-        rerolls=checks.whole("rerolls", rerolls),
+    tokens, surrender, assault_dice, massacre_dice, rerolls = checks.together(
+        tokens=(checks.whole, tokens, 0, MAX_COUNT),
+        surrender=(checks.flag, surrender),
+        assault_dice=(checks.whole, assault_dice, 0, MAX_COUNT),
+        massacre_dice=(checks.whole, massacre_dice, 0, MAX_COUNT),
+        rerolls=(checks.whole, rerolls),
     )
     dead = binomial(assault_dice, 1 / 6) + massacre(massacre_dice * ~surrender, rerolls)
     return (tokens - dead).clip(low=0)
@@ -57,7 +54,7 @@ def score(
     massacre_dice: Numbers = 10,
     rerolls: Numbers = 2,
 ) -> Dist:
-    """A Catholic player's points: the survivors released at the settlement, on a 1.
+    """A Catholic player's points: the `survivors` released at the settlement, on a 1.
 
     >>> round(score(8, surrender=True).mean(), 3)
     1.25

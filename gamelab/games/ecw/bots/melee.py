@@ -1,4 +1,4 @@
-"""Ways to play a hand in a melee, and what a player sees of one."""
+"""Ways to play a hand in a melee."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

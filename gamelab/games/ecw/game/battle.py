@@ -98,9 +98,8 @@ class Battle(Game):
             for size in (self.royalist_units, self.parliament_units)
         ]
         play.tally("dice", 2 * self.divisions * (self.spread > 0))
-        play.record(
-            "threshold edge", sum(r.threshold - p.threshold for r, p in zip(*forces, strict=True))
-        )
+        edge = sum(r.threshold - p.threshold for r, p in zip(*forces, strict=True))
+        play.record("threshold edge", edge)
         play.record("flank threshold", forces[1][0].threshold)
         return forces
 
@@ -154,20 +153,16 @@ class Battle(Game):
             bids, cards = play.together(offers), []
             for seat, place in enumerate(places):
                 reserve, spent = free[seat][place], bids[seat].tokens
-                cards.append(
-                    rules.hand_size(
-                        units[seat], units[1 - seat], support=bool(reserve), tokens=spent
-                    )
-                )
+                ours, theirs = units[seat], units[1 - seat]
+                cards.append(rules.hand_size(ours, theirs, support=bool(reserve), tokens=spent))
                 del reserve[-1:]
                 forces[seat][place] = rules.gain(forces[seat][place], 0, -spent)
                 play.tally("tokens on melee", spent)
             winner = play.roll(rules.melee_winner(*cards, self.factor, self.sides))
             if winner != "tie":
                 loser = 1 - SIDES.index(winner)
-                forces[loser][places[loser]] = rules.gain(
-                    forces[loser][places[loser]], MELEE_POINTS, 0
-                )
+                place = places[loser]
+                forces[loser][place] = rules.gain(forces[loser][place], MELEE_POINTS, 0)
             play.tally("cards played", sum(cards))
         play.tally("melees", len(clashes))
         play.tally("dice", 2 * len(clashes))

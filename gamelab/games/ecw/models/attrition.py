@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, binomial, checks, die
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Dist, Numbers, batched, binomial, checks, die
 
 MAX_POINTS = 1000
 TOKEN_BONUS = 10
@@ -25,8 +24,7 @@ def hit_chance(tokens: Numbers = 0) -> Numbers:
     0.646
     """
     bonus = TOKEN_BONUS * checks.whole("tokens", tokens, 0, MAX_POINTS)
-    chance = efficiency(np.arange(1, 101) - bonus[..., None]).mean(axis=-1)
-    return chance if chance.ndim else float(chance)
+    return checks.plain(efficiency(np.arange(1, 101) - bonus[..., None]).mean(axis=-1))
 
 
 @batched
@@ -34,6 +32,10 @@ def desertions(
     points: Numbers = 23, threshold: Numbers = 10, units: Numbers = 10, chance: Numbers = 0.5
 ) -> Dist:
     """Units lost in one administration phase: a die for each loss point over the threshold.
+
+    Args:
+        units: How many the division has to lose.
+        chance: That each die takes a unit.
 
     >>> round(desertions().at_least(6), 4)
     0.7095
@@ -58,24 +60,22 @@ def spiral(
 ) -> Dist:
     """Units lost over several phases, as each deserter adds a point to the next test.
 
-    The fighting adds `more_points` between phases. The rules do not say whether points over the
-    threshold are kept after their test; we assume so, and `cleared` is the other reading.
+    Args:
+        points, threshold, units, chance: As in `desertions`, for the first phase.
+        more_points: What the fighting adds between phases.
+        cleared: Whether points over the threshold are wiped by their test. The rules do not say.
 
     >>> round(spiral(phases=2).p(10), 4)
     0.9767
     """
-    phases, units = checks.whole("phases", phases, 0, 30), checks.whole("units", units, 0, 40)
-    points = checks.whole("points", points, 0, 300)
-    more = checks.whole("more_points", more_points, 0, 20)
-    threshold, cleared = checks.whole("threshold", threshold), checks.flag("cleared", cleared)
-    checks.batch_shape(
-        phases=phases,
-        points=points,
-        threshold=threshold,
-        units=units,
-        chance=checks.chance("chance", chance),
-        more_points=more,
-        cleared=cleared,
+    phases, points, threshold, units, chance, more, cleared = checks.together(
+        phases=(checks.whole, phases, 0, 30),
+        points=(checks.whole, points, 0, 300),
+        threshold=(checks.whole, threshold),
+        units=(checks.whole, units, 0, 40),
+        chance=(checks.chance, chance),
+        more_points=(checks.whole, more_points, 0, 20),
+        cleared=(checks.flag, cleared),
     )
 
     def next_phase(done: int, state: tuple[int, int]) -> Dist:

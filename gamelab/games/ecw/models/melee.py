@@ -11,8 +11,7 @@ from math import comb, perm
 
 import numpy as np
 
-from gamelab.chance import Dist, Odds, batched, checks, d
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, d
 from gamelab.games.ecw.state import BOARD
 
 RANKS, COPIES = 9, 4
@@ -21,18 +20,18 @@ MAX_HAND = 200
 
 @batched
 def board_lead(attacker: Numbers = 10, defender: Numbers = 10, decks: Numbers = 5) -> Dist:
-    """The attacker's Battle Board total less the defender's, for hands of these sizes.
+    """The attacker's Battle Board total less the defender's, for the hands in a `melee`.
 
     >>> round(board_lead(10, 8).mean(), 6)
     2.0
     """
-    hands = {
-        "attacker": checks.whole("attacker", attacker, 0, MAX_HAND),
-        "defender": checks.whole("defender", defender, 0, MAX_HAND),
-        "decks": checks.whole("decks", decks, 1, 1000),
-    }
-    shape = checks.batch_shape(**hands)
-    deals = zip(*(np.broadcast_to(a, shape).ravel().tolist() for a in hands.values()), strict=True)
+    hands = checks.together(
+        attacker=(checks.whole, attacker, 0, MAX_HAND),
+        defender=(checks.whole, defender, 0, MAX_HAND),
+        decks=(checks.whole, decks, 1, 1000),
+    )
+    shape = np.broadcast(*hands).shape
+    deals = zip(*(np.broadcast_to(a, shape).ravel().tolist() for a in hands), strict=True)
     chances = np.array([_lead_chances(*deal) for deal in deals])
     return Dist(np.arange(-BOARD, BOARD + 1), chances.reshape(*shape, -1))
 
@@ -47,6 +46,11 @@ def melee(
     sides: Numbers = 100,
 ) -> Odds:
     """The attacker's odds: each side scores its board total times `factor`, plus a die.
+
+    Args:
+        attacker, defender: The sizes of their hands.
+        decks: How many decks of 36 cards, four each of 1 to 9, make the pack.
+        sides: Those of each side's die. With 1, the board alone decides.
 
     >>> round(melee(10, 8, factor=7).win, 4)
     0.6213
@@ -68,7 +72,7 @@ def dice_share(
     *,
     sides: Numbers = 100,
 ) -> Numbers:
-    """The share of the final margin's variance that comes from the two dice.
+    """The share of the variance of a `melee`'s final margin that comes from the two dice.
 
     >>> round(dice_share(factor=5), 4)
     0.9642
@@ -86,7 +90,7 @@ def upset(
     *,
     sides: Numbers = 100,
 ) -> Numbers:
-    """Of the melees in which a side is ahead on the board, the share that it goes on to lose.
+    """The chance that the side ahead on the board, if either is, goes on to lose the `melee`.
 
     >>> upset(factor=100)
     0.0
@@ -108,8 +112,7 @@ def _parts(
 
 def _part_of(part: Numbers, total: Numbers) -> Numbers:
     """`part / total`, and 0 where there is nothing to divide."""
-    share = part / np.where(total == 0, 1, total)
-    return share if np.ndim(share) else float(share)
+    return checks.plain(part / np.where(total == 0, 1, total))
 
 
 def check_pack(attacker: int, defender: int, decks: int) -> None:
@@ -142,13 +145,8 @@ def _hit_chances(strikes: int, decks: int) -> Array:
 
 def _ways(strikes: int) -> Array:
     """By ties and hits: the ways to place the ties, times the chance of those hits in the rest."""
-    counts = range(strikes + 1)
-    return np.array(
-        [
-            [comb(strikes, t) * comb(strikes - t, h) / 2 ** (strikes - t) for h in counts]
-            for t in counts
-        ]
-    )
+    n, counts = strikes, range(strikes + 1)
+    return np.array([[comb(n, t) * comb(n - t, h) / 2 ** (n - t) for h in counts] for t in counts])
 
 
 def _tie_patterns(strikes: int, decks: int) -> Array:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gamelab.chance import batched, checks
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Numbers, batched, checks
 from gamelab.games.ecw.models.attrition import MELEE_POINTS, hit_chance
 from gamelab.games.ecw.models.melee import MAX_HAND, melee
 from gamelab.games.ecw.rules import EXTRA_CARDS
@@ -20,7 +19,9 @@ def token_worth(
 ) -> dict[str, Numbers]:
     """The mean swing in loss points that one token buys in fire, in morale and in melee.
 
-    The knobs are those of `Battle`; without the token, both sides of the melee hold `cards`.
+    Args:
+        factor, firing, morale_pass, morale_bonus: As in `Battle`.
+        cards: What both sides of the melee hold, without the token.
 
     >>> {use: round(points, 2) for use, points in token_worth().items()}
     {'fire': 0.16, 'morale': 0.1, 'melee': 0.56}

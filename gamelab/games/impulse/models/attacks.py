@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from gamelab.chance import Dist, Odds, batched, checks, contest
-from gamelab.chance.checks import Array, Numbers
+from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, contest
 from gamelab.games.impulse.models.clock import tabulate
 from gamelab.games.impulse.rules.combat import (
     LEAD,
@@ -32,10 +31,12 @@ def attack(
     skirmish_bonus: Numbers = 0,
     gun_bonus: Numbers = 0,
 ) -> Odds:
-    """The odds of a "skirmish", "assault" or "bombardment"; `terrain` is the undoubled modifier.
+    """The odds of a "skirmish", "assault" or "bombardment".
 
-    A bombardment is fired by the stack's one gun, however many `attackers` it holds. The two
-    bonuses are changes to try, and no part of the designer's rules.
+    Args:
+        attackers, defenders: Their units. A bombardment is fired by the stack's one gun alone.
+        terrain: The area's modifier, which a skirmish doubles.
+        skirmish_bonus, gun_bonus: Changes to try, which are no part of the designer's rules.
 
     >>> round(attack("skirmish", 6, 3, 2).win, 4)
     0.3356
@@ -51,7 +52,7 @@ def casualty_points(
     defenders: Numbers = 3,
     terrain: Numbers = 2,
 ) -> Dist:
-    """The points that the defender is asked to pay: the attacker's margin, if he wins.
+    """The points that an `attack` asks the defender to pay: the attacker's margin, if he wins.
 
     >>> round(casualty_points("assault").mean(), 3)
     1.928
@@ -68,15 +69,16 @@ def attackers_spent(
     *,
     failed_assault: str | Array = LEAD,
 ) -> Dist:
-    """Attackers spent, if the defender spends and retreats one unit before touching the next.
+    """Attackers spent in an `attack`, if each defender is spent and retreated before the next.
 
-    `failed_assault` is what a lost assault spends: its "lead" unit, or "all".
+    Args:
+        failed_assault: What a lost assault spends: its "lead" unit, or "all".
 
     >>> round(attackers_spent("assault", failed_assault="all").mean(), 3)
     3.718
     """
     edge = _edge(kind, attackers, defenders, terrain)
-    reading = _words("failed_assault", failed_assault, READINGS)
+    reading = checks.words("failed_assault", failed_assault, READINGS)
     checks.batch_shape(attack=edge, failed_assault=reading)
     spent = np.vectorize(_spent_in_order, signature="(),(),(),(),()->(n)")
     return tabulate(spent(kind, attackers, defenders, edge, reading), LUCK)
@@ -95,29 +97,24 @@ def worth(
     skirmish_bonus: Numbers = 0,
     gun_bonus: Numbers = 0,
 ) -> Numbers:
-    """An attack's mean gain less its cost, when the defender pays in the way that gives least.
+    """An `attack`'s mean gain less its cost, when the defender pays in the way that gives least.
 
-    The yardstick is assumed. A defender spent counts 1, one eliminated 3, and each that leaves
-    the area, alive or not, `ground` more. Each attacker spent counts `fatigue` against.
+    The yardstick is assumed: a defender spent counts 1, and one eliminated 3.
+
+    Args:
+        failed_assault: What a lost assault spends: its "lead" unit, or "all".
+        fatigue: The cost of each attacker spent.
+        ground: The further gain for each defender that leaves the area, alive or not.
 
     >>> bool(worth("assault") > worth("skirmish"))
     True
     """
     edge = _edge(kind, attackers, defenders, terrain, skirmish_bonus, gun_bonus)
-    reading = _words("failed_assault", failed_assault, READINGS)
+    reading = checks.words("failed_assault", failed_assault, READINGS)
     fatigue, ground = checks.number("fatigue", fatigue, 0), checks.number("ground", ground, 0)
     checks.batch_shape(attack=edge, failed_assault=reading, fatigue=fatigue, ground=ground)
     mean = np.vectorize(_mean_worth, otypes=[float])
-    found = mean(kind, attackers, defenders, edge, reading, fatigue, ground)
-    return found if found.ndim else float(found)
-
-
-def _words(name: str, value: str | Array, known: tuple[str, ...]) -> Array:
-    words = np.asarray(value)
-    for word in words.ravel().tolist():
-        if word not in known:
-            raise ValueError(f"{name} cannot be {word!r}. {checks.suggestion(word, known)}")
-    return words
+    return checks.plain(mean(kind, attackers, defenders, edge, reading, fatigue, ground))
 
 
 def _edge(
@@ -128,7 +125,7 @@ def _edge(
     skirmish_bonus: Numbers = 0,
     gun_bonus: Numbers = 0,
 ) -> Array:
-    kinds = _words("kind", kind, KINDS)
+    kinds = checks.words("kind", kind, KINDS)
     numbers = {
         "attackers": checks.whole("attackers", attackers, 1, MAX_UNITS),
         "defenders": checks.whole("defenders", defenders, 1, MAX_UNITS),

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gamelab.chance import Dist, batched, checks, d
-from gamelab.chance.checks import Numbers
+from gamelab.chance import Dist, Numbers, batched, checks, d
 
 TWO_DICE = 2 @ d(6)
 LONGEST_TURN = 13
@@ -30,8 +29,9 @@ def reach(
 ) -> Dist:
     """Areas covered in a turn, on an open road, by a stack given up to `orders` impulses.
 
-    Its side moves first. If `paired`, both sides act in every numbered impulse; otherwise they
-    take alternate ones. A `reserve` makes one move of `reserve_move` areas, and then halts.
+    Args:
+        reserve: Whether it makes one move of `reserve_move` areas, and then halts.
+        paired: Whether both sides act in every impulse. Otherwise they alternate, its side first.
 
     >>> round(reach().mean(), 2), round(reach(1, reserve=True).mean(), 2)
     (6.63, 5.0)

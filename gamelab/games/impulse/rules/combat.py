@@ -65,15 +65,10 @@ def payments(kind: str, stack: Stack, margin: int, prices: Prices) -> dict[str, 
     } | ({} if kind == ASSAULT else {"retreat fresh": 1})
     if_spent = {"": 0, "retreat spent": prices.retreat, "lose spent": prices.eliminate}
     points = if_fresh | if_spent
-    ways = {
-        tuple(fate for fate in (*fresh, *spent) if fate): sum(
-            map(points.__getitem__, fresh + spent)
-        )
-        for fresh, spent in product(
-            combinations_with_replacement(if_fresh, stack.fresh),
-            combinations_with_replacement(if_spent, stack.spent),
-        )
-    }
+    each_fresh = combinations_with_replacement(if_fresh, stack.fresh)
+    each_spent = combinations_with_replacement(if_spent, stack.spent)
+    chosen = (fresh + spent for fresh, spent in product(each_fresh, each_spent))
+    ways = {tuple(filter(None, fates)): sum(points[x] for x in fates) for fates in chosen}
     least = min(paid for paid in ways.values() if paid >= min(margin, prices.capacity(stack)))
     found = {} if kind == ASSAULT else {RETREAT_ALL: Payment(Stack(), stack)}
     for fates, paid in ways.items():
@@ -86,11 +81,7 @@ def payments(kind: str, stack: Stack, margin: int, prices: Prices) -> dict[str, 
 def _payment(stack: Stack, fates: tuple[str, ...]) -> Payment:
     count = fates.count
     worn = count("spend") + count("spend and retreat") + count("lose fresh")
-    return Payment(
-        stay=Stack(
-            stack.fresh - worn - count("retreat fresh"),
-            stack.spent + count("spend") - count("retreat spent") - count("lose spent"),
-        ),
-        retreat=Stack(count("retreat fresh"), count("spend and retreat") + count("retreat spent")),
-        hit=worn + count("lose spent"),
-    )
+    fresh, spent = count("retreat fresh"), count("spend and retreat") + count("retreat spent")
+    left = stack.spent + count("spend") - count("retreat spent") - count("lose spent")
+    stay = Stack(stack.fresh - worn - fresh, left)
+    return Payment(stay, retreat=Stack(fresh, spent), hit=worn + count("lose spent"))

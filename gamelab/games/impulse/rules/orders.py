@@ -115,7 +115,7 @@ class Rules(Game):
         return board.holding(road, Stack(self.reinforcements))._replace(marker=road)
 
     def margin(self, board: Board, kind: str) -> Dist:
-        """The attacker's margin. Every loss is -1, and all that the stack cannot pay is alike."""
+        """The attacker's margin. Any defeat is -1, and margins too large to pay are merged."""
         units, terrain = board.infantry + board.gun, self.terrain[board.area + 1]
         edge = modifier(kind, units, sum(board.front), terrain, self.skirmish_bonus, self.gun_bonus)
         return _margin(edge, self.prices.capacity(board.front) + (kind == ASSAULT))
