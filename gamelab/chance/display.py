@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.chance.statistics import Readings, running
+from gamelab.chance.statistics import Statistics, running
 
 MAX_ROWS = 40
 _FAINT = 5e-5
@@ -49,7 +49,7 @@ def label(outcome: Any) -> str:
     return f"{outcome:.10g}" if isinstance(outcome, float) else str(outcome)
 
 
-def rows(dist: Readings) -> list[Row]:
+def rows(dist: Statistics) -> list[Row]:
     """A row for each outcome. In a long table, faint tails and then neighbours share a row."""
     chances, size = dist.chances.astype(float), len(dist.outcomes)
     above = np.minimum(running(chances, upper=True), 1)
@@ -63,7 +63,7 @@ def rows(dist: Readings) -> list[Row]:
     return found
 
 
-def edges(dist: Readings, chances: Any) -> list[int]:
+def edges(dist: Statistics, chances: Any) -> list[int]:
     """The index at which each row of a long table starts, and then the table's end."""
     size = len(chances)
     if not dist.numeric:
@@ -74,7 +74,7 @@ def edges(dist: Readings, chances: Any) -> list[int]:
     return sorted({0, *range(first, last, width), last, size})
 
 
-def summary(dist: Readings, cut: float) -> str:
+def summary(dist: Statistics, cut: float) -> str:
     if not dist.numeric:
         text = f"{len(dist.outcomes):,} outcomes"
     else:
@@ -89,7 +89,7 @@ def remark(games: int, counted: bool) -> str:
     return f"; {source} {games:,} game{'s' * (games > 1)}, so not exact"
 
 
-def as_text(dist: Readings, cut: Any, remark: str = "") -> str:
+def as_text(dist: Statistics, cut: Any, remark: str = "") -> str:
     if dist.shape:
         note = f", up to {np.max(cut):.1e} cut off" if np.any(cut) else ""
         size = f"{len(dist.outcomes):,} outcomes"
@@ -103,7 +103,7 @@ def as_text(dist: Readings, cut: Any, remark: str = "") -> str:
     return "\n".join([f"Dist: {summary(dist, cut)}{remark}", *(line.rstrip() for line in lines)])
 
 
-def as_html(dist: Readings, cut: float, remark: str = "") -> str:
+def as_html(dist: Statistics, cut: float, remark: str = "") -> str:
     table = rows(dist)
     top = max(row.chance for row in table) or 1
     heads = ["outcome", "chance", "at least"][: 3 if dist.numeric else 2]

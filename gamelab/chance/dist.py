@@ -12,7 +12,7 @@ import numpy as np
 from gamelab.chance import arithmetic, checks, display, rerolls, symbolic, tables
 from gamelab.chance.arithmetic import Operator
 from gamelab.chance.checks import Array, Numbers, plain
-from gamelab.chance.statistics import Readings
+from gamelab.chance.statistics import Statistics
 from gamelab.chance.tables import Table
 
 _samples = 0
@@ -31,7 +31,7 @@ def _comparison(test: Callable[[Any], Any]) -> Callable[["Dist", Any], "Dist"]:
     return lambda self, other: (self - other)._vectorised(test)
 
 
-class Dist(Readings):
+class Dist(Statistics):
     """The outcomes of a roll and their chances. Leading axes of `chances` are a batch.
 
     Operands are independent rolls: `a + a` rolls twice, as does `2 @ a`, while `2 * a` doubles

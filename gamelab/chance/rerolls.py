@@ -10,7 +10,7 @@ import numpy as np
 
 from gamelab.chance import arithmetic, checks, slips, tables
 from gamelab.chance.checks import Array, Numbers
-from gamelab.chance.statistics import Readings, places
+from gamelab.chance.statistics import Statistics, places
 from gamelab.chance.symbolic import are_symbols
 from gamelab.chance.tables import Table
 
@@ -22,7 +22,7 @@ NEGLIGIBLE = 1e-15
 
 def matching(outcomes: Array, on: Any, name: str = "on") -> Array:
     """Which outcomes `on` names. A numpy array is a batch of single faces."""
-    if isinstance(on, Readings):
+    if isinstance(on, Statistics):
         raise TypeError(f"{name} must be a face, a list of faces or a function, not a roll.")
     if callable(on):
         return np.array([bool(on(x)) for x in outcomes.tolist()])

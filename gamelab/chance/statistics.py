@@ -34,7 +34,7 @@ def places(outcomes: Array, values: Array) -> tuple[Array, Array]:
     return np.searchsorted(outcomes, low, "left"), np.searchsorted(outcomes, high, "right")
 
 
-class Readings:
+class Statistics:
     """The part of `Dist` that only reads its table."""
 
     __slots__ = ()

@@ -11,7 +11,7 @@ from gamelab.chance import rerolls, tables
 from gamelab.chance.checks import Array
 from gamelab.chance.dist import Dist, carried, mixture
 from gamelab.chance.pools import evaluators, totals
-from gamelab.chance.pools.fold import Reader
+from gamelab.chance.pools.fold import Evaluator
 from gamelab.chance.pools.parts import Cancelled, Exploded, Kept, Mix, Mixed, Part, Score, Setting
 from gamelab.chance.pools.transitions import Budget, faces_of
 from gamelab.chance.tables import Table
@@ -36,8 +36,8 @@ def for_each(shape: tuple[int, ...], answer: Callable[[Setting], Dist]) -> Dist:
     return carried(Dist._of(table, np.reshape([roll.cut for roll in rolls], shape)), rolls)
 
 
-def finished(mix: Mix, reader: Reader, exact: bool) -> Dist:
-    results = [reader.finish(state) for state in mix.chances]
+def finished(mix: Mix, evaluator: Evaluator, exact: bool) -> Dist:
+    results = [evaluator.finish(state) for state in mix.chances]
     if any(isinstance(x, np.ndarray) or (isinstance(x, Dist) and x.shape) for x in results):
         raise TypeError("A function of the sorted roll must return one outcome or one roll.")
     weights = tables.objects(mix.chances.values())
@@ -93,8 +93,8 @@ def _sorted_total(part: Part, score: Score, at: Setting) -> Dist:
     faces = tables.distinct(part.faces())[0]
     scores = at.pick(score(faces), 1)
     effort = 4_000 if scores.dtype == object else 1_000
-    reader = evaluators.total(dict(zip(faces.tolist(), scores.tolist(), strict=True)), effort)
-    return finished(part.read(reader, at), reader, exact)
+    evaluator = evaluators.total(dict(zip(faces.tolist(), scores.tolist(), strict=True)), effort)
+    return finished(part.read(evaluator, at), evaluator, exact)
 
 
 def _planned_total(part: Part, score: Score, at: Setting, exact: bool) -> Dist | None:

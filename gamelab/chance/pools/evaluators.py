@@ -1,12 +1,12 @@
-"""The questions asked of a sorted roll, each as a `Reader`."""
+"""The questions asked of a sorted roll, each as an `Evaluator`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gamelab.chance.pools.fold import Reader
+from gamelab.chance.pools.fold import Evaluator
 from gamelab.chance.symbolic import Symbols
 
-LARGEST_SET = Reader(0, lambda best, face, count: max(best, count))
+LARGEST_SET = Evaluator(0, lambda best, face, count: max(best, count))
 
 
 def _extend_run(state: tuple[int, int, Any], face: Any, count: int) -> tuple[int, int, Any]:
@@ -17,14 +17,14 @@ def _extend_run(state: tuple[int, int, Any], face: Any, count: int) -> tuple[int
     return max(best, run), run, face
 
 
-LONGEST_RUN = Reader((0, 0, None), _extend_run, lambda state: state[0])
+LONGEST_RUN = Evaluator((0, 0, None), _extend_run, lambda state: state[0])
 
 
-def sorted_roll(change: Callable[[tuple[Any, ...]], Any]) -> Reader:
-    return Reader((), lambda roll, face, count: (face,) * count + roll, change)
+def sorted_roll(change: Callable[[tuple[Any, ...]], Any]) -> Evaluator:
+    return Evaluator((), lambda roll, face, count: (face,) * count + roll, change)
 
 
-def total(scores: Mapping[Any, Any], effort: int) -> Reader:
+def total(scores: Mapping[Any, Any], effort: int) -> Evaluator:
     """Sums of scores that lie on no even scale. The state is None until a die is kept."""
 
     def add(state: Any, face: Any, count: int) -> Any:
@@ -38,10 +38,10 @@ def total(scores: Mapping[Any, Any], effort: int) -> Reader:
 
     first = next(iter(scores.values()))
     zero = (0,) * len(first) if isinstance(first, tuple) else first * 0
-    return Reader(None, add, lambda state: zero if state is None else state, effort)
+    return Evaluator(None, add, lambda state: zero if state is None else state, effort)
 
 
-def pairs(ties: str) -> Reader:
+def pairs(ties: str) -> Evaluator:
     """The state is how many of our dice wait for a partner (theirs if negative), and the score."""
 
     def pair(state: tuple[int, ...], face: Any, ours: int, theirs: int) -> tuple[int, ...]:
@@ -58,4 +58,4 @@ def pairs(ties: str) -> Reader:
     def score(state: tuple[int, ...]) -> Symbols:
         return Symbols(zip(("win", "tie", "loss"), state[1:], strict=True))
 
-    return Reader((0, 0, 0, 0), pair, score, 1_600)
+    return Evaluator((0, 0, 0, 0), pair, score, 1_600)

@@ -21,7 +21,7 @@ from gamelab.chance.pools.transitions import (
 )
 
 
-class Reader(NamedTuple):
+class Evaluator(NamedTuple):
     """`step(state, face, *counts)` sees the faces from the highest down, a count for each hand.
 
     Reading stops after the last kept die. `effort` is the work of one step.
@@ -33,10 +33,10 @@ class Reader(NamedTuple):
     effort: int = 900
 
 
-def fold(hands: Sequence[Hand], reader: Reader, budget: Budget) -> dict[Any, Any]:
-    """The chance of each state that the reader can end in."""
+def fold(hands: Sequence[Hand], evaluator: Evaluator, budget: Budget) -> dict[Any, Any]:
+    """The chance of each state that the evaluator can end in."""
     if not any(hand.stop for hand in hands):
-        return {reader.start: 1}
+        return {evaluator.start: 1}
     faces, rows = faces_of(hands)
     budget.spend(80_000 * len(faces))
     dtype = next(row.dtype for each in rows for row in each)
@@ -47,7 +47,7 @@ def fold(hands: Sequence[Hand], reader: Reader, budget: Budget) -> dict[Any, Any
     kinds = list(np.ndindex(kind_shape))
     each = 150 + under.bit_length() // 2 if tables.is_exact(weights) else 70
 
-    states = [reader.start]
+    states = [evaluator.start]
     ended: dict[Any, Any] = {}
     place, state, weight = np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1, dtype)
     for face, row in zip(faces.tolist()[::-1], weights, strict=True):
@@ -58,11 +58,11 @@ def fold(hands: Sequence[Hand], reader: Reader, budget: Budget) -> dict[Any, Any
         entry = np.repeat(np.arange(len(place)), fan)
         move = usable[np.arange(len(entry)) + (firsts[place] - np.cumsum(fan) + fan)[entry]]
         asked, answer = tables.distinct_whole(state[entry] * len(kinds) + kind_of[move])
-        budget.spend(len(asked) * reader.effort)
+        budget.spend(len(asked) * evaluator.effort)
         number: dict[Any, int] = {}
         olds, seen = (part.tolist() for part in np.divmod(asked, len(kinds)))
         reached = [
-            number.setdefault(reader.step(states[old], face, *kinds[kind]), len(number))
+            number.setdefault(evaluator.step(states[old], face, *kinds[kind]), len(number))
             for old, kind in zip(olds, seen, strict=True)
         ]
         states = list(number)

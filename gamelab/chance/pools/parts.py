@@ -15,7 +15,7 @@ from gamelab.chance import rerolls, tables
 from gamelab.chance.checks import Array
 from gamelab.chance.dist import Dist, as_dist
 from gamelab.chance.pools import evaluators
-from gamelab.chance.pools.fold import Reader, fold
+from gamelab.chance.pools.fold import Evaluator, fold
 from gamelab.chance.pools.transitions import Budget, Hand
 from gamelab.chance.tables import Table
 
@@ -119,19 +119,19 @@ class Part:
         """The total for the whole batch, if it can be had without sorting."""
         return None
 
-    def read(self, reader: Reader, at: Setting) -> Mix:
-        """The states that the reader can end in."""
-        return read_sides([self], reader, at)
+    def read(self, evaluator: Evaluator, at: Setting) -> Mix:
+        """The states that the evaluator can end in."""
+        return read_sides([self], evaluator, at)
 
 
-def read_sides(sides: list[Part], reader: Reader, at: Setting) -> Mix:
+def read_sides(sides: list[Part], evaluator: Evaluator, at: Setting) -> Mix:
     mix = Mix({(): 1})
     for side in sides:
         mix = together(mix, side.hands(at), at.budget, lambda hands, hand: (*hands, hand))
     ends = (
         (state, weight * chance)
         for hands, weight in mix.chances.items()
-        for state, chance in fold(hands, reader, at.budget).items()
+        for state, chance in fold(hands, evaluator, at.budget).items()
     )
     return gather(ends, mix.cut)
 
@@ -238,11 +238,11 @@ class Cancelled(Derived):
     def rolls(self) -> list[Dist]:
         return [*self.inner.rolls(), *self.other.rolls()]
 
-    def read(self, reader: Reader, at: Setting) -> Mix:
+    def read(self, evaluator: Evaluator, at: Setting) -> Mix:
         def step(state: Any, face: Any, ours: int, theirs: int) -> Any:
-            return reader.step(state, face, max(ours - theirs, 0))
+            return evaluator.step(state, face, max(ours - theirs, 0))
 
-        left = reader._replace(step=step, effort=reader.effort + 400)
+        left = evaluator._replace(step=step, effort=evaluator.effort + 400)
         return read_sides([self.inner, self.other], left, at)
 
 

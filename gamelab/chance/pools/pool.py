@@ -11,7 +11,7 @@ from gamelab.chance import checks, rerolls, slips, tables
 from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.dist import Dist, carried
 from gamelab.chance.pools import evaluation, evaluators
-from gamelab.chance.pools.fold import Reader
+from gamelab.chance.pools.fold import Evaluator
 from gamelab.chance.pools.parts import (
     Cancelled,
     Dice,
@@ -203,10 +203,11 @@ class Pool:
         if ties not in ("win", "tie", "loss"):
             raise ValueError(f'ties must be "win", "tie" or "loss", not {reprlib.repr(ties)}.')
         (self + other)._check_numbers("pairs")
-        reader, sides = evaluators.pairs(ties), [self._part, other._part]
+        evaluator, sides = evaluators.pairs(ties), [self._part, other._part]
         exact = evaluation.is_exact(*sides)
         found = evaluation.for_each(
-            shape, lambda at: evaluation.finished(read_sides(sides, reader, at), reader, exact)
+            shape,
+            lambda at: evaluation.finished(read_sides(sides, evaluator, at), evaluator, exact),
         )
         return carried(found, [*self._part.rolls(), *other._part.rolls()])
 
@@ -214,10 +215,11 @@ class Pool:
         batch = f" of batch shape {self.shape}" if self.shape else ""
         return f"<Pool{batch}: end it with .sum(), .count() or another question to get a Dist>"
 
-    def _read(self, reader: Reader) -> Dist:
+    def _read(self, evaluator: Evaluator) -> Dist:
         exact = evaluation.is_exact(self._part)
         found = evaluation.for_each(
-            self.shape, lambda at: evaluation.finished(self._part.read(reader, at), reader, exact)
+            self.shape,
+            lambda at: evaluation.finished(self._part.read(evaluator, at), evaluator, exact),
         )
         return carried(found, self._part.rolls())
 
