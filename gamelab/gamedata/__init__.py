@@ -1,4 +1,4 @@
-"""What a game's package needs beside its rules: data files, stored studies and cached tables."""
+"""What a game's package needs beside the engine: data files, studies, cached tables and tuples."""
 
 from gamelab._cache import Store
 from gamelab._cache import folder as cache_folder
@@ -7,6 +7,7 @@ from gamelab._warnings import warn
 from gamelab.gamedata.files import Folder, blaming, one_of, paths, table
 from gamelab.gamedata.lazy import lazy_figures
 from gamelab.gamedata.studies import StoredStudy, study_command, survey_table
+from gamelab.gamedata.tuples import put, without
 
 __all__ = [
     "Folder",
@@ -19,9 +20,11 @@ __all__ = [
     "lazy_figures",
     "one_of",
     "paths",
+    "put",
     "read_toml",
     "study_command",
     "survey_table",
     "table",
     "warn",
+    "without",
 ]

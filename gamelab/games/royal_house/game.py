@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from gamelab.engine import Bot, End, Game, Play, knob
+from gamelab.gamedata import put, without
 from gamelab.games.royal_house.bots import Ruler
 from gamelab.games.royal_house.data import Board, board_for
-from gamelab.games.royal_house.rules import building, dealt, due, joined, put, without
+from gamelab.games.royal_house.rules import building, dealt, due, joined
 from gamelab.games.royal_house.state import (
     BANK,
     CAPTURE,

@@ -6,15 +6,6 @@ from gamelab.games.royal_house.state import COPIES, Cards
 TABLE_LIMIT = 3
 
 
-def put(piles: tuple[Cards, ...], seat: int, cards: Cards) -> tuple[Cards, ...]:
-    return (*piles[:seat], cards, *piles[seat + 1 :])
-
-
-def without(cards: Cards, card: str) -> Cards:
-    place = cards.index(card)
-    return cards[:place] + cards[place + 1 :]
-
-
 def joined(cards: Cards, *more: str) -> Cards:
     return tuple(sorted(cards + more))
 
