@@ -4,11 +4,14 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from gamelab.commands import MISTAKES, cache, complain, export, lab, odds, report
+from gamelab.commands.finding import is_users_file
 
 _COMMANDS = {"lab": lab, "export": export, "odds": odds, "report": report, "cache": cache}
 
@@ -29,6 +32,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _show_warning(message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
+    place = f"{Path(filename).name}, line {lineno}: " if is_users_file(filename) else ""
+    complain(f"warning: {place}{message}")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -36,7 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(argv)
     try:
-        return _COMMANDS[args.command].run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning  # type: ignore[assignment]
+            return _COMMANDS[args.command].run(args)
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants; Python must not flush again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

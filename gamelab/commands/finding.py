@@ -23,7 +23,13 @@ def find_game(name: str) -> Game | type[Game]:
     return _from_file(file, inside) if file else _bundled(name)
 
 
-def bundled_games() -> dict[str, type[Game]]:
+def is_users_file(file: str) -> bool:
+    """Whether this is the file that the game came from, or one beside it."""
+    own = getattr(sys.modules.get(USER_MODULE), "__file__", None)
+    return own is not None and Path(file).parent == Path(own).parent
+
+
+def _bundled_games() -> dict[str, type[Game]]:
     """Every public game of every bundled package, as "package.Class"."""
     found = {}
     for package in pkgutil.iter_modules(games.__path__):
@@ -38,7 +44,7 @@ def _bundled(name: str) -> type[Game]:
     def plain(text: str) -> str:
         return text.casefold().replace("_", "").replace("-", "")
 
-    known = bundled_games()
+    known = _bundled_games()
     # The full name, then the class alone, then the package alone.
     for part in (slice(None), slice(1, None), slice(1)):
         matches = [key for key in known if plain(".".join(key.split(".")[part])) == plain(name)]
@@ -78,7 +84,7 @@ def _run(path: Path) -> dict[str, Any]:
     module = sys.modules[USER_MODULE] = module_from_spec(spec)
     sys.path.insert(0, str(path.parent))
     loader.exec_module(module)
-    # Workers cannot import it under this name.
+    # Worker processes cannot import the file under this name, so they are sent its code.
     cloudpickle.register_pickle_by_value(module)
     return vars(module)
 

@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import json
-import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -17,7 +16,6 @@ from gamelab.chance.notation import NotationError
 from gamelab.chance.notation.nodes import DIALECTS
 from gamelab.chance.notation.roll import Roll
 from gamelab.chance.statistics import places
-from gamelab.commands import complain
 
 _BARS = 36
 
@@ -55,15 +53,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(text: str, dialect: str | None) -> Roll:
     try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            roll = gl.dice(text, dialect=dialect)
+        return gl.dice(text, dialect=dialect)
     except NotationError as error:
         # An error is one line here, so leave out the indented lines that point at a character.
         lines = [line for line in str(error).splitlines() if not line.startswith(" ")]
         raise ValueError(" ".join(lines).replace("dialect=", "--dialect")) from None
-    for warning in caught:
-        complain(f"warning: {warning.message}")
-    return roll
 
 
 def _number(text: str) -> float:
@@ -97,7 +91,7 @@ def _statistics(rolls: Mapping[str, Roll], at_least: float | None) -> str:
         columns[0].append(f"at least {display.label(at_least)}")
         for column, roll in zip(columns[1:], rolls.values(), strict=True):
             column.append(display.percent(roll.at_least(at_least), 2))
-    return _table([_aligned(columns[0], "<"), *(_aligned(c, ">") for c in columns[1:])])
+    return _table(columns, "<" + ">" * len(rolls))
 
 
 def _bars(rolls: Mapping[str, Roll]) -> str:
@@ -105,28 +99,29 @@ def _bars(rolls: Mapping[str, Roll]) -> str:
     blend = gl.die(list(rolls.values()))
     labels = [row.label for row in display.rows(blend)]
     size = len(blend.outcomes)
-    edges = range(size + 1) if len(labels) == size else display._edges(blend, blend.chances)
+    edges = range(size + 1) if len(labels) == size else display.edges(blend, blend.chances)
     starts = blend.outcomes[list(edges[:-1])]
     shares = []
     for roll in rolls.values():
         cuts = [*places(roll.outcomes, starts)[0], len(roll.outcomes)]
         shares.append([roll.chances[a:b].sum() for a, b in itertools.pairwise(cuts)])
     scale = max(_BARS // len(rolls), 8) / np.max(shares)
-    columns = [_aligned(["", "outcome", *labels], ">")]
+    columns = [["", "outcome", *labels]]
     for (text, roll), share in zip(rolls.items(), shares, strict=True):
-        tails = np.atleast_1d(roll.at_least(starts))
         columns += [
-            _aligned([text if len(rolls) > 1 else "", "chance", *map(display.percent, share)], ">"),
-            _aligned(["", "at least", *map(display.percent, tails)], ">"),
-            _aligned(["", "", *("#" * round(scale * chance) for chance in share)], "<"),
+            [text if len(rolls) > 1 else "", "chance", *(display.percent(x, 2) for x in share)],
+            [
+                "",
+                "at least",
+                *(display.percent(x, 2) for x in np.atleast_1d(roll.at_least(starts))),
+            ],
+            ["", "", *("#" * round(scale * chance) for chance in share)],
         ]
-    return _table(columns).lstrip("\n")
+    return _table(columns, ">" + ">><" * len(rolls)).lstrip("\n")
 
 
-def _aligned(cells: Sequence[str], side: str) -> list[str]:
-    width = max(map(len, cells))
-    return [f"{cell:{side}{width}}" for cell in cells]
-
-
-def _table(columns: Sequence[Sequence[str]]) -> str:
-    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+def _table(columns: Sequence[Sequence[str]], sides: str) -> str:
+    """The columns side by side, each aligned by its "<" or ">" in `sides`."""
+    forms = [f"{side}{max(map(len, cells))}" for side, cells in zip(sides, columns, strict=True)]
+    rows = zip(*columns, strict=True)
+    return "\n".join("  ".join(map(format, row, forms)).rstrip() for row in rows)

@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 
 from gamelab.commands import MISTAKES
-from gamelab.commands.finding import USER_MODULE, find_game
+from gamelab.commands.finding import find_game, is_users_file
 from gamelab.commands.settings import configured
 
 
@@ -56,11 +56,5 @@ def _place(error: BaseException) -> str:
     """The last line of the user's own file, or of one beside it, that led to the error."""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return f"{Path(error.filename).name}, line {error.lineno}"
-    place, folder = "", None
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        file = Path(frame.f_code.co_filename)
-        if frame.f_globals.get("__name__") == USER_MODULE and file.is_file():
-            folder = file.parent
-        if file.parent == folder:
-            place = f"{file.name}, line {line}"
-    return place
+    steps = [x for x in traceback.extract_tb(error.__traceback__) if is_users_file(x.filename)]
+    return f"{Path(steps[-1].filename).name}, line {steps[-1].lineno}" if steps else ""

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
@@ -64,11 +65,9 @@ def _value(field: "dataclasses.Field[Any]", usual: Any, text: str) -> Any:
 def _one(knob: str, text: str, kinds: Sequence[type]) -> Any:
     """The text as the first of these kinds that it can be, trying the strictest first."""
     for kind in (int, float):
-        try:
+        with suppress(ValueError, OverflowError):
             if kind in kinds and math.isfinite(number := kind(text)):
                 return number
-        except (ValueError, OverflowError):
-            continue
     if bool in kinds and text.casefold() in _FLAGS:
         return _FLAGS[text.casefold()]
     if str in kinds:

@@ -147,6 +147,19 @@ def test_a_mistake_gets_one_line(folder, capsys, arguments, words):
     assert not (folder / "out.html").exists()
 
 
+def test_a_warning_gets_one_line_with_any_place_in_the_users_file(folder, capsys):
+    (folder / "slip.py").write_text(
+        "import dataclasses, gamelab as gl\n"
+        "@dataclasses.dataclass(frozen=True)\n"
+        "class Slip(gl.Game):\n"
+        "    die: gl.Dist = gl.dice('d8ro9')\n"
+    )
+    main(["report", "slip.py", "--set", "die=d6ro7", "--to", "slip.html"])
+    in_file, typed, _ = capsys.readouterr().err.splitlines()
+    assert in_file.startswith('gamelab: warning: slip.py, line 4: Check "d8ro9"')
+    assert typed.startswith('gamelab: warning: Check "d6ro7"')
+
+
 def test_bundled_games_are_found_by_any_of_their_names():
     from gamelab.games import ecw
 

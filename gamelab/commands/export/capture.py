@@ -1,7 +1,6 @@
 """An IPython extension, loaded in the export's kernel, that sends out every figure shown."""
 
 from base64 import b64encode
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -39,14 +38,10 @@ def _still(explorer: Any) -> dict[str, dict[str, Any]]:
 
 
 def _bundle(figure: "Figure") -> dict[str, dict[str, Any]]:
-    from gamelab.charts import save
+    from gamelab.charts.export.files import to_bytes
 
     # A figure's first child is its background.
     if not figure.get_children()[1:]:
         return {}
-    with TemporaryDirectory() as folder:
-        pictures = {
-            kind: b64encode(save(figure, f"{folder}/chart.{kind}").read_bytes()).decode()
-            for kind in ("svg", "png")
-        }
+    pictures = {kind: b64encode(to_bytes(figure, kind)).decode() for kind in ("svg", "png")}
     return {CHART: {"figure": id(figure), "title": title_of(figure), **pictures}}

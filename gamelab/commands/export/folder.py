@@ -33,7 +33,7 @@ class ExportFolder:
         if charts:
             make_folder(chart_folder)
         new = {self._key(path): [_digest(path, content)] for path, content in files.items()}
-        # Recorded first, beside the old: wherever a kill falls, each file matches one or the other.
+        # Old and new checksums are both recorded first, so that after a kill each file has one.
         self._record({key: self._digests.get(key, []) + digests for key, digests in new.items()})
         for path, content in files.items():
             atomic_write(path, content)
