@@ -31,7 +31,13 @@ def folder() -> Path:
 
 
 class Store:
-    """The parts of one table. `rules` is everything that its numbers depend on."""
+    """The parts of one table, each with a name and a `size` in float64s.
+
+    Args:
+        kind: A word that starts the name of the table's folder.
+        rules: Everything that its numbers depend on, as values that JSON can hold.
+        title: What `gamelab cache` calls it.
+    """
 
     def __init__(self, kind: str, rules: Mapping[str, Any], title: str) -> None:
         self.key = hashlib.sha256(json.dumps([FORMAT, rules], sort_keys=True).encode()).hexdigest()
@@ -39,9 +45,8 @@ class Store:
 
     def has(self, part: str, size: int) -> bool:
         """Whether the part is there, whole and made for these rules. Its numbers are not read."""
-        path, header = self._file(part), _header(self._file(part))
-        ours = all(header.get(name) == value for name, value in self._marks(part).items())
-        return ours and path.stat().st_size == _HEADER + 8 * size
+        ours = self._marks(part).items() <= _header(self._file(part)).items()
+        return ours and self._file(part).stat().st_size == _HEADER + 8 * size
 
     def is_sound(self, part: str, size: int) -> bool:
         """As `has`, and its numbers match their checksum."""

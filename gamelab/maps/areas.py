@@ -16,9 +16,12 @@ PORT = "port"
 class Map:
     """A checked area map. It is a value, so it can be a knob.
 
-    `areas` and `seas` map each name to its details, as in a map file. `by=` names the links to
-    follow: "border", "strait", "coast" (an area and its sea), "port" (only the coasts of ports)
-    and "sea" (two seas). By default they are borders and straits.
+    In its methods, `by=` names the links to follow: "border", "strait", "coast" (an area and its
+    sea), "port" (only the coasts of ports) and "sea" (two seas). The default is the first two.
+
+    Args:
+        areas: Each land area's name and its details, as in a map file.
+        seas: The same for seas.
 
     >>> isle = Map({"A": {"borders": ["B"]}, "B": {"straits": ["C"]}, "C": {"terrain": "marsh"}})
     >>> isle.neighbours("B"), isle.distance("A", "C"), isle["C"].terrain
@@ -55,7 +58,7 @@ class Map:
         return iter(self._areas)
 
     def graph(self, *, by: By = OVERLAND) -> "nx.Graph":
-        """A frozen networkx graph of every area and sea. Each edge has its `kind`."""
+        """A frozen networkx graph of every area and sea, with `by` links as edges of a `kind`."""
         import networkx as nx
 
         kinds = (by,) if isinstance(by, str) else tuple(by)
@@ -72,21 +75,21 @@ class Map:
         return self._graphs[kinds]
 
     def neighbours(self, area: str, *, by: By = OVERLAND) -> tuple[str, ...]:
-        """The areas one step away, in alphabetical order."""
+        """The areas one step away along `by` links, in alphabetical order."""
         return tuple(sorted(self.graph(by=by)[self[area].name]))
 
     def distances(self, area: str, *, by: By = OVERLAND) -> dict[str, int]:
-        """The steps from this area to each one that can be reached."""
+        """The steps from this area to each one that `by` links can reach."""
         import networkx as nx
 
         return dict(nx.single_source_shortest_path_length(self.graph(by=by), self[area].name))
 
     def distance(self, start: str, end: str, *, by: By = OVERLAND) -> int | None:
-        """The fewest steps between two areas, or None if those links do not join them."""
+        """The fewest steps between two areas, or None if `by` links do not join them."""
         return self.distances(start, by=by).get(self[end].name)
 
     def groups(self, areas: Iterable[str], *, by: By = OVERLAND) -> list[tuple[str, ...]]:
-        """These areas as connected blocs, the largest first."""
+        """These areas as blocs that `by` links connect, the largest first."""
         import networkx as nx
 
         among = self.graph(by=by).subgraph([self[area].name for area in areas])

@@ -79,7 +79,7 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
     if isinstance(model, Dist) and model.numeric:
         table = _grouped(table.sort_index(), games)
     table.index.name = "outcome"
-    p = 0.0 if impossible else _p(table["count"].to_numpy(), table["model"].to_numpy(), sampled)
+    p = 0.0 if impossible else _p_value(table, sampled)
     table["seen"] = table["count"] / games
     table[["low", "high"]] = [intervals.wilson(share, games) for share in table["seen"]]
     if impossible:
@@ -171,9 +171,10 @@ def _grouped(table: pd.DataFrame, games: int) -> pd.DataFrame:
     return groups.sum().set_axis([" to ".join(span) for span in spans])
 
 
-def _p(counts: Any, chances: Any, sampled: int) -> float:
+def _p_value(table: pd.DataFrame, sampled: int) -> float:
     from scipy.stats import binomtest, fisher_exact
 
+    counts, chances = table["count"].to_numpy(), table["model"].to_numpy()
     games, rng = int(counts.sum()), np.random.default_rng(0)
     chances = chances / chances.sum()
     if sampled:

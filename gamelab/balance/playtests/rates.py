@@ -74,10 +74,10 @@ def win_rates(
     table["win"] = table["wins"] / table["games"]
     table[["low", "high"]] = list(map(intervals.wilson, table["win"], table["games"]))
     table["fair"] = sums["fair"] / table["games"]
-    # Among many names one will look odd by luck. Two names make only one comparison.
-    looks = 1 if len(table) == 2 else len(table)
+    # Bonferroni's correction, as one of many names will look odd by luck. Two make one test.
+    tests = 1 if len(table) == 2 else len(table)
     table["p"] = [
-        min(1, looks * binomtest(wins, int(n), fair / n).pvalue) if n and fair > 0 else math.nan
+        min(1, tests * binomtest(wins, int(n), fair / n).pvalue) if n and fair > 0 else math.nan
         for wins, n, fair in zip(table["wins"], sums["decided"], sums["fair"], strict=True)
     ]
     table.index = pd.Index(names[table.index].tolist(), name=by)

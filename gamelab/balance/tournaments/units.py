@@ -73,7 +73,7 @@ def play_off(
     table = []
     for (unit, opponent), (shares, exact) in answers.items():
         swapped, also_exact = answers[opponent, unit]
-        # Averaging the ends is on the safe side, however far the two samples share their dice.
+        # The mean of two intervals is never too narrow, however correlated their samples are.
         table.append((unit, opponent, *(shares[0] + swapped[1]) / 2, exact and also_exact))
     frame = pd.DataFrame(table, columns=["unit", "opponent", "share", "low", "high", "exact"])
     method = "Exact" if frame["exact"].all() else "Sampled"

@@ -18,12 +18,12 @@ import pandas as pd
 from gamelab.chance.checks import Array
 
 ORDERS = ("dmy", "mdy")
-#: Blank among numbers and dates. Among words they may be names, and are kept.
+#: Cells that count as blank among numbers or dates. Among words they may be names, and are kept.
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
 # Not NFKC, which would turn 10² into 102.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
-# Here a word among numbers is no slip: the winner may be 1, 2 or "draw".
+# In columns with these names a word among numbers is no slip: a winner may be 1, 2 or "draw".
 _LABELS = re.compile(
     r"winner|won|result|name|notes?|comments?|(player|faction)([ _]?\d|[ _][a-h])?"
 )
@@ -114,11 +114,13 @@ def as_typed(column: Column) -> Any:
 
 def _mostly(column: Column, fits: list[bool], noun: str) -> bool:
     """Whether half or more of the filled cells fit. If so, any that does not is refused."""
+    if not any(fits):
+        return False
     strays = [
         not fit and str(value).lower() not in _BLANKS
         for fit, value in zip(fits, column.values, strict=True)
     ]
-    if not any(fits) or column.count(fits) < column.count(strays):
+    if column.count(fits) < column.count(strays):
         return False
     if any(strays):
         index = strays.index(True)
@@ -202,6 +204,7 @@ def _numerals(column: Column) -> Numerals | None:
 def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
     """A date in ISO 8601 under each of `ORDERS`, or None if the cell is not shaped like one.
 
+    `titled` says that the column's name is a word for a date, so that looser shapes count.
     Left to find the fields itself, pandas would take 31/02/25 for 25 February 2031.
     """
     text = str(cell).lower()
@@ -209,7 +212,7 @@ def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
         text = str(datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86_400)))
     if titled and re.fullmatch(r"(19|20)[0-9]{6}", text):
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
-    if not (found := _DATE.fullmatch(text)):
+    if text.isdigit() or not (found := _DATE.fullmatch(text)):
         return None
     a, _, b, c, hour, minutes, half, zone = found.groups("")
     if any(part.isalpha() and part not in _MONTH_NUMBERS for part in (a, b)):
@@ -233,10 +236,10 @@ def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
 
 
 def _moments(stamps: list[str]) -> Array:
-    """The stamps in UTC, with NaT for any that is not in the calendar."""
+    """The stamps in UTC, with NaT for any that is empty or not in the calendar."""
     # pandas 2 starts at 1677, so years are moved by the 400 in which the calendar repeats.
-    cycles = [(int(stamp[:4]) - 1800) // 400 for stamp in stamps]
-    moved = [f"{int(s[:4]) - 400 * n}{s[4:]}" for s, n in zip(stamps, cycles, strict=True)]
+    cycles = [(int(stamp[:4] or 1800) - 1800) // 400 for stamp in stamps]
+    moved = [s and f"{int(s[:4]) - 400 * n}{s[4:]}" for s, n in zip(stamps, cycles, strict=True)]
     parsed = pd.to_datetime(moved, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
     return parsed.to_numpy("datetime64[us]") + np.array(cycles) * np.timedelta64(146_097, "D")
 
@@ -247,7 +250,7 @@ def _dates(column: Column, order: str | None) -> Array | None:
     stamps = [_stamps(value, titled) for value in column.values]
     if not _mostly(column, filled := list(map(bool, stamps)), "a date"):
         return None
-    dmy, mdy = (_moments([each[i] if each else "2000 blank" for each in stamps]) for i in (0, 1))
+    dmy, mdy = (_moments([each[i] if each else "" for each in stamps]) for i in (0, 1))
     fits = {"dmy": ~np.isnat(dmy), "mdy": ~np.isnat(mdy)}
     reason, mend = f"dates={order!r}", f"Correct it, or pass text=[{column.name!r}]."
     if order is None and len(proofs := np.flatnonzero(fits["dmy"] != fits["mdy"])):

@@ -82,7 +82,7 @@ def read_playtests(
         numbers = {name: x for name, x in table.items() if isinstance(x, Numerals)}
         marks = {mark for each in numbers.values() for mark in each.marks}
         for name, each in numbers.items():
-            # Between commas, 1.234 is what every program writes for a fraction.
+            # A program that separates cells by commas writes its fractions with a point.
             usual = mark == "," and not any("," in str(v) for v in each.column.values)
             table[name] = each.read(decimal, marks or ({"."} if usual else set()))
     except ValueError as error:
