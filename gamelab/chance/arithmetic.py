@@ -7,24 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.chance import tables
 from gamelab.chance.checks import Array
 from gamelab.chance.convolution import bits, check_fraction_work, check_work, convolve, power
 from gamelab.chance.symbolic import Packing, are_symbols
-from gamelab.chance.tables import (
-    INT_LIMIT,
-    MAX_CELLS,
-    SAME,
-    Table,
-    alike,
-    as_fractions,
-    check_size,
-    collect,
-    is_exact,
-    is_numeric,
-    mix,
-    objects,
-    possible,
-)
+from gamelab.chance.tables import Table, check_size, collect, is_exact, is_numeric, possible
 
 Operator = Callable[[Any, Any], Any]
 MAX_OBJECT_PAIRS = 1_000_000
@@ -42,19 +29,19 @@ def apply(op: Operator, a: Array, b: Array, exact: bool) -> Array:
         raise ValueError("Division by zero: the divisor can be 0.")
     if op in (operator.add, operator.sub, operator.mul, operator.pow):
         largest = _largest_result(op, a, b)
-        if largest >= INT_LIMIT and "f" not in (a.dtype.kind, b.dtype.kind):
+        if largest >= tables.INT_LIMIT and "f" not in (a.dtype.kind, b.dtype.kind):
             a, b = a.astype(object), b.astype(object)
     if op is operator.truediv or (op is operator.pow and (b < 0).any()):
-        a = as_fractions(a) if exact else a if a.dtype == object else a.astype(float)
+        a = tables.as_fractions(a) if exact else a if a.dtype == object else a.astype(float)
     floats = "f" in (a.dtype.kind, b.dtype.kind)
     if floats:
         a, b = a.astype(float), b.astype(float)
         if op in (operator.floordiv, operator.mod):
-            times = np.floor(a / b + SAME * abs(a / b))
+            times = np.floor(a / b + tables.SAME * abs(a / b))
             return times if op is operator.floordiv else apply(operator.sub, a, times * b, exact)
     result = np.asarray(op(a, b))
     if floats and op in (operator.add, operator.sub):
-        return np.where(abs(result) <= SAME * abs(a), 0.0, result)
+        return np.where(abs(result) <= tables.SAME * abs(a), 0.0, result)
     return result
 
 
@@ -83,7 +70,7 @@ def _on_labels(op: Operator, x: Any, y: Any) -> Any:
 
 def combine(op: Operator, a: Table, b: Table) -> Table:
     """The table of `op` on two independent rolls."""
-    chances_a, chances_b = alike(a.chances, b.chances)
+    chances_a, chances_b = tables.alike(a.chances, b.chances)
     a, b = Table(a.outcomes, chances_a), Table(b.outcomes, chances_b)
     if op is operator.add and are_symbols(a.outcomes) and are_symbols(b.outcomes):
         packing = Packing([a.outcomes, b.outcomes])
@@ -130,7 +117,7 @@ def repeat_each(table: Table, counts: list[int], weights: Array) -> Table:
     """The sum of `counts[i]` rolls with chance `weights[..., i]`. The counts are rising."""
     rows, faces = math.prod(table.chances.shape[:-1]), len(table.outcomes)
     cells = rows * (sum(counts) * (faces - 1) + 40 * len(counts))
-    if cells > MAX_CELLS or len(counts) > MAX_COUNTS:
+    if cells > tables.MAX_CELLS or len(counts) > MAX_COUNTS:
         raise ValueError(
             f"Adding {len(counts):,} different numbers of these dice, up to {counts[-1]:,}, is "
             "past the limit on work. Use fewer or smaller dice."
@@ -147,12 +134,12 @@ def repeat_each(table: Table, counts: list[int], weights: Array) -> Table:
     for count, gap in zip(counts, np.diff(counts).tolist(), strict=False):
         budget = _spend(budget, sums[-1], table, gap, counts[-1] - count)
         sums.append(combine(operator.add, sums[-1], table if gap == 1 else repeat(table, gap)))
-    return mix(sums, weights)
+    return tables.mix(sums, weights)
 
 
 def _mixed_powers(chances: Array, counts: list[int], weights: Array) -> Array:
     """`repeat_each` for faces 0, 1, 2..., whose sums all start at 0."""
-    weights, chances = alike(weights, chances)
+    weights, chances = tables.alike(weights, chances)
     faces, gaps = chances.shape[-1], np.diff(counts).tolist()
     batch = np.broadcast_shapes(weights.shape[:-1], chances.shape[:-1])
     check_size(counts[-1] * (faces - 1) + 1, batch)
@@ -176,7 +163,7 @@ def _unpacked(packing: Packing, codes: Table) -> Table:
             f"This roll has {len(codes.outcomes):,} combinations of symbols; the limit is "
             f"{MAX_SYMBOL_OUTCOMES:,}. Take the .marginal(...) of each die before adding them."
         )
-    return collect(objects(packing.faces(codes.outcomes)), codes.chances)
+    return collect(tables.objects(packing.faces(codes.outcomes)), codes.chances)
 
 
 def _repeat_uneven(table: Table, times: int) -> Table:
@@ -217,14 +204,14 @@ def _zero(outcomes: Array) -> Array:
     """What no dice of this kind add up to."""
     if is_numeric(outcomes):
         return np.zeros(1, dtype=np.int64)
-    return objects([_on_labels(operator.sub, outcomes[0], outcomes[0])])
+    return tables.objects([_on_labels(operator.sub, outcomes[0], outcomes[0])])
 
 
 def _small_whole(table: Table, times: int = 2) -> bool:
     outcomes = table.outcomes
     if outcomes.dtype.kind != "i":
         return False
-    return max(-int(outcomes[0]), int(outcomes[-1])) * times < INT_LIMIT
+    return max(-int(outcomes[0]), int(outcomes[-1])) * times < tables.INT_LIMIT
 
 
 def _step(table: Table) -> int:

@@ -1,7 +1,9 @@
-"""Direct convolution of rows of chances.
+"""Direct convolution of rows of chances: P(X + Y = n) = sum over k of P(X = k) P(Y = n - k).
 
-Only sums and products of positive numbers are used, never an FFT or a difference, so the
-smallest tail keeps its relative accuracy.
+The sum of n rolls is the n-th convolution power, found by repeated squaring (Knuth, The Art of
+Computer Programming, volume 2, section 4.6.3). Only sums and products of positive numbers are used,
+never an FFT or a difference, so the smallest tail keeps its relative accuracy. There is no
+tolerance, and nothing is cut off: a sum past `MAX_PRODUCTS` or `MAX_FRACTION_WORK` is refused.
 """
 
 import math

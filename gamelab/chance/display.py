@@ -89,7 +89,7 @@ def remark(games: int, counted: bool) -> str:
     return f"; {source} {games:,} game{'s' * (games > 1)}, so not exact"
 
 
-def as_text(dist: Statistics, cut: Any, remark: str = "") -> str:
+def as_text(dist: Statistics, cut: Any, remark: str) -> str:
     if dist.shape:
         note = f", up to {np.max(cut):.1e} cut off" if np.any(cut) else ""
         size = f"{len(dist.outcomes):,} outcomes"
@@ -103,7 +103,7 @@ def as_text(dist: Statistics, cut: Any, remark: str = "") -> str:
     return "\n".join([f"Dist: {summary(dist, cut)}{remark}", *(line.rstrip() for line in lines)])
 
 
-def as_html(dist: Statistics, cut: float, remark: str = "") -> str:
+def as_html(dist: Statistics, cut: float, remark: str) -> str:
     table = rows(dist)
     top = max(row.chance for row in table) or 1
     heads = ["outcome", "chance", "at least"][: 3 if dist.numeric else 2]

@@ -15,6 +15,8 @@ from gamelab.chance.checks import Array, Numbers, plain
 from gamelab.chance.statistics import Statistics
 from gamelab.chance.tables import Table
 
+#: How far from 1 the chances given to `Dist` may add up.
+TOTAL_TOLERANCE = 1e-9
 _samples = 0
 
 
@@ -35,8 +37,12 @@ class Dist(Statistics):
     """The outcomes of a roll and their chances. Leading axes of `chances` are a batch.
 
     Operands are independent rolls: `a + a` rolls twice, as does `2 @ a`, while `2 * a` doubles
-    one roll. A comparison such as `a >= 5` is a roll of 1 or 0. `cut` is the chance left out
-    of a roll that has no upper end.
+    one roll. A comparison such as `a >= 5` is a roll of 1 or 0.
+
+    Args:
+        outcomes: Numbers, labels or tuples. Equal ones are merged.
+        chances: One for each outcome, adding up to 1 with `cut`. For weights, use `die`.
+        cut: The chance left out of a roll that has no upper end.
 
     >>> loaded = Dist([1, 2], [0.25, 0.75])
     >>> (2 @ loaded).p(4), (2 * loaded).p(4)
@@ -62,7 +68,7 @@ class Dist(Statistics):
                 f"{weights.shape} and that of outcomes is {values.shape}."
             )
         total = np.asarray(weights.sum(axis=-1) + checks.chance("cut", cut), dtype=float)
-        if (abs(total - 1) > 1e-9).any():
+        if (abs(total - 1) > TOTAL_TOLERANCE).any():
             raise ValueError(
                 f"chances must add up to 1, not {total.flat[abs(total - 1).argmax()]:.10g}. "
                 "For weights, use die({face: weight})."
@@ -92,10 +98,7 @@ class Dist(Statistics):
         return Table(self.outcomes, self.chances)
 
     def _carry(self, made: "Dist", counted: bool = False) -> "Dist":
-        """`made`, which comes from this roll, marked as sampled if this roll is.
-
-        `counted` says that it only regroups this roll's outcomes.
-        """
+        """`made`, marked as sampled if this roll is; `counted` if it only regroups the outcomes."""
         return made
 
     def map(self, change: Callable[[Any], Any] | Mapping[Any, Any]) -> "Dist":
@@ -141,9 +144,11 @@ class Dist(Statistics):
         return raised if high is None else raised._combine(np.minimum, high, False)
 
     def reroll(self, on: Any, times: Numbers = 1) -> "Dist":
-        """Roll again on these faces, up to `times` times; `times=None` goes on until they are gone.
+        """Roll again on some faces, and keep the new roll.
 
-        `on` is a face, a list of faces or a function of a face. A numpy array is a batch of faces.
+        Args:
+            on: A face, a list of faces or a function of a face. A numpy array is a batch of faces.
+            times: The most rerolls. None goes on until those faces are gone.
 
         >>> from gamelab import d
         >>> d(6, fractions=True).reroll([1, 2]).mean(), d(5).reroll(1, times=None).mean()
@@ -152,9 +157,11 @@ class Dist(Statistics):
         return self._carry(Dist._of(*rerolls.reroll(self._table, self.cut, on, times)))
 
     def explode(self, on: Any = None, times: Numbers = None) -> "Dist":
-        """Roll again and add on these faces (by default the highest), up to `times` times.
+        """Roll again on some faces, and add. `Pool.explode` keeps the rolls as separate dice.
 
-        The rolls compound into one total; `Pool.explode` keeps them as separate dice.
+        Args:
+            on: As in `reroll`. The default is the highest face.
+            times: The most explosions in a row. The default is no limit.
 
         >>> from gamelab import d
         >>> round(d(6).explode().mean(), 12)
@@ -325,16 +332,19 @@ class Dist(Statistics):
     def __reduce__(self) -> tuple[Any, ...]:
         return Dist._of, (self._table, self.cut)
 
+    def _remark(self) -> str:
+        return ""
+
     def __repr__(self) -> str:
-        return display.as_text(self, self.cut)
+        return display.as_text(self, self.cut, self._remark())
 
     def _repr_html_(self) -> str | None:
-        return None if self.shape else display.as_html(self, self.cut)
+        return None if self.shape else display.as_html(self, self.cut, self._remark())
 
 
 def mixture(parts: Sequence[Any], weights: Array, cut: Numbers = 0.0) -> Dist:
     """Take `parts[i]` with chance `weights[..., i]`, and roll it if it is a `Dist`."""
-    if not any(isinstance(part, Dist | np.ndarray) for part in parts):
+    if not any(issubclass(kind, Dist | np.ndarray) for kind in set(map(type, parts))):
         return Dist._of(tables.collect(tables.as_outcomes(parts), weights), cut)
     rolls = [as_dist(part) for part in parts]
     table = tables.mix([roll._table for roll in rolls], weights)

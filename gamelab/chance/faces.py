@@ -43,9 +43,11 @@ def _numbered(sides: Numbers, fractions: bool) -> Dist:
 
 
 def die(faces: Iterable[Any] | Mapping[Any, Numbers], *, fractions: bool = False) -> Dist:
-    """A die with any faces: a list of equally likely ones, or a mapping of face to weight.
+    """A die with any faces. A face that is itself a `Dist` is rolled in turn, making a mixture.
 
-    A face that is itself a `Dist` is rolled in turn, which makes a mixture.
+    Args:
+        faces: A list of equally likely faces, or a mapping of face to weight.
+        fractions: Whether the chances are exact fractions instead of floats.
 
     >>> die([0, 0, 1, 1]).mean(), die({"hit": 1, "miss": 3}).p("hit")
     (0.5, 0.25)
@@ -83,6 +85,8 @@ def die(faces: Iterable[Any] | Mapping[Any, Numbers], *, fractions: bool = False
 
 def binomial(dice: "Numbers | Dist", chance: Numbers, *, fractions: bool = False) -> Dist:
     """How many of `dice` tries succeed, each with this chance. `dice` may be a roll.
+
+    With `fractions=True`, the chances are exact fractions.
 
     >>> binomial(3, 0.5).p(3)
     0.125

@@ -42,12 +42,8 @@ class Frequencies(Dist):
         recipe = Dist._of(self._table, self.cut), self.games
         return Frequencies, recipe if self.counted else (*recipe, False)
 
-    def __repr__(self) -> str:
-        return display.as_text(self, self.cut, display.remark(self.games, self.counted))
-
-    def _repr_html_(self) -> str | None:
-        remark = display.remark(self.games, self.counted)
-        return None if self.shape else display.as_html(self, float(self.cut), remark)
+    def _remark(self) -> str:
+        return display.remark(self.games, self.counted)
 
 
 def games_behind(*things: Any) -> int:

@@ -1,4 +1,11 @@
-"""Dice that are rolled again: in place of the first roll, or on top of it."""
+"""Dice that are rolled again: in place of the first roll, or on top of it.
+
+Let r be the chance of rolling again. Up to n rerolls multiply the chance of each face that stands
+by 1 + r + ... + r**n, in closed form. An exploding die is a geometric number of exploding rolls
+plus one that stands (Feller, An Introduction to Probability Theory, volume 1, chapter XII). With no
+limit, it stops at the first n explosions for which r**(n + 1) (n + 1 + 1 / (1 - r)), a bound on the
+mean that is lost, is at most `NEGLIGIBLE`. The chance of more is the result's `cut`.
+"""
 
 import math
 import operator

@@ -9,7 +9,7 @@ from typing import Any
 
 from gamelab._warnings import warn
 
-#: A slip shows in the first few hands, and watching them all would double the time taken.
+#: A misspelling shows in the first few hands, and checking every hand would double the time taken.
 _WATCHED_CALLS = 1_000
 
 

@@ -14,6 +14,9 @@ from gamelab.chance.tables import SAME, as_fractions, is_exact, is_numeric
 if TYPE_CHECKING:
     import pandas as pd
 
+#: A running total this close to `q`, relatively, reaches it: rounding must not move a quantile.
+QUANTILE_SLACK = 1e-12
+
 
 def running(chances: Array, upper: bool) -> Array:
     """For each place 0..n, the chance of the outcomes from it on (`upper`) or before it."""
@@ -65,16 +68,16 @@ class Statistics:
         return plain(np.sqrt(np.asarray(self.var(), dtype=float)))
 
     def quantile(self, q: Numbers) -> Numbers:
-        """The smallest outcome x for which `at_most(x)` reaches `q`."""
+        """The smallest outcome x for which `at_most(x)` reaches `q`, a chance from 0 to 1."""
         self._numbers("quantile")
         level = checks.chance("q", q).astype(float)[..., None]
         chances = self.chances.astype(float, copy=False)
         reached = np.where(
             level <= 0.5,
-            running(chances, upper=False)[..., 1:] >= level * (1 - 1e-12),
-            running(chances, upper=True)[..., 1:] <= (1 - level) * (1 + 1e-12),
+            running(chances, upper=False)[..., 1:] >= level * (1 - QUANTILE_SLACK),
+            running(chances, upper=True)[..., 1:] <= (1 - level) * (1 + QUANTILE_SLACK),
         )
-        if not self.shape:  # the ends stand even when their chances are too small for a float
+        if not self.shape:  # q = 1 gives the last outcome, even if its chance underflows
             ends = np.where(level[..., 0] == 1, len(self.outcomes) - 1, reached.argmax(axis=-1))
             return plain(self.outcomes[ends])
         return self.outcomes[(reached & (chances > 0)).argmax(axis=-1)]
@@ -125,9 +128,8 @@ class Statistics:
                 f"Outcomes such as {reprlib.repr(self.outcomes[-1])} have no {asked}. "
                 "Turn them into numbers first, with .map(...)."
             )
-        return (
-            as_fractions(self.outcomes) if is_exact(self.chances) else self.outcomes.astype(float)
-        )
+        exact = is_exact(self.chances)
+        return as_fractions(self.outcomes) if exact else self.outcomes.astype(float)
 
     def _p_of_label(self, outcome: Any) -> Numbers:
         labels = self.outcomes.tolist()

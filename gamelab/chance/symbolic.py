@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import operator
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,24 +12,25 @@ import numpy as np
 from gamelab.chance import checks, slips
 from gamelab.chance.checks import Array
 
-_NO_NAMES: frozenset[str] = frozenset()
+_count = operator.itemgetter(1)
 
 
 class Symbols(Mapping[str, int]):
     """Counts by name, read as `face["hit"]` or `face.hit`. A missing name counts 0."""
 
-    #: `_known` has the names on the other faces of its dice too, to tell a slip from a lack.
+    #: `_known` has its own names and those on its dice's other faces, to spot a misspelling by.
     __slots__ = ("_counts", "_known")
 
-    def __init__(self, counts: Iterable[tuple[str, int]] = ()) -> None:
-        self._counts = tuple(sorted(pair for pair in counts if pair[1]))
-        self._known = _NO_NAMES
+    def __init__(self, counts: Iterable[tuple[str, int]] = (), known: frozenset[str] = frozenset()):
+        self._counts, self._known = tuple(sorted(filter(_count, counts))), known
 
     def __getitem__(self, name: str) -> int:
-        count = dict(self._counts).get(name, 0)
-        if not count and name not in self._known:
-            slips.check(name, self._known.union(self), "symbol")
-        return count
+        for own, count in self._counts:
+            if own == name:
+                return count
+        if name not in self._known:
+            slips.check(name, self._known, "symbol")
+        return 0
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name]
@@ -37,7 +39,8 @@ class Symbols(Mapping[str, int]):
         return None, {"_counts": self._counts}
 
     def __setstate__(self, state: Any) -> None:
-        self._counts, self._known = state[1]["_counts"], _NO_NAMES
+        self._counts = state[1]["_counts"]
+        self._known = frozenset(self)
 
     def __getattr__(self, name: str) -> int:
         if name.startswith("_"):
@@ -69,17 +72,12 @@ class Symbols(Mapping[str, int]):
         counts, added = dict(self._counts), as_symbols(other)
         for name, count in added._counts:
             counts[name] = counts.get(name, 0) + count
-        return Symbols(counts.items())._knowing(self._known)._knowing(added._known)
+        return Symbols(counts.items(), self._known | added._known)
 
     def __mul__(self, times: Any) -> "Symbols":
         if not isinstance(times, int):
             return NotImplemented
-        return Symbols((name, count * times) for name, count in self._counts)._knowing(self._known)
-
-    def _knowing(self, names: frozenset[str]) -> "Symbols":
-        if not names <= self._known:
-            self._known = self._known | names if self._known else names
-        return self
+        return Symbols([(name, count * times) for name, count in self._counts], self._known)
 
     def __sub__(self, other: Any) -> "Symbols":
         return self + as_symbols(other) * -1 if isinstance(other, Mapping) else NotImplemented
@@ -109,10 +107,8 @@ def as_symbols(face: Mapping[Any, Any]) -> Symbols:
         return face
     if not all(isinstance(name, str) for name in face):
         raise TypeError(f"The names of symbols must be text, unlike in {reprlib.repr(face)}.")
-    return Symbols(
-        (name, checks.one_whole(f"The count of {name!r}", count, -(2**53)))
-        for name, count in face.items()
-    )
+    counts = [checks.one_whole(f"The count of {name!r}", n, -(2**53)) for name, n in face.items()]
+    return Symbols(zip(face, counts, strict=True), frozenset(face))
 
 
 def are_symbols(outcomes: Array) -> bool:
@@ -131,9 +127,9 @@ def names_in(faces: Iterable[Symbols]) -> list[str]:
 def introduce(outcomes: Array) -> None:
     """Tell each face of a roll which symbols the roll has."""
     faces = [x for x in outcomes.tolist() if type(x) is Symbols]
-    names = frozenset(names_in(faces))
+    names = frozenset[str]().union(*{face._known or frozenset(face) for face in faces})
     for face in faces:
-        face._knowing(names)
+        face._known = names
 
 
 def check_names(outcomes: Array, names: Sequence[str]) -> None:
@@ -159,7 +155,8 @@ def check_names(outcomes: Array, names: Sequence[str]) -> None:
 def cancelled(face: Symbols, first: str, second: str) -> Symbols:
     counts = dict(face._counts)
     both = max(min(counts.get(first, 0), counts.get(second, 0)), 0)
-    return Symbols((name, n - both * (name in (first, second))) for name, n in face._counts)
+    left = [(name, n - both * (name in (first, second))) for name, n in face._counts]
+    return Symbols(left, face._known)
 
 
 class Packing:
@@ -182,4 +179,5 @@ class Packing:
     def faces(self, codes: Array) -> list[Symbols]:
         counts = codes[:, None] // self.units % np.array(self.bases, dtype=self.units.dtype)
         rows = (counts + np.array(self.lows, dtype=object)).tolist()
-        return [Symbols(zip(self.names, row, strict=True)) for row in rows]
+        known = frozenset(self.names)
+        return [Symbols(zip(self.names, row, strict=True), known) for row in rows]

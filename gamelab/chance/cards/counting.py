@@ -1,8 +1,10 @@
 """Counting the ways to deal, one pile of interchangeable cards at a time.
 
-There are C(c, k) ways to take k cards from a pile of c. Deals that agree so far on their size
-and on the summary being asked for are merged, as in a knapsack. Ways are whole numbers until one
-last division, which gives either floats or fractions.
+Taking k[i] cards from each pile of c[i] has chance prod C(c[i], k[i]) / C(sum c, sum k): the
+multivariate hypergeometric law (Feller, An Introduction to Probability Theory, volume 1, section
+II.6). Deals that agree so far on their size and on the summary being asked for are merged, as in a
+knapsack, until the piles run out. Ways are whole numbers until one last division, so there is no
+tolerance; work past `MAX_STEPS` is refused.
 """
 
 import itertools

@@ -58,6 +58,9 @@ class Deck:
     def until(self, kind: Any, *, nth: Numbers = 1) -> Dist:
         """How many cards are drawn to reach the `nth` of a kind, that card included.
 
+        Args:
+            kind: A card, a list of cards, or a test of the card.
+
         >>> deck({"ace": 4, "other": 48}, fractions=True).until("ace").mean()
         Fraction(53, 5)
         """

@@ -36,10 +36,11 @@ class Hand:
         self._deals = sorted(set(zip(*(hand.ravel().tolist() for hand in sizes), strict=True)))
 
     def count(self, *which: Any, at_least: Numbers = None, at_most: Numbers = None) -> Dist:
-        """How many cards are of a kind: a card, a list of cards, or a test of the card.
+        """How many cards are of a kind. For the chance of two or more, add `.at_least(2)`.
 
-        Several kinds are counted jointly, as a tuple. `at_least` and `at_most` bound the value
-        of the cards that count; for the chance of two or more, use `count(...).at_least(2)`.
+        Args:
+            which: A card, a list of cards, or a test of the card. Several are counted as a tuple.
+            at_least, at_most: Bounds on the value of the cards that count.
 
         >>> from gamelab import deck
         >>> hand = deck([1, 2, 3, 4], fractions=True).deal(2)
@@ -107,7 +108,7 @@ class Hand:
         return self._summary(piles, 0, lambda best, _, cards: max(best, cards), int)
 
     def sets(self, key: Key = None) -> Dist:
-        """The sizes of all the matching sets, largest first: a full house is (3, 2).
+        """The sizes of the sets that match (in `key(card)`), largest first: (3, 2) is a full house.
 
         >>> from gamelab import deck
         >>> deck({"a": 2, "b": 2}).deal(3).sets().p((2, 1))
@@ -129,7 +130,11 @@ class Hand:
         return self._summary(piles, patterns.NO_RUN, step, operator.itemgetter(0))
 
     def pattern(self, key: Key = None, *, ace: int | None = None, same: Key = None) -> Dist:
-        """`(sets, longest run)` of the same cards; with `same`, also whether all agree in it.
+        """`(sets, longest run)` of the same cards.
+
+        Args:
+            key, ace: As in `longest_run`.
+            same: A function of the card, such as its suit. Adds whether all the cards agree in it.
 
         >>> from gamelab import deck
         >>> deck([1, 1, 2]).deal(3).pattern().outcomes.tolist()
@@ -147,15 +152,15 @@ class Hand:
 
         if same is None:
             return self._summary(piles, start, add, finish)
-        return self._dist(
-            counting.regroup(self._split(key, same, start, add), lambda x: finish(*x))
-        )
+        split = self._split(key, same, start, add)
+        return self._dist(counting.regroup(split, lambda x: finish(*x)))
 
     def map(self, fn: Callable[..., Any], *, key: Key = None, same: Key = None) -> Dist:
         """Your own function of the hand, which it gets as a sorted tuple; one for each hand.
 
-        With `key`, it gets the cards' keys, of which there are far fewer hands. With `same`,
-        it also gets whether all the cards agree in `same(card)`, as in a flush.
+        Args:
+            key: `fn` gets each `key(card)` in place of the card, which leaves far fewer hands.
+            same: `fn` also gets whether all the cards agree in `same(card)`, as in a flush.
 
         >>> from gamelab import deck
         >>> hand = deck([(1, "red"), (2, "red"), (2, "blue")], fractions=True).deal(2)
@@ -200,11 +205,13 @@ class Hand:
     def mulligan(
         self, ask: Any, *, keep: Any, times: Numbers = 1, shrink: Numbers = 0
     ) -> mulligans.Mulligan:
-        """Shuffle the whole hand back and redraw, up to `times` times, until it is one to keep.
+        """Shuffle the hand back and redraw until it is one to keep. Gives `kept` and `redraws`.
 
-        `ask` is a kind of card to count, or a function that asks a question of a `Hand`. `keep`
-        is a test of the answer, or the answers to keep. Each redraw is `shrink` cards smaller,
-        and the last is kept whatever it holds. Gives two `Dist`s, `kept` and `redraws`.
+        Args:
+            ask: A kind of card to count, or a function that asks a question of a `Hand`.
+            keep: A test of the answer, or the answers to keep.
+            times: The most redraws. The last hand is kept whatever it holds.
+            shrink: How many cards smaller each redraw is.
 
         >>> from gamelab import deck
         >>> rule = deck({"land": 1, "spell": 1}).deal(1).mulligan("land", keep=[1], times=2)

@@ -1,4 +1,4 @@
-"""Sums of whole-numbered cards: the knapsack of `ways`, on a grid of cards held and total."""
+"""Sums of whole-numbered cards: the knapsack of `counting`, on a grid of cards held and total."""
 
 import itertools
 import math
@@ -60,9 +60,8 @@ def on_grid(piles: Piles, sizes: Sequence[Array], fractions: bool) -> Dist | Non
     ]
     outcomes = totals[0]
     if len(sizes) > 1:
-        rows = (
-            itertools.product(*(t[i].tolist() for t in totals)) for i in np.ndindex(sizes[0].shape)
-        )
+        members = np.ndindex(sizes[0].shape)
+        rows = (itertools.product(*(t[i].tolist() for t in totals)) for i in members)
         outcomes = tables.objects(itertools.chain(*rows)).reshape(*sizes[0].shape, width)
     return Dist._of(tables.possible(tables.collect(outcomes, chances)))
 

@@ -1,7 +1,7 @@
 """Dice notation.
 
 A text is parsed by `syntax`, given one meaning by `interpret`, refused by `cost` if it is too
-large, turned into a distribution by `evaluate`, and put into words by `wording`.
+large, turned into a distribution by `evaluate`, and put into words by `describe`.
 """
 
 import reprlib

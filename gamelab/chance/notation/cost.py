@@ -10,22 +10,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from gamelab.chance.notation import nodes
 from gamelab.chance.notation.errors import NotationError
 from gamelab.chance.notation.keep_drop import stages
-from gamelab.chance.notation.nodes import (
-    CLAMPS,
-    COMPARISONS,
-    ROLLS,
-    SCORES,
-    SPAWNS,
-    Call,
-    Chain,
-    Dice,
-    Group,
-    Node,
-    Number,
-    Step,
-)
+from gamelab.chance.notation.nodes import Call, Chain, Dice, Group, Node, Number, Step
 from gamelab.chance.tables import MAX_OUTCOMES
 
 MAX_DICE = 100_000
@@ -148,7 +136,7 @@ class _Meter:
     def _operate(self, sign: str, a: Size, b: Size) -> Size:
         pairs = a.outcomes * b.outcomes
         slow = not (a.step and b.step) or a.reach + b.reach > 2**62
-        if sign in COMPARISONS:
+        if sign in nodes.COMPARISONS:
             self._operate("-", a, b)
             return Size(0, 1, 2, Fraction(1))
         if sign in ("+", "-"):
@@ -196,12 +184,12 @@ class _Meter:
         """What one die can add up to after these steps, and how many dice it can become."""
         low, high, dice, rolls = fresh.low, fresh.high, 1.0, 1.0
         for step in steps:
-            if step.kind in CLAMPS or step.kind.startswith("worth"):
+            if step.kind in nodes.CLAMPS or step.kind.startswith("worth"):
                 edge = max if step.kind.endswith("min") else min
                 low, high = edge(low, step.number), edge(high, step.number)
-            elif step.kind in SCORES:
+            elif step.kind in nodes.SCORES:
                 low, high = (0, 1) if step.kind == "count" else (-1, high)
-            elif step.kind in (*SPAWNS, "compound"):
+            elif step.kind in (*nodes.SPAWNS, "compound"):
                 depth = _depth(fresh, step)
                 rolls *= depth
                 low, high = min(low, fresh.low), max(high, fresh.high)
@@ -230,7 +218,7 @@ class _Meter:
         self.digits += (self.digits - digits) * (most - 1)
         if any(step.ranked for step in steps):
             plan = stages(steps)
-            face = self._after(fresh, [s for s in plan.before if s.kind not in SPAWNS])[0]
+            face = self._after(fresh, [s for s in plan.before if s.kind not in nodes.SPAWNS])[0]
             kept = self._pool(most, most + spawned - 1, face, steps)
             self.work += (self.work - before) * (count.outcomes - 1)
             high = min(one.high * most, max(one.high, face.high) * kept)
@@ -262,7 +250,7 @@ class _Meter:
         if plan.lists_rolls:
             rolls = _ways(kept, faces) * kept
             for step in plan.listed:
-                if step.kind in ROLLS:
+                if step.kind in nodes.ROLLS:
                     new = step.number if step.targets[0].ranked else kept
                     rolls *= 3 + (faces if step.kind == "add_one" else _ways(min(new, kept), faces))
             self.spend(rolls / 2, slow=True)

@@ -2,19 +2,8 @@
 
 from decimal import Decimal
 
-from gamelab.chance.notation.nodes import (
-    COMPARISONS,
-    FUDGE,
-    ONE,
-    Call,
-    Chain,
-    Dice,
-    Group,
-    Node,
-    Number,
-    Step,
-    Target,
-)
+from gamelab.chance.notation import nodes
+from gamelab.chance.notation.nodes import Call, Chain, Dice, Group, Node, Number, Step, Target
 
 _OPERATORS = {
     "+": "plus",
@@ -79,7 +68,7 @@ def describe(node: Node) -> str:
             return _CALLS[name].format(_part(argument))
         case Chain(first, rest):
             words = " ".join([_part(first), *(f"{_OPERATORS[op]} {_part(x)}" for op, x in rest)])
-            return f"1 if {words}, else 0" if rest[0][0] in COMPARISONS else words
+            return f"1 if {words}, else 0" if rest[0][0] in nodes.COMPARISONS else words
         case Dice():
             return ", then ".join([_dice(node), *(describe_step(s, "dice") for s in node.steps)])
         case Group(members, steps, called=True):
@@ -98,9 +87,9 @@ def _part(node: Node) -> str:
 
 def _dice(dice: Dice) -> str:
     count = _part(dice.count) if isinstance(dice.count, Number) else f"({describe(dice.count)})"
-    start = f"{count} {'die' if dice.count == ONE else 'dice'}"
+    start = f"{count} {'die' if dice.count == nodes.ONE else 'dice'}"
     if isinstance(dice.sides, range):
-        return f"{start} with faces {'-1, 0, 1' if dice.sides == FUDGE else '0, 10 ... 90'}"
+        return f"{start} with faces {'-1, 0, 1' if dice.sides == nodes.FUDGE else '0, 10 ... 90'}"
     sides = _part(dice.sides) if isinstance(dice.sides, Number) else f"({describe(dice.sides)})"
     return f"{start} with {sides} sides"
 

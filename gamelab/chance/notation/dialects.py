@@ -4,17 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gamelab.chance.notation import nodes
 from gamelab.chance.notation.errors import NotationError, quoted
-from gamelab.chance.notation.nodes import (
-    CLAMPS,
-    DIALECTS,
-    KEEPS,
-    REROLLS,
-    ROLLS,
-    SCORES,
-    Step,
-    Target,
-)
+from gamelab.chance.notation.nodes import CLAMPS, KEEPS, ROLLS, SCORES, Step, Target
 from gamelab.chance.notation.syntax import Source
 
 MAX_MODIFIERS = 10
@@ -95,7 +87,7 @@ class Context:
         )
 
     def invalid(self, position: int, what: str, advice: str) -> NotationError:
-        name = DIALECTS[self.dialect or ""]
+        name = nodes.DIALECTS[self.dialect or ""]
         return self.source.error(position, f"{what} is not valid in {name}. {advice}.")
 
     def differs(self, note: str) -> None:
@@ -149,7 +141,7 @@ class Context:
         active = [m for m in modifiers if m.name not in ("cs", "cf")]
         if len(active) < len(modifiers):
             self.notes.append("cs and cf only highlight dice, so they are ignored.")
-        return sorted(active, key=lambda m: (m.kind not in REROLLS, m.kind not in ROLLS))
+        return sorted(active, key=lambda m: (m.kind not in nodes.REROLLS, m.kind not in ROLLS))
 
     def _joins(self, kind: str) -> bool:
         """Whether two such modifiers in a row are one, with two targets."""

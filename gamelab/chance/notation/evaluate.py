@@ -9,22 +9,11 @@ from typing import Any, NamedTuple
 
 from gamelab.chance.dist import Dist
 from gamelab.chance.faces import d, die
-from gamelab.chance.notation import keep_drop
+from gamelab.chance.notation import keep_drop, nodes
 from gamelab.chance.notation.each_die import Supply
 from gamelab.chance.notation.errors import NotationError
 from gamelab.chance.notation.idle import Idle, Shown
-from gamelab.chance.notation.nodes import (
-    COMPARISONS,
-    REROLLS,
-    Call,
-    Chain,
-    Dice,
-    Group,
-    Node,
-    Number,
-    Step,
-    Target,
-)
+from gamelab.chance.notation.nodes import Call, Chain, Dice, Group, Node, Number, Step, Target
 from gamelab.chance.pools import pool
 
 
@@ -118,7 +107,7 @@ class _Evaluator:
             supply = Supply(fresh)
             steps = [s.settled(int(fresh.outcomes[0]), int(fresh.outcomes[-1])) for s in dice.steps]
             if dice.rerolls_extras:
-                while steps[0].kind in REROLLS:
+                while steps[0].kind in nodes.REROLLS:
                     supply.check_ends(steps[0])
                     supply = Supply(supply.change(supply.fresh, steps.pop(0)))
             for step in steps:
@@ -209,14 +198,13 @@ def _operate(sign: str, a: Ratio, b: Ratio) -> Ratio:
         return quotient if sign == "/" else _call("floor", quotient)
     under = math.lcm(a.under, b.under)
     left, right = a.in_parts_of(under), b.in_parts_of(under)
-    if sign in COMPARISONS:
-        return Ratio((left - right)._vectorised(lambda gap: COMPARISONS[sign](gap, 0) * 1))
+    if sign in nodes.COMPARISONS:
+        return Ratio((left - right)._vectorised(lambda gap: nodes.COMPARISONS[sign](gap, 0) * 1))
     if sign == "remainder":
         size = abs(right)
         return Ratio(left.map(lambda x: x % size if x >= 0 else -(-x % size)), under)
-    return Ratio(
-        {"+": operator.add, "-": operator.sub, "%": operator.mod}[sign](left, right), under
-    )
+    op = {"+": operator.add, "-": operator.sub, "%": operator.mod}[sign]
+    return Ratio(op(left, right), under)
 
 
 def _inverse(value: Ratio) -> Ratio:

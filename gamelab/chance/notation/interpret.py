@@ -4,26 +4,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from gamelab.chance.notation import foundry
+from gamelab.chance.notation import foundry, nodes
 from gamelab.chance.notation.dialects import Context, Modifier
-from gamelab.chance.notation.nodes import (
-    FUDGE,
-    KEEPS,
-    ONE,
-    REROLLS,
-    ROLLS,
-    SCORES,
-    SPAWNS,
-    TENS,
-    Call,
-    Chain,
-    Dice,
-    Group,
-    Node,
-    Number,
-    Step,
-    Target,
-)
+from gamelab.chance.notation.nodes import Call, Chain, Dice, Group, Node, Number, Step, Target
 from gamelab.chance.notation.syntax import parse
 
 _ROUNDINGS = ("floor", "ceil", "round")
@@ -113,14 +96,14 @@ class _Reader(Context):
 
     def _dice(self, tree: Any) -> Node:
         counted, sided, *tokens = tree.children
-        count = ONE if counted is None else self.read(counted)
+        count = nodes.ONE if counted is None else self.read(counted)
         if self.dialect == "roll20" and counted is not None and {"/", "."} & {*self._text(counted)}:
             count = Call("round", count)
         dice = Dice(count, self._sides(sided))
         modifiers = [Modifier.at(token.start_pos, token) for token in tokens]
         if self.dialect is None and self._text(sided) == "66":
             tabletop = "10*d6+d6" if self._text(tree) == self.source.plain else "(10*d6+d6)"
-            if dice.count != ONE or modifiers:
+            if dice.count != nodes.ONE or modifiers:
                 each = '"10*d6+d6" for each die'
             else:
                 (each,) = self._instead(tree, tabletop)
@@ -133,14 +116,14 @@ class _Reader(Context):
         factor = self._factor(dice, modifiers)
         if factor is not None:
             modifiers.pop()
-        self._check_counts(tree, dice.count == ONE, modifiers)
+        self._check_counts(tree, dice.count == nodes.ONE, modifiers)
         self._check_drop(dice, modifiers)
         self._check_not_equal(tree, modifiers)
         steps = self.steps(modifiers)
         if self.dialect == "foundry":
             foundry.check(self, modifiers, dice)
         kinds = {step.kind for step in steps}
-        both = bool(kinds & set(REROLLS) and kinds & {*SPAWNS, "compound"})
+        both = bool(kinds & set(nodes.REROLLS) and kinds & {*nodes.SPAWNS, "compound"})
         if both and self.dialect == "roll20":
             self.notes.append("Rerolls are taken to apply to the extra rolls of an explosion too.")
         dice = replace(dice, steps=steps, rerolls_extras=both and self.dialect == "roll20")
@@ -152,8 +135,8 @@ class _Reader(Context):
             return self.read(sides)
         if sides == "%":
             self.differs("In Avrae, d% is 0, 10 ... 90.")
-            return TENS if self.dialect == "avrae" else Number(Fraction(100))
-        return FUDGE if sides == "f" else Number(Fraction(str(sides)))
+            return nodes.TENS if self.dialect == "avrae" else Number(Fraction(100))
+        return nodes.FUDGE if sides == "f" else Number(Fraction(str(sides)))
 
     def _factor(self, dice: Dice, modifiers: list[Modifier]) -> Number | None:
         """The 10 of "3d6x10", where it means times."""
@@ -252,10 +235,10 @@ class _Reader(Context):
         modifiers = [Modifier.at(t.start_pos, t) for t in tree.children[len(parts) :]]
         members = tuple(map(self.read, parts))
         for modifier in modifiers:
-            if modifier.kind not in (*KEEPS, *SCORES):
+            if modifier.kind not in (*nodes.KEEPS, *nodes.SCORES):
                 problem = 'a group can only keep, drop or count. To multiply, write "*".'
                 raise self.source.error(modifier.start, problem)
-            if not modifier.number and modifier.kind in SCORES:
+            if not modifier.number and modifier.kind in nodes.SCORES:
                 raise self.source.error(modifier.start, 'a group needs a target, as in "cs>=8".')
         if len(members) == 1 and modifiers:
             if self.dialect is None:
@@ -290,10 +273,10 @@ class _Reader(Context):
     def _loose(self, member: Node, steps: tuple[Step, ...], position: int) -> Node:
         """Roll20's "{4d6+3d8}k4": with no comma, the steps apply to the dice, not the total."""
         terms, offset = _terms(member) or ([], 0)
-        counts = any(step.kind in SCORES for step in steps)
-        settled = any(s.kind in SCORES for term in terms for s in term.steps)
+        counts = any(step.kind in nodes.SCORES for step in steps)
+        settled = any(s.kind in nodes.SCORES for term in terms for s in term.steps)
         mixed = len(terms) > 1 and (
-            (counts and offset) or any(s.kind not in ROLLS for t in terms for s in t.steps)
+            (counts and offset) or any(s.kind not in nodes.ROLLS for t in terms for s in t.steps)
         )
         if not terms or settled or mixed:
             problem = (
@@ -305,7 +288,7 @@ class _Reader(Context):
             self.notes.append(f"The {offset:+} applies to each die, so the targets are moved.")
             steps = tuple(
                 s._replace(targets=(Target(s.targets[0].sign, s.number - offset),))
-                if s.kind in SCORES
+                if s.kind in nodes.SCORES
                 else s
                 for s in steps
             )
@@ -319,12 +302,12 @@ class _Reader(Context):
         dice = self.read(part)
         if not number.isdigit():
             raise self.source.error(number.start_pos, "the number of dice to keep must be whole.")
-        if not isinstance(dice, Dice) or any(step.kind in SCORES for step in dice.steps):
+        if not isinstance(dice, Dice) or any(step.kind in nodes.SCORES for step in dice.steps):
             problem = 'only dice of one kind can follow "of". For mixed dice, write "{d6, d8}kh1".'
             raise self.source.error(part.meta.start_pos, problem)
         steps = [Step("keep", (Target("l" if end == "lowest" else "h", int(number)),))]
         if end == "middle":
-            varies = any(step.kind in (*SPAWNS, *KEEPS) for step in dice.steps)
+            varies = any(step.kind in (*nodes.SPAWNS, *nodes.KEEPS) for step in dice.steps)
             if varies or not isinstance(dice.count, Number):
                 raise self.source.error(end.start_pos, "middle needs a fixed number of dice.")
             spare = max(int(dice.count.value) - int(number), 0)

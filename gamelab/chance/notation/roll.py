@@ -16,8 +16,7 @@ class Roll(Dist):
 
     @classmethod
     def _read_as(cls, table: Table, cut: Numbers, reading: str) -> "Roll":
-        self = object.__new__(cls)
-        self._fill(table, cut)
+        self: Any = cls._of(table, cut)
         object.__setattr__(self, "reading", reading)
         return self
 

@@ -4,15 +4,16 @@ import functools
 import math
 import operator
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from gamelab.chance import rerolls, tables
 from gamelab.chance.checks import Array
 from gamelab.chance.dist import Dist, carried, mixture
-from gamelab.chance.pools import evaluators, totals
+from gamelab.chance.pools import evaluators, parts, totals
 from gamelab.chance.pools.fold import Evaluator
-from gamelab.chance.pools.parts import Cancelled, Exploded, Kept, Mix, Mixed, Part, Score, Setting
+from gamelab.chance.pools.parts import Mix, Part, Score, Setting, read_sides
 from gamelab.chance.pools.transitions import Budget, faces_of
 from gamelab.chance.tables import Table
 
@@ -21,9 +22,9 @@ MAX_SETTINGS = 10_000
 PLANNED_WORK = 1e10
 
 
-def for_each(shape: tuple[int, ...], answer: Callable[[Setting], Dist]) -> Dist:
+def for_each(shape: tuple[int, ...], ask: Callable[[Setting], Dist]) -> Dist:
     if not shape:
-        return answer(Setting((), (), Budget()))
+        return ask(Setting((), (), Budget()))
     if math.prod(shape) > MAX_SETTINGS:
         raise ValueError(
             f"A batch of {math.prod(shape):,} sorted pools is past the limit of "
@@ -31,36 +32,46 @@ def for_each(shape: tuple[int, ...], answer: Callable[[Setting], Dist]) -> Dist:
         )
     # The largest setting is usually the last, and a refusal should come early.
     places = list(np.ndindex(shape))[::-1]
-    rolls = [answer(Setting(shape, place, Budget())) for place in places][::-1]
+    rolls = [ask(Setting(shape, place, Budget())) for place in places][::-1]
     table = tables.stack([roll._table for roll in rolls], shape)
     return carried(Dist._of(table, np.reshape([roll.cut for roll in rolls], shape)), rolls)
+
+
+def answer(sides: list[Part], evaluator: Evaluator, shape: tuple[int, ...]) -> Dist:
+    """What the evaluator makes of one pool, or of several that it reads side by side."""
+    read = sides[0].read if len(sides) == 1 else functools.partial(read_sides, sides)
+    exact = is_exact(*sides)
+    found = for_each(shape, lambda at: finished(read(evaluator, at), evaluator, exact))
+    return carried(found, [roll for side in sides for roll in side.rolls()])
 
 
 def finished(mix: Mix, evaluator: Evaluator, exact: bool) -> Dist:
     results = [evaluator.finish(state) for state in mix.chances]
     if any(isinstance(x, np.ndarray) or (isinstance(x, Dist) and x.shape) for x in results):
         raise TypeError("A function of the sorted roll must return one outcome or one roll.")
-    weights = tables.objects(mix.chances.values())
+    return mixture(results, _weights(mix.chances, exact), mix.cut)
+
+
+def _weights(chances: dict[Any, Any], exact: bool) -> Array:
+    weights = tables.objects(chances.values())
     exact = exact and not any(isinstance(x, float) for x in weights)
-    return mixture(
-        results, tables.as_fractions(weights) if exact else weights.astype(float), mix.cut
-    )
+    return tables.as_fractions(weights) if exact else weights.astype(float)
 
 
-def is_exact(*parts: Part) -> bool:
-    return all(tables.is_exact(die.chances) for part in parts for die in part.dice())
+def is_exact(*sides: Part) -> bool:
+    return all(tables.is_exact(die.chances) for part in sides for die in part.dice())
 
 
 def total(part: Part, score: Score, shape: tuple[int, ...]) -> Dist:
     """The sum of the scores of the kept dice."""
-    if isinstance(part, Mixed):
+    if isinstance(part, parts.Mixed):
         return functools.reduce(operator.add, (total(x, score, shape) for x in part.parts))
     unsorted = part.total(score)
     if unsorted is not None:
         return unsorted
     if (
-        isinstance(part, Exploded)
-        and isinstance(part.inner, Kept)
+        isinstance(part, parts.Exploded)
+        and isinstance(part.inner, parts.Kept)
         and not shape
         and score(tables.distinct(part.faces())[0]).dtype.kind == "i"
     ):
@@ -68,7 +79,7 @@ def total(part: Part, score: Score, shape: tuple[int, ...]) -> Dist:
     return for_each(shape, lambda at: _sorted_total(part, score, at))
 
 
-def _kept_then_exploded(part: Exploded, score: Score) -> Dist:
+def _kept_then_exploded(part: parts.Exploded, score: Score) -> Dist:
     """Only the kept total and the number of dice that explode matter, not the whole roll."""
     if part.times == 0:
         return total(part.inner, score, ())
@@ -87,7 +98,7 @@ def _kept_then_exploded(part: Exploded, score: Score) -> Dist:
 
 def _sorted_total(part: Part, score: Score, at: Setting) -> Dist:
     exact = is_exact(part)
-    planned = None if isinstance(part, Cancelled) else _planned_total(part, score, at, exact)
+    planned = None if isinstance(part, parts.Cancelled) else _planned_total(part, score, at, exact)
     if planned is not None:
         return planned
     faces = tables.distinct(part.faces())[0]
@@ -115,10 +126,8 @@ def _planned_total(part: Part, score: Score, at: Setting, exact: bool) -> Dist |
         return None
     nothing = Table(np.zeros(1, np.int64), np.ones(1, object))
     sums = [totals.add_up(job) if job else nothing for job in plans]
-    weights = tables.objects(hands.values())
-    exact = exact and not any(isinstance(x, float) for x in weights)
-    weights = weights if exact else weights.astype(float)
+    weights = _weights(hands, exact)
     if len(sums) == 1:
         weights, chances = tables.alike(weights, sums[0].chances)
         return Dist._of(Table(sums[0].outcomes, chances * weights), cut)
-    return Dist._of(tables.mix(sums, tables.as_fractions(weights) if exact else weights), cut)
+    return Dist._of(tables.mix(sums, weights), cut)

@@ -1,4 +1,10 @@
-"""Any question that can be answered by reading off, face by face, how many dice show it."""
+"""Any question that can be answered by reading off, face by face, how many dice show it.
+
+This is dynamic programming on (place, state), after Liu, "Icepool: Efficient Computation of Dice
+Pool Probabilities", AIIDE 2022. At each face, every pair passes its chance along each move of
+`transitions` to (target, step(state, face, count)), and equal pairs merge. It stops when every kept
+die is placed. There is no tolerance: work past the `Budget` is refused, never pruned.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,17 +14,8 @@ import numpy as np
 
 from gamelab.chance import tables
 from gamelab.chance.checks import Array
-from gamelab.chance.pools.transitions import (
-    MAX_MOVES,
-    Budget,
-    Hand,
-    Moves,
-    as_chances,
-    faces_of,
-    measure,
-    moves_of,
-    too_large,
-)
+from gamelab.chance.pools import transitions
+from gamelab.chance.pools.transitions import Budget, Hand, Moves
 
 
 class Evaluator(NamedTuple):
@@ -37,7 +34,7 @@ def fold(hands: Sequence[Hand], evaluator: Evaluator, budget: Budget) -> dict[An
     """The chance of each state that the evaluator can end in."""
     if not any(hand.stop for hand in hands):
         return {evaluator.start: 1}
-    faces, rows = faces_of(hands)
+    faces, rows = transitions.faces_of(hands)
     budget.spend(80_000 * len(faces))
     dtype = next(row.dtype for each in rows for row in each)
     source, target, weights, counts, under = _joint_moves(hands, rows, len(faces), dtype, budget)
@@ -71,7 +68,7 @@ def fold(hands: Sequence[Hand], evaluator: Evaluator, budget: Budget) -> dict[An
         np.add.at(weight, cell, moved)
         place, state = np.divmod(cells, len(states))
         live = int(np.searchsorted(place, done))
-        finished = as_chances(weight[live:], under).tolist()
+        finished = transitions.as_chances(weight[live:], under).tolist()
         budget.spend(len(finished) * (30 * each if tables.is_exact(weight) else 300))
         for index, chance in zip(state[live:].tolist(), finished, strict=True):
             ended[states[index]] = ended.get(states[index], 0) + chance
@@ -85,14 +82,14 @@ def _joint_moves(
     hands: Sequence[Hand], rows: list[list[Array]], faces: int, dtype: np.dtype, budget: Budget
 ) -> Moves:
     """The moves of all hands at once, in order of source. `kept` is by hand and move."""
-    budget.spend(sum(measure(hand, faces)[1] for hand in hands))
+    budget.spend(sum(transitions.measure(hand, faces)[1] for hand in hands))
     sides = [
-        moves_of(hand, [row[::-1] for row in each], faces, dtype)
+        transitions.moves_of(hand, [row[::-1] for row in each], faces, dtype)
         for hand, each in zip(hands, rows, strict=True)
     ]
     sizes = [len(side.source) for side in sides]
-    if faces * math.prod(sizes) > MAX_MOVES:
-        raise too_large()
+    if faces * math.prod(sizes) > transitions.MAX_MOVES:
+        raise transitions.too_large()
     budget.spend(math.prod(sizes) * (100 + faces * (300 if dtype.hasobject else 10)))
     picks = list(zip(sides, np.indices(sizes).reshape(len(sides), -1), strict=True))
     shape = [len(side.kept) for side in sides]

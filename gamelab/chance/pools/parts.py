@@ -21,7 +21,7 @@ from gamelab.chance.tables import Table
 
 #: What each of some faces is worth, along the last axis.
 Score = Callable[[Array], Array]
-#: In a pool that has no upper end anyway, a hand this unlikely joins the cut.
+#: In a pool with no upper end, a hand no likelier than this is dropped and counted in its `cut`.
 FAINT = 1e-19
 #: From the number of dice kept and an argument, how many more go from the top and the bottom.
 DROPS: dict[str, Callable[[int, int], tuple[int, int]]] = {
@@ -226,7 +226,7 @@ def _narrowed(hand: Hand, steps: list[tuple[Callable[[int, int], tuple[int, int]
         start, stop = start + top, stop - bottom
     if start == stop:
         return hand_of([])
-    # Copies of a sure face beyond the last kept place change nothing, and many hands then merge.
+    # A one-faced die needs no more copies than there are places; capping them lets hands merge.
     dice = tuple((die, min(n, stop) if len(die.outcomes) == 1 else n) for die, n in dice)
     return Hand(dice, start, stop)
 
@@ -277,9 +277,8 @@ class Exploded(Derived):
             chains = self._chains(at, 0, times, max(counts))
         else:
             hands, cut = Part.loose(self.inner, at)
-            hot = set(
-                self.dice()[0].outcomes[at.pick(self.again, 1)].tolist() if times != 0 else ()
-            )
+            explodes = self.dice()[0].outcomes[at.pick(self.again, 1)]
+            hot = set(explodes.tolist() if times != 0 else ())
             starts = {
                 (hand, sum(n for die, n in hand.dice if die.outcomes[0] in hot)): chance
                 for hand, chance in hands.items()
@@ -310,13 +309,10 @@ class Exploded(Derived):
         # Counts are digits of one number, so that adding hands is adding numbers.
         base = max(most, 1) * (deepest + 1) + 1
         units = [base ** kinds.index(kind) for kind in kinds]
-        chain = [(units[1], stay)]
-        chain += [
-            (units[0] + n * units[2] + units[3], repeat ** (n + 1) * stay) for n in range(deepest)
-        ]
-        cut = float(at.pick(np.asarray(die.cut))) * sum(
-            float(repeat) ** n for n in range(deepest + 1)
-        )
+        runs = [units[0] + n * units[2] + units[3] for n in range(deepest)]
+        chain = [(units[1], stay), *((run, repeat ** (n + 1) * stay) for n, run in enumerate(runs))]
+        rolls = sum(float(repeat) ** n for n in range(deepest + 1))
+        cut = float(at.pick(np.asarray(die.cut))) * rolls
         if times is None:
             cut += float(repeat) ** (deepest + 1)
         else:

@@ -10,18 +10,9 @@ import numpy as np
 from gamelab.chance import checks, rerolls, slips, tables
 from gamelab.chance.checks import Array, Numbers
 from gamelab.chance.dist import Dist, carried
-from gamelab.chance.pools import evaluation, evaluators
+from gamelab.chance.pools import evaluation, evaluators, parts
 from gamelab.chance.pools.fold import Evaluator
-from gamelab.chance.pools.parts import (
-    Cancelled,
-    Dice,
-    Exploded,
-    Kept,
-    Mixed,
-    Part,
-    Score,
-    read_sides,
-)
+from gamelab.chance.pools.parts import Mixed, Part, Score
 from gamelab.chance.statistics import places
 
 MAX_STEPS = 100
@@ -41,7 +32,7 @@ def pool(count: "Numbers | Dist", die: Dist) -> "Pool":
         sizes = count.chances[..., 0]
     else:
         count = sizes = checks.whole("count", count)
-    return Pool(Dice(count, die), checks.batch_shape(count=sizes, die=die.chances[..., 0]))
+    return Pool(parts.Dice(count, die), checks.batch_shape(count=sizes, die=die.chances[..., 0]))
 
 
 class Pool:
@@ -65,8 +56,8 @@ class Pool:
     def __add__(self, other: "Pool") -> "Pool":
         shape = self._shape_with(other)
         sides = (self._part, other._part)
-        parts = tuple(x for s in sides for x in (s.parts if isinstance(s, Mixed) else (s,)))
-        return Pool(Mixed(parts), shape, max(self._steps, other._steps))
+        joined = tuple(x for s in sides for x in (s.parts if isinstance(s, Mixed) else (s,)))
+        return Pool(Mixed(joined), shape, max(self._steps, other._steps))
 
     def __radd__(self, other: Any) -> "Pool":
         """Lets Python's `sum` join a list of pools."""
@@ -93,10 +84,11 @@ class Pool:
         return self._keep("drop_lowest", k)
 
     def explode(self, on: Any = None, times: Numbers = None) -> "Pool":
-        """Each die that shows `on` (by default its highest face) adds a separate die.
+        """Some faces add a separate die. To add into the same die, use `pool(n, die.explode())`.
 
-        New dice explode too, up to `times` in a row. To add them into the die that exploded,
-        use `pool(n, die.explode())`.
+        Args:
+            on: A face, a list of faces or a function of a face. The default is the highest.
+            times: The most explosions in a row, since new dice explode too. None is no limit.
 
         >>> from gamelab import d
         >>> round(pool(4, d(6)).explode().highest(3).sum().mean(), 2)
@@ -116,10 +108,12 @@ class Pool:
         0.75
         """
         shape = self._shape_with(other)
-        return Pool(Cancelled(self._part, other._part), shape, max(self._steps, other._steps) + 1)
+        return Pool(
+            parts.Cancelled(self._part, other._part), shape, max(self._steps, other._steps) + 1
+        )
 
     def sum(self, score: Callable[[Any], Any] | Mapping[Any, Any] | None = None) -> Dist:
-        """The total of the kept dice, or of `score(face)` for each."""
+        """The total of the kept dice, or of their `score`: a function of a face, or a dict."""
         if score is None:
             _check_addable(self._part.faces())
             return self._total(lambda faces: faces, self.shape)
@@ -139,7 +133,9 @@ class Pool:
     def count(self, face: Any = None, *, at_least: Numbers = None, at_most: Numbers = None) -> Dist:
         """How many kept dice pass every test given; with none, how many dice there are.
 
-        `face` is a face, a list of faces or a function; a numpy array is a batch of faces.
+        Args:
+            face: A face, a list of faces or a function. A numpy array is a batch of faces.
+            at_least, at_most: Bounds on the faces that count.
 
         >>> from gamelab import d
         >>> pool(4, d(10)).count(at_least=[6, 11]).mean()
@@ -185,14 +181,15 @@ class Pool:
         """
         if not callable(change):
             raise TypeError(f"change must be a function of the roll, not {reprlib.repr(change)}.")
-        return self._read(
-            evaluators.sorted_roll(slips.watching(change, self._part.faces(), "face"))
-        )
+        watched = slips.watching(change, self._part.faces(), "face")
+        return self._read(evaluators.sorted_roll(watched))
 
     def pairs(self, other: "Pool", *, ties: str = "tie") -> Dist:
         """Pair highest with highest and so on down, and count our `win`, `tie` and `loss`.
 
-        Dice with no partner are ignored. `ties` says what a tie is for us: in Risk, a "loss".
+        Args:
+            other: The opposing pool. Dice with no partner, on either side, are ignored.
+            ties: What a tie is for us: "win", "tie" or, as in Risk, "loss".
 
         >>> from gamelab import d
         >>> risk = pool(3, d(6)).pairs(pool(2, d(6)), ties="loss")
@@ -203,25 +200,14 @@ class Pool:
         if ties not in ("win", "tie", "loss"):
             raise ValueError(f'ties must be "win", "tie" or "loss", not {reprlib.repr(ties)}.')
         (self + other)._check_numbers("pairs")
-        evaluator, sides = evaluators.pairs(ties), [self._part, other._part]
-        exact = evaluation.is_exact(*sides)
-        found = evaluation.for_each(
-            shape,
-            lambda at: evaluation.finished(read_sides(sides, evaluator, at), evaluator, exact),
-        )
-        return carried(found, [*self._part.rolls(), *other._part.rolls()])
+        return evaluation.answer([self._part, other._part], evaluators.pairs(ties), shape)
 
     def __repr__(self) -> str:
         batch = f" of batch shape {self.shape}" if self.shape else ""
         return f"<Pool{batch}: end it with .sum(), .count() or another question to get a Dist>"
 
     def _read(self, evaluator: Evaluator) -> Dist:
-        exact = evaluation.is_exact(self._part)
-        found = evaluation.for_each(
-            self.shape,
-            lambda at: evaluation.finished(self._part.read(evaluator, at), evaluator, exact),
-        )
-        return carried(found, self._part.rolls())
+        return evaluation.answer([self._part], evaluator, self.shape)
 
     def _total(self, score: Score, shape: tuple[int, ...]) -> Dist:
         return carried(evaluation.total(self._part, score, shape), self._part.rolls())
@@ -229,8 +215,8 @@ class Pool:
     def _keep(self, rule: str, k: Numbers) -> "Pool":
         self._check_numbers(rule)
         part, counts = self._part, checks.whole("k", k)
-        inner, steps = (part.inner, part.steps) if isinstance(part, Kept) else (part, ())
-        kept = Kept(inner, (*steps, (rule, counts)))
+        inner, steps = (part.inner, part.steps) if isinstance(part, parts.Kept) else (part, ())
+        kept = parts.Kept(inner, (*steps, (rule, counts)))
         return Pool(kept, self._shape_for(k=counts), self._steps + 1)
 
     def _explode(self, on: Any, times: Numbers, less: int) -> "Pool":
@@ -249,7 +235,7 @@ class Pool:
                 )
             again = rerolls.triggers(die._table, die.cut, on)
             rerolls.depth(*rerolls.split(die._table, again), limit)
-            return Exploded(part, again, limit, less)
+            return parts.Exploded(part, again, limit, less)
 
         shape = self._shape_for(on=_batch_of(on), times=_batch_of(limit))
         return Pool(exploded(self._part), shape, self._steps + 1)

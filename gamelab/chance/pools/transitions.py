@@ -1,9 +1,9 @@
 """How a fixed handful of dice is dealt out to its faces, one face at a time.
 
-A *place* says how many dice of each kind have shown the faces passed so far. Of the dice still
-left, a binomial number show the next face. Once the last kept die is placed nothing else matters,
-so all such places are one: the last, *done*. Every chance is a sum of products of positive
-numbers, which is why tails stay accurate.
+A *place* says how many dice of each kind have shown the faces passed so far. Of m dice still left,
+Binomial(m, p / q) show the next face, where p is its chance and q that of all faces not yet passed.
+Once the last kept die is placed nothing else matters, so all such places are one: the last, *done*.
+Every chance is a sum of products of positive numbers, which is why tails stay accurate.
 """
 
 from collections.abc import Sequence

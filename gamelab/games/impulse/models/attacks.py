@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, contest
-from gamelab.games.impulse.models.clock import tabulate
 from gamelab.games.impulse.rules.combat import (
     LEAD,
     LUCK,
@@ -81,7 +80,7 @@ def attackers_spent(
     reading = checks.words("failed_assault", failed_assault, READINGS)
     checks.batch_shape(attack=edge, failed_assault=reading)
     spent = np.vectorize(_spent_in_order, signature="(),(),(),(),()->(n)")
-    return tabulate(spent(kind, attackers, defenders, edge, reading), LUCK)
+    return Dist(spent(kind, attackers, defenders, edge, reading), LUCK.chances)
 
 
 @batched

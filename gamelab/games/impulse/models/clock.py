@@ -42,11 +42,4 @@ def reach(
     turn = turn_length()
     own = np.where(paired[..., None], turn.outcomes, (turn.outcomes + 1) // 2)
     given = np.minimum(own, orders[..., None])
-    return tabulate(np.where(reserve[..., None], far[..., None] * (given > 0), given), turn)
-
-
-def tabulate(values: Numbers, roll: Dist) -> Dist:
-    """The `Dist` of whole numbers that are listed, along the last axis, by outcome of `roll`."""
-    values = np.asarray(values)
-    outcomes = np.unique(values)
-    return Dist(outcomes, roll.chances @ (values[..., None] == outcomes))
+    return Dist(np.where(reserve[..., None], far[..., None] * (given > 0), given), turn.chances)
