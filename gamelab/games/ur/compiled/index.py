@@ -8,7 +8,7 @@ Homes are numbered by how many pieces they use, so those that fit in a block com
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MAX_LANE, MAX_HOME = 16, 8
 # `_nrt=False` turns off numba's reference counts, which threads would contend for, so a compiled
 # function cannot allocate. These `fastmath` flags make `max` one instruction, and reorder no sum.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": True}
-compiled = partial(engine.compiled, fastmath={"nnan", "nsz"}, **_OPTIONS)
+compiled: Any = partial(engine.compiled, fastmath={"nnan", "nsz"}, **_OPTIONS)
 
 
 class Index(NamedTuple):
