@@ -17,6 +17,8 @@ SLIPS = {
     "item": (lambda: ATTACK.map(lambda s: s["Hit"]).mean(), "hit"),
     "get": (lambda: ATTACK.map(lambda s: s.get("hti")).mean(), "hit"),
     "in": (lambda: ATTACK.map(lambda s: "sucess" in s).mean(), "success"),
+    "lone face": (lambda: gl.symbols(hit=1).hits, "hit"),
+    "sum of faces": (lambda: (gl.symbols(crit=1) + 2 * gl.symbols(hit=1)).hits, "hit"),
     "marginal": (lambda: ATTACK.marginal("successes").mean(), "success"),
     "p of a face": (lambda: ATTACK.p({"hits": 1}), "hit"),
     "p of a label": (lambda: FACES.p("hits"), "hit"),

@@ -6,7 +6,7 @@ from typing import Any
 
 from gamelab.chance import Dist, d
 from gamelab.engine import End, Game, Play, knob
-from gamelab.gamedata.tuples import put
+from gamelab.gamedata import put
 from gamelab.games.austerlitz.bots import STRATEGIES
 from gamelab.games.austerlitz.data import SECTORS, SIDES, Tables, read_tables
 from gamelab.games.austerlitz.rules import (

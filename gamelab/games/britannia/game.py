@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gamelab.chance import binomial, checks
 from gamelab.engine import Bot, End, Game, Play, knob
-from gamelab.gamedata.tuples import put
+from gamelab.gamedata import put
 from gamelab.games.britannia import rules
 from gamelab.games.britannia.bots import STRATEGIES
 from gamelab.games.britannia.data import COLOURS, TURNS, Theatre, read_theatre

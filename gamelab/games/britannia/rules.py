@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from gamelab.chance import Numbers
 from gamelab.engine import Play
-from gamelab.gamedata.tuples import put
+from gamelab.gamedata import put
 from gamelab.games.britannia.data import Theatre
 from gamelab.games.britannia.state import BRIAN, HALT, Board, Leader, Move
 

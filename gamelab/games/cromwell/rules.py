@@ -5,7 +5,7 @@ from functools import cache
 
 from gamelab.chance import Dist, binomial, checks, d
 from gamelab.engine import Game, knob
-from gamelab.gamedata.tuples import put
+from gamelab.gamedata import put
 from gamelab.games.cromwell.state import Position
 
 TOWNS = ("Drogheda", "Wexford", "Clonmel", "Waterford", "Kilkenny")
@@ -69,6 +69,7 @@ class Rules(Game):
         return self.sixes(self.massacre_dice, self.rerolls)
 
     def releases(self, arrested: int) -> Dist:
+        """How many of this many tokens the settlement releases."""
         return _count(arrested, self.release_faces / 6)
 
     def resettlements(self, unreleased: int) -> Dist:

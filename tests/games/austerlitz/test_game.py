@@ -4,7 +4,7 @@ import pytest
 from scripted import Script
 
 import gamelab as gl
-from gamelab.gamedata.tuples import put
+from gamelab.gamedata import put
 from gamelab.games import austerlitz as au
 from gamelab.games.austerlitz.state import BEHIND, GONE
 
@@ -184,6 +184,7 @@ def test_every_general_finishes_a_battle(system):
         ("[6, 1, 1, 1, 1]", "10", "breakdown.normal"),
         ('"centre"', '"middle"', "deployment"),
         ("Allied =", "Allies =", "assumed.change"),
+        ("Allied =", "# Allied =", "change.Allied"),
         ("format = 1", "format = 2", "format"),
     ],
 )
