@@ -46,7 +46,7 @@ class Goal:
 
 
 def bounds(low: Any, high: Any, names: Sequence[str] = ("at_least", "at_most")) -> Goal:
-    """A range with None for an open end."""
+    """A range with None for an open end. `names` are what an error calls the two ends."""
     goal = Goal(
         -math.inf if low is None else _one(names[0], low),
         math.inf if high is None else _one(names[1], high),
@@ -101,8 +101,9 @@ def _one(name: str, given: Any) -> float:
 class Ranking:
     """Orders settings: ranges met first, then lone numbers approached, then room to spare.
 
-    Measures are made comparable by a unit: half the width of a closed range, or else of the
-    values in `seen`. With `first`, room to spare is ignored and the table's order decides.
+    A lone number is a goal to come near, as against a range. Measures are made comparable by a
+    unit: half the width of a closed range, or else of the values in `seen`. With `first`, room to
+    spare is ignored and the table's order decides.
     """
 
     def __init__(self, goals: Mapping[str, Goal], seen: "pd.DataFrame", *, first: bool) -> None:
@@ -144,3 +145,31 @@ class Ranking:
             kept.append(rows[0])
             rows = rows[(gaps[rows] < gaps[rows[0]]).any(axis=1)]
         return table.index[kept]
+
+    def in_reach(self, table: "pd.DataFrame", row: int) -> bool:
+        """Whether a setting meets every range, and no lone number is far beyond all values."""
+        met = bool(self.within(table.loc[[row]])[0])
+        for name, goal in self.goals.items():
+            if met and goal.nearest and goal.gap(table[name][row]):
+                least, most = table[name].min(), table[name].max()
+                met = bool(least - (most - least) / 10 <= goal.low <= most + (most - least) / 10)
+        return met
+
+    def meets(self, table: "pd.DataFrame", row: int) -> bool:
+        """Whether a setting meets every range, and is near enough to every lone number."""
+        lone = [(name, goal.low) for name, goal in self.goals.items() if goal.nearest]
+        return self.in_reach(table, row) and all(self._close(table, row, *aim) for aim in lone)
+
+    def _close(self, table: "pd.DataFrame", row: int, name: str, aim: float) -> bool:
+        figures, values = table.loc[row], table[name].to_numpy(dtype=float)
+        gaps, usable = self.goals[name].gap(values), np.isfinite(values)
+        low, high = figures.get(f"{name}_low", math.nan), figures.get(f"{name}_high", math.nan)
+        if not gaps[row] or -math.inf < low <= aim <= high < math.inf:
+            return True
+        spread, allowed = np.ptp(values[usable]), usable & self.within(table)
+        if not values[allowed].min() <= aim <= values[allowed].max():
+            # A few huge values stretch the spread, so the number's own size is a limit too.
+            return bool(gaps[row] <= min(spread / 10, abs(aim) / 3 or math.inf))
+        # Coarse steps may keep a lone number some way off, but a compromise with another may not.
+        compromise = self.lone.sum() > 1 and gaps[row] > gaps[allowed].min()
+        return bool(gaps[row] <= spread / (10 if compromise else 3))

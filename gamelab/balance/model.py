@@ -5,31 +5,57 @@ import inspect
 import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gamelab.balance.space import Setting
 from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
-from gamelab.chance.checks import Array, Numbers, suggestion
-from gamelab.engine import Game, Result, Sample, check_game, knobs_of, measures, with_knobs
+from gamelab.chance.checks import Numbers, suggestion
+from gamelab.chance.frequencies import Frequencies, games_behind
+from gamelab.engine import (
+    Game,
+    Result,
+    Sample,
+    check_game,
+    intervals,
+    knobs_of,
+    measures,
+    with_knobs,
+)
 
-#: Numbers by name, with at most one `Absent` among the keys.
-Measures = dict[Any, Any]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Absent(enum.Enum):
-    """A key among a row's measures, which says what a name that the row lacks stands for.
+class Absent(enum.StrEnum):
+    """Which names stand for 0 when a row lacks them. The values are stored in kept sweeps."""
 
-    As a key, it travels with the measures through batches, workers and copies. `Zeros` takes it
-    out. The values are stored in kept sweeps.
-    """
-
-    OUTCOME = "outcome"  # the row is a Dist of named outcomes, and any other cannot happen
-    WORD = "word"  # the row is a Dist of numbers, so no named outcome can happen
+    OUTCOME = "outcome"  # the row is a Dist of named outcomes, and any other did not happen
+    WORD = "word"  # the row is a Dist of numbers, so no named outcome happened
     TALLY = "tally"  # a wanted tally cannot come up
     SAMPLED_TALLY = "sampled tally"  # a wanted tally did not come up in the games played
+
+
+class Measures(dict[str, Any]):
+    """An answer's numbers by name, and what is known of where they came from."""
+
+    absent: Absent | None = None
+    #: The games behind a sampled Dist or Odds, and whether its chances are shares of those games.
+    games, counted = 0, False
+    #: The games simulated for this answer, which only a search counts.
+    played = 0
+
+    def holding(self, numbers: Iterable[tuple[str, Any]]) -> "Measures":
+        """Other numbers from the same source."""
+        made = Measures(numbers)
+        made.absent, made.played = self.absent, self.played
+        made.games, made.counted = self.games, self.counted
+        return made
+
+    def add_interval(self, name: str, ends: Iterable[float]) -> None:
+        self[f"{name}_low"], self[f"{name}_high"] = ends
 
 
 class Zeros:
@@ -44,43 +70,42 @@ class Zeros:
         self._tallies: set[str] = set()
         #: The columns of a row that lacks nothing.
         self._usual: set[str] = set()
+        #: The kinds of row met. If there are any, another setting may bring a new name.
+        self.kinds: set[Absent] = set()
 
     def fill(self, rows: list[Measures]) -> None:
-        kinds = [next((key for key in row if isinstance(key, Absent)), None) for row in rows]
         tallies = {name for name in self._wanted if measures.tally_column(name) == name}
-        for row, kind in zip(rows, kinds, strict=True):
-            row.pop(kind, None)
+        self.kinds.update(row.absent for row in rows if row.absent)
+        for row in rows:
             self._tallies.update(tallies & row.keys())
-            if kind is Absent.OUTCOME:
-                self._outcomes.update(dict.fromkeys(row))
-            elif kind is None:
+            if row.absent is Absent.OUTCOME:
+                self._outcomes |= {x: None for x in row if not row.counted or f"{x}_low" in row}
+            elif row.absent is None:
                 self._usual.update(row)
-        for row, kind in zip(rows, kinds, strict=True):
-            if kind in (Absent.OUTCOME, Absent.WORD):
-                row |= {name: 0.0 for name in self._impossible(kind) if name not in row}
-            elif kind:
-                self._fill_tallies(row, sampled=kind is Absent.SAMPLED_TALLY)
+        for row in rows:
+            if row.absent in (Absent.OUTCOME, Absent.WORD):
+                for name in self._outcomes:
+                    if name not in row and (row.absent is Absent.OUTCOME or not _is_numeral(name)):
+                        row[name] = 0.0
+                        if row.counted:
+                            row.add_interval(name, intervals.wilson(0, row.games))
+            elif row.absent:
+                self._fill_tallies(row)
 
-    def fill_columns(self, columns: dict[Any, Array]) -> None:
-        """The same for a column of each name, which is NaN in the rows that lack the name."""
-        marked = {kind: ~np.isnan(columns.pop(kind)) for kind in Absent if kind in columns}
-        if (named := marked.get(Absent.OUTCOME)) is not None:
-            met = [name for name, values in columns.items() if not np.isnan(values[named]).all()]
-            self._outcomes.update(dict.fromkeys(met))
-        for kind, rows in marked.items():
-            for name in self._impossible(kind) if kind in (Absent.OUTCOME, Absent.WORD) else ():
-                values = columns.setdefault(name, np.full(len(rows), np.nan))
-                values[rows & np.isnan(values)] = 0.0
+    def fill_earlier(self, table: "pd.DataFrame") -> None:
+        """The same for a table whose rows were made before some of its outcomes had been met."""
+        met = [name for name in self._outcomes if name in table]
+        named = abs(table[met].sum(axis=1, numeric_only=True) - 1) < 1e-9
+        numeric = Absent.WORD in self.kinds and "std" in table and table["std"].notna()
+        for name in met:
+            table.loc[table[name].isna() & (named | numeric & (not _is_numeral(name))), name] = 0.0
 
-    def _impossible(self, kind: Absent) -> list[str]:
-        return [x for x in self._outcomes if kind is Absent.OUTCOME or not _is_numeral(x)]
-
-    def _fill_tallies(self, row: Measures, sampled: bool) -> None:
+    def _fill_tallies(self, row: Measures) -> None:
         for name in self._tallies - row.keys():
             row[name] = 0.0
-            if sampled:  # a tally's amount can be any number, so the games cannot bound its mean
-                row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
-        # Until then, the row lists every measure, for the hint that a misspelt name gets.
+            if row.absent is Absent.SAMPLED_TALLY:  # an unseen tally's amount could be any number
+                row.add_interval(name, (-math.inf, math.inf))
+        # A row that lacks a wanted name lists every measure, for the hint that a misspelling gets.
         if self._usual and self._usual.issuperset(self._wanted):
             for name in row.keys() - self._usual:
                 del row[name]
@@ -112,6 +137,8 @@ class Model:
             )
         self.model, self.using, self.wanted = model, using, list(wanted)
         self.zeros = Zeros(self.wanted)
+        #: The rows of the latest table that come from a sampled Dist or Odds.
+        self.sampled: list[Measures] = []
         self.name = getattr(model, "__name__", type(model).__name__)
         self.batched = is_batched(model) and using is None
         if isinstance(model, Game):
@@ -128,9 +155,15 @@ class Model:
         self._check_using(made)
         return made if self.using is None else self.using(made)
 
-    def fill_tallies(self, rows: list[Measures]) -> None:
-        """Turn rows from `read_measures` into plain names and numbers; see `Zeros`."""
+    def measure(self, setting: Setting) -> Measures:
+        return read_measures(self.answer(setting), self.wanted)
+
+    def finish(self, rows: list[Measures]) -> None:
+        """Make a table's rows ready, once they have all come back from the workers."""
         self.zeros.fill(rows)
+        self.sampled = [row for row in rows if row.games]
+
+    fill_tallies = finish  # the name by which the explorer's chart calls it
 
     def _check_using(self, made: Any) -> None:
         if isinstance(made, Game) and isinstance(self.using, Result):
@@ -164,40 +197,55 @@ class Model:
 
 def read_measures(answer: Any, wanted: Iterable[str | None] = ()) -> Measures:
     """The columns that an answer takes in a sweep, before `Zeros` has filled them in."""
-    named: Measures
     if isinstance(answer, Dist):
-        if answer.numeric:
-            named = {"mean": answer.mean(), "std": answer.std(), Absent.WORD: 0.0}
-        else:
-            named = {str(label): answer.p(label) for label in answer.outcomes}
-            named[Absent.OUTCOME] = 0.0
+        row = _of_dist(answer)
     elif isinstance(answer, Result):
-        named = _of_result(answer, wanted)
+        row = _of_result(answer, wanted)
     elif isinstance(answer, Odds):
-        named = answer._asdict()
+        row = Measures(answer._asdict())
+        row.games = games_behind(answer)
     elif isinstance(answer, Mapping) and answer:
-        named = {k if isinstance(k, Absent) else str(k): value for k, value in answer.items()}
+        row = Measures({str(name): value for name, value in answer.items()})
     else:
-        named = {"value": answer}
-    return {name: _as_numbers(name, value) for name, value in named.items()}
+        row = Measures(value=answer)
+    for name, value in row.items():
+        row[name] = _as_numbers(name, value)
+    return row
+
+
+def _of_dist(dist: Dist) -> Measures:
+    """Its mean and spread, or each outcome's chance; if counted from games, with intervals."""
+    if dist.numeric:
+        row = Measures(mean=dist.mean(), std=dist.std())
+    else:
+        row = Measures({str(label): dist.p(label) for label in dist.outcomes})
+    row.absent, row.games = Absent.WORD if dist.numeric else Absent.OUTCOME, games_behind(dist)
+    if isinstance(dist, Frequencies) and dist.counted and not dist.shape:
+        row.counted = True
+        if dist.numeric:
+            seen = np.repeat(dist.outcomes, np.rint(dist.chances * dist.games).astype(int))
+            method = intervals.share if seen.dtype == bool else intervals.mean
+            row.add_interval("mean", method(seen)[1:])
+        else:
+            for name, chance in list(row.items()):
+                row.add_interval(name, intervals.wilson(chance, dist.games))
+    return row
 
 
 def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     """The usual measures and any others wanted; a sampled one adds `_low` and `_high`."""
-    named: Measures = measures.of(result)
-    known = True
-    if others := [name for name in wanted if name is not None and name not in named]:
+    row = Measures(measures.of(result))
+    if others := [name for name in wanted if name is not None and name not in row]:
         extras = measures.of(result, extras=True, slow=others != ["lost"])
-        # A tally that never comes up at this setting is left out here; see Zeros.
         known = all(name in extras for name in others)
-        named |= {name: extras[name] for name in others} if known else extras
-    named.setdefault("length", np.nan)  # a compiled solution works it out only when asked
+        row.update({name: extras[name] for name in others} if known else extras)
+        if not known and "rolls" in row:  # tallies were counted, and a wanted one never came up
+            row.absent = Absent.TALLY if result.exact else Absent.SAMPLED_TALLY
+    row.setdefault("length", np.nan)  # a compiled solution works it out only when asked
     if isinstance(result, Sample):
-        for name in list(named):
-            named[f"{name}_low"], named[f"{name}_high"] = result.intervals[name]
-    if not known and "rolls" in named:
-        named[Absent.SAMPLED_TALLY if isinstance(result, Sample) else Absent.TALLY] = 0.0
-    return named
+        for name in list(row):
+            row.add_interval(name, result.intervals[name])
+    return row
 
 
 def _as_numbers(name: str, value: Any) -> Numbers:

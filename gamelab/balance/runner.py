@@ -1,29 +1,124 @@
-"""Measuring a model at many settings: on workers, or in batches."""
+"""Measuring a model at many settings: on workers, in batches of arrays, or in replications."""
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamelab.balance.model import Model, read_measures
-from gamelab.balance.space import Grid, Setting, describe, settings
+from gamelab._warnings import warn
+from gamelab.balance.model import Measures, Model, read_measures
+from gamelab.balance.space import Grid, Setting, check_count, describe, settings
+from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
-from gamelab.engine import workers
+from gamelab.engine import Result, intervals, progress, replication, workers
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: A setting's measures, or the text of the error that it raised.
-Row = dict[str, Any] | str
+Row = Measures | str
+PLAYED = "games_played"
+#: A figure is confirmed on this multiple of the model's games, or by this many repeats of it.
+_CONFIRMING_SCALE, _REPEATS = 4, 8
+_ROUNDING = 1e-12
 
 
 class ShapeError(ValueError):
     """A model marked as batched gave the wrong shape, which is no one setting's fault."""
 
 
-def measure(model: Model, setting: Setting) -> dict[str, Any]:
+def tabulate(
+    model: Model, grid: Grid, jobs: int | None, keep: FileName | None = None
+) -> "pd.DataFrame":
+    """`measure_all` for every combination of the knobs' values."""
+    workers.check_jobs(jobs)
+    shape = tuple(map(len, grid.values()))
+    check_count(math.prod(shape))
+    if model.batched and keep is None:
+        with suppress(Exception):  # measure_all finds the settings to blame
+            found, places = _on_grid(model, grid), np.indices(shape).reshape(len(shape), -1)
+            knobs = {name: column(grid[name])[at] for name, at in zip(grid, places, strict=True)}
+            return as_table(knobs, found)
+    return measure_all(model, settings(grid), jobs, keep)
+
+
+def measure_all(
+    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None = None
+) -> "pd.DataFrame":
+    """A row for each setting: its knobs, which `attrs["knobs"]` names, and then its measures.
+
+    Settings that fail give one warning, NaN measures, and their errors in a last column, which
+    `attrs["error"]` names. If every setting fails, the first one's error is raised.
+    """
+    workers.check_jobs(jobs)
+    rows = _rows(model, every, jobs, keep)
+    model.finish([row for row in rows if not isinstance(row, str)])
+    knobs = {name: column([setting[name] for setting in every]) for name in every[0]}
+    table = as_table(knobs, [{} if isinstance(row, str) else row for row in rows])
+    if errors := {place: row for place, row in enumerate(rows) if isinstance(row, str)}:
+        _report(model, every, errors)
+        name = "error"
+        while name in table:
+            name += "_text"
+        table[name], table.attrs["error"] = [errors.get(i) for i in range(len(table))], name
+    return table
+
+
+def column(values: list[Any]) -> Any:
+    import pandas as pd
+
+    return pd.Series(values, dtype=object if any(x is None for x in values) else None).array
+
+
+def as_table(knobs: Mapping[str, Any], measured: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    # A knob may be called "value" or "length"; the measure gives way.
+    found = pd.DataFrame(measured).rename(columns={name: f"{name}_result" for name in knobs})
+    table = pd.concat([pd.DataFrame(knobs), found], axis=1)
+    table.attrs["knobs"] = list(knobs)
+    return table
+
+
+def _rows(
+    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None
+) -> list[Row]:
+    with ExitStack() as held:
+        kept, store = ({}, None) if keep is None else journal(keep, model, every, held)
+        rows: dict[int, Row] = dict(kept)
+        todo = [place for place in range(len(every)) if place not in rows]
+        # A batch is run whole, since its last digits may depend on what else is in it.
+        whole = todo and model.batched
+        work = _in_batches(model, every) if whole else _singly(model, every, todo, jobs)
+        with progress("Sweeping", "settings", len(todo)) as bar:
+            for place, row in work:
+                if place not in rows:
+                    rows[place] = row
+                    if store and not isinstance(row, str):
+                        store(place, row)
+                    bar.update()
+    return [rows[place] for place in range(len(every))]
+
+
+def _report(model: Model, every: Sequence[Setting], errors: Mapping[int, str]) -> None:
+    if len(errors) == len(every):
+        # Not every error can travel from a worker, so it is raised afresh, with its traceback.
+        _measure(model, every[0])
+        raise RuntimeError(f"Every setting failed. At {describe(every[0])}: {errors[0]}")
+    lines = [f"  {describe(every[place])}: {errors[place]}" for place in list(errors)[:5]]
+    lines += [f"  and {len(errors) - 5:,} more"] * (len(errors) > 5)
+    title = f"{model.name} failed at {len(errors):,} of {len(every):,} settings, left as NaN:"
+    warn("\n".join([title, *lines]))
+
+
+def _measure(model: Model, setting: Setting) -> Measures:
     try:
-        row = read_measures(model.answer(setting), model.wanted)
+        row = model.measure(setting)
     except Exception as error:
         error.add_note(f"The setting was {describe(setting)}.")
         raise
@@ -34,12 +129,12 @@ def measure(model: Model, setting: Setting) -> dict[str, Any]:
 
 def _attempt(model: Model, setting: Setting) -> Row:
     try:
-        return measure(model, setting)
+        return _measure(model, setting)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 
 
-def singly(
+def _singly(
     model: Model, every: Sequence[Setting], places: Sequence[int], jobs: int | None
 ) -> Iterator[tuple[int, Row]]:
     """The rows at these places, in the order in which they finish."""
@@ -48,9 +143,7 @@ def singly(
         yield from ((place, _attempt(model, every[place])) for place in places)
         return
     failures, fatal = 0, None
-    for at, row in workers.spread(
-        partial(_attempt, model), [every[place] for place in places], jobs
-    ):
+    for at, row in workers.spread(partial(_attempt, model), [every[x] for x in places], jobs):
         if isinstance(row, workers.WorkerDied):
             fatal, row = (at, row), f"WorkerDied: {row}"
         failures += isinstance(row, str)
@@ -62,7 +155,7 @@ def singly(
         )
 
 
-def in_batches(model: Model, every: Sequence[Setting]) -> Iterator[tuple[int, Row]]:
+def _in_batches(model: Model, every: Sequence[Setting]) -> Iterator[tuple[int, Row]]:
     """One call for all the numeric knobs, repeated for each combination of any others."""
     numeric = [name for name in every[0] if _varies([setting[name] for setting in every])]
     groups: dict[tuple[Any, ...], list[int]] = {}
@@ -87,8 +180,9 @@ def _batch(
     """A batch that fails is halved, until the settings to blame stand alone."""
     first = every[places[0]]
     if len(places) == 1:
-        row = _attempt(model, first)
-        return [(places[0], row if isinstance(row, str) else {k: float(row[k]) for k in row})]
+        if not isinstance(row := _attempt(model, first), str):
+            row.update({name: float(value) for name, value in row.items()})
+        return [(places[0], row)]
     arrays = {name: np.array([every[place][name] for place in places]) for name in numeric}
     try:
         columns = _columns(model, first | arrays, (len(places),))
@@ -97,12 +191,12 @@ def _batch(
     except Exception:
         halves = places[: len(places) // 2], places[len(places) // 2 :]
         return [pair for half in halves for pair in _batch(model, every, half, numeric)]
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return zip(places, (dict(zip(columns, row, strict=True)) for row in rows), strict=True)
+    rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+    return zip(places, (columns.holding(zip(columns, x, strict=True)) for x in rows), strict=True)
 
 
-def on_grid(model: Model, grid: Grid) -> dict[str, Array]:
-    """As `in_batches`, with an axis for each knob, which spares the model repeated work."""
+def _on_grid(model: Model, grid: Grid) -> dict[str, Array]:
+    """As `_in_batches`, with an axis for each knob, which spares the model repeated work."""
     shape = tuple(map(len, grid.values()))
     arrays = {
         name: np.reshape(values, [-1 if other == name else 1 for other in grid])
@@ -110,19 +204,21 @@ def on_grid(model: Model, grid: Grid) -> dict[str, Array]:
         if _varies(values)
     }
     looped = {name: list(range(len(values))) for name, values in grid.items() if name not in arrays}
+    size = tuple(1 if name in looped else len(grid[name]) for name in grid)
+    choices = settings(looped)
+    parts = [_columns(model, {n: grid[n][at[n]] for n in at} | arrays, size) for at in choices]
+    model.finish(parts)
     columns: dict[str, Array] = {}
-    for places in settings(looped):
-        setting = {name: grid[name][place] for name, place in places.items()}
-        part = tuple(slice(places[n], places[n] + 1) if n in places else slice(None) for n in grid)
-        size = tuple(1 if name in places else len(grid[name]) for name in grid)
-        for name, values in _columns(model, setting | arrays, size).items():
-            columns.setdefault(name, np.full(shape, math.nan))[part] = values
-    return {name: column.ravel() for name, column in columns.items()}
+    for at, part in zip(choices, parts, strict=True):
+        cells = tuple(slice(at[name], at[name] + 1) if name in at else slice(None) for name in grid)
+        for name, values in part.items():
+            columns.setdefault(name, np.full(shape, math.nan))[cells] = values
+    return {name: values.ravel() for name, values in columns.items()}
 
 
-def _columns(model: Model, arguments: Setting, shape: tuple[int, ...]) -> dict[str, Array]:
-    columns = {}
-    for name, values in read_measures(model.answer(arguments), model.wanted).items():
+def _columns(model: Model, arguments: Setting, shape: tuple[int, ...]) -> Measures:
+    columns = model.measure(arguments)
+    for name, values in columns.items():
         columns[name] = np.empty(shape)
         try:
             columns[name][...] = values
@@ -132,3 +228,95 @@ def _columns(model: Model, arguments: Setting, shape: tuple[int, ...]) -> dict[s
                 f"{np.shape(values)} where the knobs make {shape}."
             ) from None
     return columns
+
+
+class _Reseeded(dict[str, Any]):
+    """A setting with the `number` of a replication that is all its own."""
+
+    def __init__(self, setting: Setting, number: int) -> None:
+        super().__init__(setting)
+        self.number = number
+
+
+class _Replicated(Model):
+    """A model that enters its replication as it answers, so that it does so on any worker."""
+
+    def __init__(self, model: Model, scale: float, number: int = 0) -> None:
+        vars(self).update(vars(model))
+        self.number, self.scale = number, scale
+
+    def measure(self, setting: Setting) -> Measures:
+        number = setting.number if isinstance(setting, _Reseeded) else self.number
+        with replication(number, self.scale) as drawn:
+            answer = self.answer(setting)
+        if isinstance(answer, Result) and not answer.exact and not drawn.games:
+            raise cached_error(self, setting)
+        row = read_measures(answer, self.wanted)
+        row.played = drawn.games
+        return row
+
+    def finish(self, rows: list[Measures]) -> None:
+        super().finish(rows)
+        for row in rows:
+            row[PLAYED] = row.played
+
+
+def cached_error(model: Model, setting: Setting) -> ValueError:
+    return ValueError(
+        f"{model.name} reused an earlier simulation at {describe(setting)}, so its answer cannot "
+        "be checked on fresh games. Call simulate each time, without a cache."
+    )
+
+
+class Runner:
+    """Measures settings in replications, and counts the `games` simulated.
+
+    A replication reseeds every simulation in the model, and multiplies its games by a `scale`.
+    """
+
+    def __init__(self, model: Model, jobs: int | None) -> None:
+        self.model, self.jobs, self.games = model, jobs, 0
+        #: Replication numbers that nothing has used.
+        self.fresh = itertools.count(1)
+        #: Whether an answer was computed from a sample made beforehand.
+        self.inherited = False
+        #: The measures that come with an interval from the model, and not from a sampled Dist.
+        self._bounded: set[Any] = set()
+
+    def grid(self, grid: Grid, scale: float) -> "pd.DataFrame":
+        return self._run(tabulate, _Replicated(self.model, scale), grid)
+
+    def common(self, every: list[Setting], scale: float, number: int = 0) -> "pd.DataFrame":
+        """Every setting on the same random numbers."""
+        return self._run(measure_all, _Replicated(self.model, scale, number), every)
+
+    def apart(self, every: list[Setting], scale: float) -> "pd.DataFrame":
+        """Every setting on fresh random numbers of its own."""
+        model = _Replicated(self.model, scale)
+        model.batched = False
+        return self._run(measure_all, model, [_Reseeded(x, next(self.fresh)) for x in every])
+
+    def confirm(self, setting: Setting, names: Collection[str]) -> Setting:
+        """Figures from fresh games alone, with `_low` and `_high` for each of `names`."""
+        bare = set(names) - self._bounded
+        # Repeats keep the model's own size: a figure such as abs(share - 0.5) depends on it.
+        runs = self.apart([setting] * (_REPEATS if bare else 1), 1 if bare else _CONFIRMING_SCALE)
+        if not runs[PLAYED].all():
+            raise cached_error(self.model, setting)
+        figures = runs.drop(columns=list(setting)).select_dtypes("number")
+        row: dict[Any, Any] = figures.mean(skipna=False).to_dict()
+        for name in figures if bare else ():
+            if name in bare or f"{name}_low" in figures:
+                row[f"{name}_low"], row[f"{name}_high"] = intervals.mean(runs[name])[1:]
+        for name in names:
+            if not row[f"{name}_high"] - row[f"{name}_low"] > _ROUNDING * abs(row[name]):
+                row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
+        return row | {PLAYED: int(runs[PLAYED].sum())}
+
+    def _run(self, tabulator: Callable[..., Any], model: Model, where: Any) -> "pd.DataFrame":
+        table: pd.DataFrame = tabulator(model, where, self.jobs)
+        self.games += int(table[PLAYED].sum())
+        self.inherited |= any(not row.played for row in model.sampled)
+        if not model.sampled:
+            self._bounded |= {x for x in table if f"{x}_low" in table and f"{x}_high" in table}
+        return table

@@ -1,8 +1,14 @@
 """`sensitivity`: which knobs drive a measure, and whether a conclusion survives them all.
 
-A knob's `total` Sobol index is the share of the measure's variance that would go if that knob
-were known; `alone` is the share it causes without help from other knobs. Every value of a knob
-counts as equally likely. See docs/tuning.md for how a simulation's noise is taken out.
+With the knobs X independent and uniform, and the measure Y, knob i has the Sobol indices
+
+    total = E[Var(Y | every knob but i)] / Var(Y)        alone = Var(E[Y | knob i]) / Var(Y)
+
+A space that fits the budget gives them by this definition. A larger one is sampled once, on the
+design of Saltelli and others ("Variance based sensitivity analysis of model output", 2010), with
+intervals from `_RESAMPLES` bootstraps. A simulation's luck counts as one more knob, whose total L
+is taken out: total becomes (total - L) / (1 - L), alone is divided by 1 - L, and if L is over
+`_MOST_LUCK` there is no answer.
 """
 
 import itertools
@@ -15,20 +21,12 @@ import numpy as np
 
 from gamelab.balance.goals import Goal, bounds
 from gamelab.balance.model import Model
-from gamelab.balance.space import (
-    MAX_SETTINGS,
-    Between,
-    Knobs,
-    Setting,
-    Space,
-    describe,
-    read_knobs,
-    sobol,
-)
+from gamelab.balance.runner import PLAYED, Runner
+from gamelab.balance.space import MAX_SETTINGS, Between, Knobs, Setting, Space, describe, read_knobs
 from gamelab.balance.sweeps.grid import failed, pick
-from gamelab.balance.tuning.confirmation import PLAYED, Runner, without_count
-from gamelab.chance import checks, display
+from gamelab.chance import checks
 from gamelab.chance.checks import Array
+from gamelab.chance.display import percent
 from gamelab.engine import Game, check_game, intervals, knobs_of
 
 if TYPE_CHECKING:
@@ -38,7 +36,7 @@ BUDGET, _BATCHED_BUDGET = 500, 50_000
 _FEWEST_POINTS, _RESAMPLES, _MOST_CORNERS = 16, 400, 32
 #: Many settings with few games each say more about variance than a few with many.
 _SCALE = 0.1
-_RETESTS = 3
+_RETESTS, _MOST_LUCK = 3, 0.8
 #: A bootstrap needs the variance to come from about this many settings: for `total`, for `alone`.
 _CARRIERS = 5, 25
 
@@ -68,22 +66,23 @@ class Sensitivity:
     share_interval: tuple[float, float] | None = None
     worst: Setting | None = None
     worst_value: float | None = None
+    #: Whether the figures were computed from a sample made beforehand.
+    inherited: bool = False
 
     def verdict(self, show: Callable[[float], str] = "{:.4g}".format, measure: str = "") -> str:
+        """Whether the conclusion holds. `show` writes a figure, and `measure` renames `of`."""
         if self.goal is None or self.share is None or self.share_interval is None:
             return ""
         claim = f'"{measure or self.of} {self.goal.words(show)}"'
-        about = "about " * bool(self.games)
+        about = "about " * bool(self.games or self.inherited)
         worst = f"The worst is {describe(self.worst or {})}: {about}{show(self.worst_value or 0)}."
         if self.holds:
             return f"{claim} holds at every setting{' tried' * (not self.complete)}. {worst}"
-        share = display.percent(self.share)
+        share = percent(self.share)
         if not self.complete:
-            share = "about {:.0%} ({:.0%} to {:.0%})".format(self.share, *self.share_interval)
+            share = f"about {percent(self.share, 0)}{_span(*self.share_interval)}"
         verdict = "is inside the noise" if self.holds is None else "fails somewhere"
         return f"{claim} {verdict}: it holds in {share} of settings. {worst}"
-
-    _verdict = verdict
 
     def __repr__(self) -> str:
         count = f"{len(self.table):,} settings"
@@ -91,15 +90,21 @@ class Sensitivity:
         lines = [f"Each knob's share of the variation in {self.of}, from {method}:"]
         width = max(map(len, self.ranking["knob"]))
         for row in self.ranking.to_dict("records"):
-            span = "" if self.complete else f"  ({row['total_low']:.0%} to {row['total_high']:.0%})"
-            lines.append(f"{row['knob']:<{width}} {row['total']:5.0%}{span}")
+            span = "" if self.complete else f" {_span(row['total_low'], row['total_high'])}"
+            lines.append(f"{row['knob']:<{width}} {percent(row['total'], 0):>5}{span}")
         if self.ranking["total"].isna().all():
             lines[1:] = ["No knob's effect stands out from the noise: play more games."]
         if not self.complete and _flat(self.table[self.of].to_numpy(float)):
             lines[1:] = ["It was the same at every setting tried, so the sample cannot rank them."]
         if self.games:
             lines.append(f"From {self.games:,} simulated games, with their noise taken out.")
+        if self.inherited:
+            lines.append("The figures rest on a sample made beforehand, so they are not exact.")
         return "\n".join(filter(None, [*lines, self.verdict()]))
+
+
+def _span(low: float, high: float) -> str:
+    return f" ({percent(low, 0)} to {percent(high, 0)})"
 
 
 def sensitivity(
@@ -116,15 +121,20 @@ def sensitivity(
 ) -> Sensitivity:
     """Rank the knobs by how much they move a measure, and test a conclusion across them.
 
-    For a `Game`, `knobs` defaults to those marked `assumed`, over their own ranges. `at_least` and
-    `at_most` state the conclusion. A space of up to `budget` settings (500, or 50,000 for a batched
-    model) is tried in full; a larger one is sampled, at places that `seed` picks.
+    `model`, `using` and `jobs` are as in `sweep`.
+
+    Args:
+        knobs: Each knob's values. A `Game` defaults to those marked `assumed`, over their ranges.
+        of: The measure.
+        at_least: With `at_most`, the conclusion: the bounds that the measure should keep to.
+        budget: A space of more settings is sampled. It is 500, or 50,000 for a batched model.
+        seed: Picks the settings of that sample.
 
     >>> sensitivity(lambda a, b: 3 * a + b, {"a": range(4), "b": range(4)}, at_least=2)
     Each knob's share of the variation in value, from all 16 settings:
     a   90%
     b   10%
-    "value at least 2" fails somewhere: it holds in 87.50% of settings. The worst is a=0, b=0: 0.
+    "value at least 2" fails somewhere: it holds in 87.5% of settings. The worst is a=0, b=0: 0.
     """
     goal = None if at_least is None and at_most is None else bounds(at_least, at_most)
     space = Space(read_knobs(_assumed(model) if knobs is None else knobs, model))
@@ -139,21 +149,22 @@ def sensitivity(
 
     base = _base(space, runner.model.defaults)
     moves = [(name, x) for name in space.free for x in _steps(space, name)]
-    singly = runner.common([base, *(base | {name: x} for name, x in moves)], _SCALE)
-    name = pick(without_count(singly), of)
-    values = _values(singly, name)
-    complete = space.size <= budget and not runner.games
-    if complete:
+    swung = [base, *(base | {name: x} for name, x in moves)]
+    singly = runner.common(swung, _SCALE)
+    # An outcome or a tally may come up only when several knobs move together.
+    if of is None or of in singly or not runner.model.zeros.kinds:
+        _values(singly, of := pick(singly, of, PLAYED))
+    if complete := space.size <= budget and not runner.games:
         settings = [space.setting(point) for point in _cells(space)]
         table = runner.common(settings, _SCALE)
-        complete = not runner.games
-    if complete:
-        indices, noise, even = _exact(_values(table, name), space), 0.0, len(table)
+    if complete := complete and not runner.games:
+        even: int | None = None
+        indices, noise = _exact(_values(table, pick(table, of, PLAYED)), space), 0.0
     else:
-        settings, table, indices, noise, even = _sampled(runner, space, name, budget, seed)
-    verdict = {}
-    if goal is not None:
-        verdict = _judge(runner, goal, settings, table, name, noise, None if complete else even)
+        settings, table, indices, noise, even = _sampled(runner, space, of, budget, seed)
+    name = pick(table, of, PLAYED)
+    values = _values(singly if name in singly else runner.common(swung, _SCALE), name)
+    verdict = {} if goal is None else _judge(runner, goal, settings, table, name, noise, even)
 
     import pandas as pd
 
@@ -163,13 +174,14 @@ def sensitivity(
     return Sensitivity(
         of=name,
         ranking=ranking.sort_values("total", ascending=False, kind="stable", ignore_index=True),
-        table=table if runner.games else without_count(table),
+        table=table if runner.games else table.drop(columns=PLAYED),
         swings=swings.assign(value=values[1:]),
         base=base,
         base_value=float(values[0]),
         complete=complete,
         noise=noise,
         games=runner.games,
+        inherited=runner.inherited,
         **verdict,
     )
 
@@ -242,7 +254,7 @@ def _sampled(
     if budget < _FEWEST_POINTS * blocks:
         raise ValueError(f"budget={budget} is too small: give {_FEWEST_POINTS * blocks} or more.")
     count = 2 ** int(math.log2(budget / blocks))
-    a, b = np.hsplit(sobol(count, 2 * axes, seed), 2)
+    a, b = np.hsplit(space.sobol(count, seed, abreast=2), 2)
     mixed = [np.where(np.arange(axes) == axis, b, a) for axis in range(axes + noisy)]
     corners = list(itertools.product((0, 1), repeat=axes)) if 2**axes <= _MOST_CORNERS else []
     points = space.snap(np.vstack([a, b, *mixed, *corners]))
@@ -250,7 +262,7 @@ def _sampled(
     table = runner.apart(settings, _SCALE) if noisy else runner.common(settings, _SCALE)
     if runner.games and not noisy:
         return _sampled(runner, space, name, budget, seed)
-    values = _values(table, name)[: blocks * count].reshape(blocks, count)
+    values = _values(table, pick(table, name, PLAYED))[: blocks * count].reshape(blocks, count)
     noise = math.sqrt(np.mean((values[0] - values[-1]) ** 2) / 2) if noisy else 0.0
     return settings, table, _estimate(values, noisy, seed), noise, 2 * count
 
@@ -273,7 +285,7 @@ def _estimate(values: Array, noisy: bool, seed: int) -> Array:
     total, alone = np.moveaxis(np.array(found), 1, 0)
     if noisy:
         luck = total[:, -1:]
-        if np.quantile(luck, 0.975) >= 1 or luck[0, 0] > 0.8:
+        if np.quantile(luck, 0.975) >= 1 or luck[0, 0] > _MOST_LUCK:
             return np.full((6, knobs), np.nan)
         signal = np.maximum(1 - luck, 1e-9)
         total, alone = (total[:, :-1] - luck) / signal, alone[:, :-1] / signal
@@ -316,7 +328,7 @@ def _judge(
         for row in order[:_RETESTS]:
             fresh[row], span = values[row], (values[row], values[row])
             if table[PLAYED][row]:
-                figures = runner.confirm(settings[row], [name], table)
+                figures = runner.confirm(settings[row], [name])
                 fresh[row], span = figures[name], (figures[f"{name}_low"], figures[f"{name}_high"])
             spans.append(span)
         worst, value = max(fresh.items(), key=lambda item: float(goal.gap(item[1])))

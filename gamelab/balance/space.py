@@ -15,6 +15,7 @@ from gamelab.chance.checks import Array
 from gamelab.engine import Game, check_game, knobs_of, with_knobs
 
 MAX_SETTINGS = 5_000_000
+POINTS_BETWEEN = 41
 Setting = dict[str, Any]
 Grid = dict[str, list[Any]]
 #: Each knob's values; or, for a Game, just the names of knobs that have their own ranges.
@@ -137,13 +138,18 @@ def describe(setting: Mapping[str, Any]) -> str:
 
 
 class Space:
-    """An axis for each knob that has more than one value."""
+    """Settings as points of the unit cube, with an axis for each knob that has several values."""
 
     def __init__(self, ranges: Mapping[str, list[Any] | Between]) -> None:
         self.ranges = dict(ranges)
         counts = {n: math.inf if isinstance(x, Between) else len(x) for n, x in ranges.items()}
         self.counts = {name: count for name, count in counts.items() if count > 1}
         self.free, self.size = list(self.counts), math.prod(counts.values())
+        self.continuous = [name for name, count in counts.items() if count == math.inf]
+
+    def grid(self) -> Grid:
+        spans = self.ranges.items()
+        return {n: x.points(POINTS_BETWEEN) if isinstance(x, Between) else x for n, x in spans}
 
     def ordered(self, name: str) -> bool:
         """Whether neighbouring values of the knob are likely to act alike."""
@@ -179,9 +185,9 @@ class Space:
                 points[:, axis] = (cells + 0.5) / count
         return points
 
+    def sobol(self, count: int, seed: int, abreast: int = 1) -> Array:
+        """The start of a scrambled Sobol sequence, with `abreast` independent points in a row."""
+        from scipy.stats import qmc
 
-def sobol(count: int, axes: int, seed: int) -> Array:
-    """The first points of a scrambled Sobol sequence."""
-    from scipy.stats import qmc
-
-    return qmc.Sobol(axes, seed=seed).random_base2(math.ceil(math.log2(count)))[:count]
+        sequence = qmc.Sobol(abreast * len(self.free), seed=seed)
+        return sequence.random_base2(math.ceil(math.log2(count)))[:count]

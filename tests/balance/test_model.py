@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 import gamelab as gl
 
@@ -124,3 +125,76 @@ def test_a_key_missing_from_a_dict_and_a_failed_setting_stay_unknown():
     with pytest.warns(UserWarning, match="failed"):
         table = gl.sweep(lambda n: combat(6 // n), {"n": [0, 2, 7]}, of="DE")
     assert table["DE"].tolist() == pytest.approx([math.nan, 0.5, 0], nan_ok=True)
+
+
+def test_sensitivity_finds_what_needs_two_knobs_moved_together():
+    def both(a=0, b=0):
+        return combat(3 * a * b)
+
+    knobs = {"a": [0, 1], "b": [0, 1]}
+    found = gl.sensitivity(both, knobs, of="DE", at_most=0.1)
+    assert (found.share, found.worst, found.worst_value) == (0.75, {"a": 1, "b": 1}, 0.5)
+    assert found.ranking["total"].tolist() == pytest.approx([2 / 3, 2 / 3])
+    assert found.swings["value"].tolist() == [0, 0, 0, 0]
+    found = gl.sensitivity(lambda a=0, b=0: Dive(3 * a * b), knobs, using=gl.evaluate, of="bites")
+    assert found.table["bites"].tolist() == pytest.approx([0, 0, 0, 0.5])
+    with pytest.raises(ValueError, match="Did you mean 'DE'"):
+        gl.sensitivity(both, knobs, of="DEE")
+
+
+def test_an_outcome_first_met_late_in_a_search_is_zero_in_its_early_rows():
+    def model(x):
+        return gl.die({"hit": x, "miss": 1 - x, "DE": 0.001 * (abs(x - 0.3) < 0.002)})
+
+    found = gl.tune(model, {"x": gl.between(0.01, 0.99)}, of="hit", target=0.3, budget=60)
+    near = abs(found.table["x"] - 0.3) < 0.002
+    assert near.any() and not near[:30].any()
+    assert found.table["DE"].tolist() == pytest.approx((near * 0.001 / 1.001).tolist())
+
+
+@dataclass(frozen=True)
+class Wait(gl.Game):
+    sides: int = 2
+
+    def start(self):
+        return "rolling"
+
+    def step(self, state, play):
+        return gl.End(winner=0) if play.roll(gl.d(self.sides)) == 1 else state
+
+
+def length(sides):
+    return gl.simulate(Wait(sides), games=200).length
+
+
+def test_a_dist_counted_from_games_has_the_interval_of_its_result():
+    knobs = {"sides": [1, 2, 4]}
+    table = gl.sweep(length, knobs, of="mean")
+    results = gl.sweep(Wait(), knobs, using=lambda game: gl.simulate(game, games=200), of="length")
+    assert list(table) == ["sides", "mean", "mean_low", "mean_high"]
+    assert np.allclose(table, results)
+    ranked = gl.sensitivity(length, {"sides": [2, 9]}, budget=64).table
+    assert (ranked["mean_low"] < ranked["mean"]).all()
+
+
+def test_so_have_its_named_outcomes_even_unseen_and_resumed(tmp_path):
+    def model(sides):
+        return length(sides).map(lambda steps: "slow" if steps > 2 else "quick")
+
+    for _ in range(2):
+        table = gl.sweep(model, {"sides": [1, 4]}, keep=tmp_path / "rows")
+        assert len(table.columns) == 7
+        for row in table.itertuples():
+            ends = binomtest(round(row.slow * 200), 200).proportion_ci(method="wilson")
+            assert (row.slow_low, row.slow_high) == pytest.approx(tuple(ends))
+    assert table["slow"][0] == 0
+    assert gl.read_sweep(tmp_path / "rows").equals(table)
+
+
+def test_figures_computed_from_a_sample_say_so_once():
+    seen = length(4)
+    for model in lambda n: n @ seen, lambda n: gl.contest(seen, n):
+        with pytest.warns(UserWarning, match="sample of 200 games") as caught:
+            gl.sweep(model, {"n": [2, 3]})
+        assert [warning.filename for warning in caught] == [__file__]
+        assert repr(gl.sensitivity(model, {"n": [2, 3]})).count("not exact") == 1

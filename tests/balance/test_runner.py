@@ -8,7 +8,8 @@ from nbclient import NotebookClient
 
 import gamelab as gl
 from gamelab.balance.model import Model
-from gamelab.balance.sweeps.grid import failed, measure_all
+from gamelab.balance.runner import measure_all
+from gamelab.balance.sweeps.grid import failed
 
 
 def picky(n, kind="a"):

@@ -9,10 +9,10 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from gamelab._files import atomic_write, bundled
 from gamelab._warnings import warn
@@ -31,52 +31,42 @@ _ADVICE = "It was left as it is: delete it to start afresh, or give keep= anothe
 
 
 class Kept(NamedTuple):
-    """A file's whole rows, by their place among the settings. `size` ends before a torn line."""
+    """A file's whole rows, by their place among the settings, and whether a newline `ended` it."""
 
     header: Record
     rows: dict[int, Measures]
     settings: dict[int, Setting]
     damaged: list[int]
-    size: int
+    ended: bool
 
 
-def read(path: FileName) -> Kept:
-    """What a file holds so far, even while a sweep is writing it."""
+def read(path: FileName, advice: str = "") -> Kept:
+    """What a file holds so far, even while a sweep is writing it. `advice` ends a refusal."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be the name of a file, not {path!r:.60}.")
     try:
-        with open(path, "rb", buffering=0) as file:
-            try:
-                start = file.read(1)
-            except PermissionError:  # on Windows, a running sweep's lock covers the first byte
-                start = b"{"
-                file.seek(1)
-            return _read((start + file.readall()).splitlines(keepends=True), path, "")
+        first, *lines = (data := Path(path).read_bytes()).splitlines(keepends=True) or [b""]
     except OSError as error:
         raise type(error)(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _read(lines: Iterable[bytes], path: FileName, advice: str) -> Kept:
-    lines = iter(lines)
-    first = next(lines, b"")
     if _is_torn(first, _HEADER_START):
-        return Kept({}, {}, {}, [], 0)
-    header, size = _header(first, path, advice), len(first)
-    kept = Kept(header, {}, {}, [], 0)
+        return Kept({}, {}, {}, [], False)
+    header = _header(first, path, advice)
+    kept = Kept(header, {}, {}, [], data.endswith(b"\n"))
     for number, line in enumerate(lines, start=2):
         if _is_torn(line, _ROW_START):
             break
-        size += len(line)
         record = _parse(line)
         if record.pop("check", None) == _check(header, record):
             place, absent = record["row"], record.get("absent")
-            kept.rows[place] = record["measures"] | ({Absent(absent): 0.0} if absent else {})
+            row = kept.rows[place] = Measures(record["measures"])
+            row.absent = Absent(absent) if absent else None
+            row.games, row.counted = record.get("sample", (0, False))
             kept.settings[place] = {k: _tuples(x) for k, x in record.get("knobs", {}).items()}
         elif line.strip():
             kept.damaged.append(number)
     if header["format"] == 1:
         _mark_absent(list(kept.rows.values()))
-    return kept._replace(size=size)
+    return kept
 
 
 def _is_torn(line: bytes, start: bytes) -> bool:
@@ -108,47 +98,18 @@ def _mark_absent(rows: list[Measures]) -> None:
     """
     for row in rows:
         if (high := row.pop("(unseen tally)", None)) is not None:
-            row[Absent.SAMPLED_TALLY if high else Absent.TALLY] = 0.0
+            row.absent = Absent.SAMPLED_TALLY if high else Absent.TALLY
     named = [row for row in rows if row.keys() != {"mean", "std"}]
     chances = all(type(p) is float and 0 <= p <= 1 for row in named for p in row.values())
     if named and chances and all(abs(math.fsum(row.values()) - 1) < 1e-9 for row in named):
         for row in rows:
-            row[Absent.WORD if row.keys() == {"mean", "std"} else Absent.OUTCOME] = 0.0
+            row.absent = Absent.WORD if row.keys() == {"mean", "std"} else Absent.OUTCOME
 
 
-class Checkpoint:
-    """A locked file, and the `rows` finished so far."""
-
-    def __init__(self, file: BinaryIO, header: Record, lines: "_Lines", kept: Kept) -> None:
-        self._file, self._header, self._lines = file, kept.header or header, lines
-        self._synced = time.monotonic()
-        self.rows = kept.rows
-        if file.seek(0, os.SEEK_END) > kept.size:
-            file.truncate(kept.size)
-        file.seek(max(kept.size - 1, 0))
-        if not kept.header:
-            self._write(_line(header))
-        elif file.read() != b"\n":
-            self._write(b"\n")
-
-    def add(self, place: int, measures: Measures) -> None:
-        self._write(self._lines.row(self._header, place, measures))
-
-    def close(self) -> None:
-        with self._file:
-            os.fsync(self._file.fileno())
-
-    def _write(self, line: bytes) -> None:
-        self._file.write(line)
-        self._file.flush()
-        # A flush outlives the process. Outliving a power cut is too slow to pay for on every row.
-        if time.monotonic() > self._synced + 1:
-            os.fsync(self._file.fileno())
-            self._synced = time.monotonic()
-
-
-def journal(path: FileName, model: Model, settings: Sequence[Setting]) -> "closing[Checkpoint]":
-    """Open or start the file for this sweep, and keep other sweeps out of it meanwhile."""
+def journal(
+    path: FileName, model: Model, settings: Sequence[Setting], held: ExitStack
+) -> tuple[dict[int, Measures], Callable[[int, Measures], None]]:
+    """This sweep's finished rows, and a function to store another, until `held` closes the file."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"keep must be the name of a file, not {path!r:.60}.")
     wanted = [name for name in model.wanted if name is not None]
@@ -160,35 +121,48 @@ def journal(path: FileName, model: Model, settings: Sequence[Setting]) -> "closi
         "grid": fingerprint(list(settings)),
         "model": fingerprint([model.model, model.using, wanted]),
         "python": "{}.{}".format(*sys.version_info),
-        "written_by": [_this_gamelab()],
     }
-    lines = _Lines(settings)
-    file, kept = _locked(path, header, model, settings)
-    earlier = kept.header.get("written_by", [{"gamelab": "0.1.0"}])
-    if kept.header and _this_gamelab() not in earlier:
-        file.close()  # Windows cannot replace an open file
-        if kept.rows:
-            warn(_notice(path, kept))
-        noted = header | {"written_by": [*earlier, _this_gamelab()]}
-        rows = (lines.row(noted, place, row) for place, row in kept.rows.items())
-        atomic_write(path, b"".join([_line(noted), *rows]))
-        file, kept = _locked(path, header, model, settings)
-    return closing(Checkpoint(file, header, lines, kept))
+    held.enter_context(_lock(path))
+    kept, lines = read(path, _ADVICE), _Lines(settings)
+    if kept.header and (problem := _misfit(kept, header, model, settings)):
+        raise ValueError(f"{path} {problem}. {_ADVICE} gl.read_sweep shows its rows.")
+    writers = kept.header.get("written_by", [{"gamelab": "0.1.0"}]) if kept.header else []
+    newcomer = _this_gamelab() not in writers
+    if newcomer and kept.rows:
+        warn(_notice(path, kept))
+    if newcomer or not kept.ended:
+        header["written_by"] = writers + [_this_gamelab()] * newcomer
+        rows = (lines.row(header, place, row) for place, row in kept.rows.items())
+        atomic_write(path, b"".join([_line(header), *rows]))
+    file, synced = held.enter_context(Path(path).open("ab")), time.monotonic()  # noqa: SIM115
+    held.callback(os.fsync, file.fileno())
+
+    def store(place: int, row: Measures) -> None:
+        nonlocal synced
+        file.write(lines.row(header, place, row))
+        file.flush()
+        # A flush outlives the process. Outliving a power cut is too slow to pay for on every row.
+        if time.monotonic() > synced + 1:
+            os.fsync(file.fileno())
+            synced = time.monotonic()
+
+    return kept.rows, store
 
 
-def _locked(
-    path: FileName, header: Record, model: Model, settings: Sequence[Setting]
-) -> tuple[BinaryIO, Kept]:
-    """The open file and its rows, if they are this sweep's."""
-    with ExitStack() as on_failure:
-        file = on_failure.enter_context(_open(path))
-        _lock(file, path)
-        file.seek(0)
-        kept = _read(file, path, _ADVICE)
-        if kept.header and (problem := _misfit(kept, header, model, settings)):
-            raise ValueError(f"{path} {problem}. {_ADVICE} gl.read_sweep shows its rows.")
-        on_failure.pop_all()
-    return file, kept
+def _lock(path: FileName) -> AbstractContextManager[Any]:
+    """Lock an empty file beside this one. The system lets go when the process ends in any way."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    try:
+        target.open("ab").close()  # first, since filelock would make a misspelt folder
+        return FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
+    except Timeout:
+        raise ValueError(
+            f"{path} is in use by another sweep. Wait for it to end, or give keep= another name."
+        ) from None
+    except OSError as error:
+        raise type(error)(f"Cannot keep rows in {path}: {error.strerror}.") from error
 
 
 def _misfit(kept: Kept, header: Record, model: Model, settings: Sequence[Setting]) -> str | None:
@@ -231,9 +205,8 @@ def _notice(path: FileName, kept: Kept) -> str:
 def _this_gamelab() -> dict[str, str]:
     """Its code and data are digested too, since a checkout changes without a new version."""
     data = (file for file in bundled("data").rglob("*") if file.suffix in (".toml", ".csv"))
-    package = next(x for x in Path(__file__).parents if x.name == "gamelab")
     found = {name: version(name) for name in ("gamelab", *COMPANIONS)}
-    for name, files in ("code", package.rglob("*.py")), ("data", data):
+    for name, files in ("code", Path(__file__).parents[2].rglob("*.py")), ("data", data):
         texts = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
         found[name] = short_hash(b"\0".join(texts))[:12]
     return found
@@ -255,12 +228,10 @@ class _Lines:
                 self._values[knob, key] = value
 
     def row(self, header: Record, place: int, measures: Measures) -> bytes:
-        record = {
-            "row": place,
-            "knobs": {k: self._values[k, id(x)] for k, x in self._settings[place].items()},
-            "measures": {k: x for k, x in measures.items() if not isinstance(k, Absent)},
-            "absent": next((k.value for k in measures if isinstance(k, Absent)), None),
-        }
+        knobs = {name: self._values[name, id(x)] for name, x in self._settings[place].items()}
+        record = {"row": place, "knobs": knobs, "measures": measures, "absent": measures.absent}
+        if measures.games:
+            record["sample"] = measures.games, measures.counted
         return _line(record | {"check": _check(header, record)})
 
 
@@ -282,33 +253,7 @@ def _tuples(value: Any) -> Any:
 
 
 def _check(header: Record, record: Record) -> int:
-    keys = ("row", "measures") if header["format"] == 1 else ("row", "knobs", "measures", "absent")
-    return zlib.crc32(_line([header["model"], header["grid"], *map(record.get, keys)]))
-
-
-def _open(path: FileName) -> BinaryIO:
-    try:
-        return open(path, "a+b")
-    except OSError as error:
-        raise type(error)(f"Cannot keep rows in {path}: {error.strerror}.") from error
-
-
-def _lock(file: BinaryIO, path: FileName) -> None:
-    """The system lets go of this lock when its process ends, so a kill leaves none behind."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(0)
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        raise ValueError(
-            f"{path} is in use by another sweep. Wait for it to end, or give keep= another name."
-        ) from None
+    return zlib.crc32(_line([header["model"], header["grid"], *record.values()]))
 
 
 def _line(record: Any) -> bytes:

@@ -23,13 +23,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.balance.sweeps.identities import (
-    at_default,
-    bundled_fields,
-    identify,
-    module_of,
-    named_files,
-)
+from gamelab.balance.sweeps import identities
+from gamelab.balance.sweeps.identities import at_default, bundled_fields, identify, module_of
 
 #: Upgrading gamelab may upgrade these, so their versions are noted in a file and not held to.
 COMPANIONS = ("networkx", "numba", "numpy", "pandas", "scipy")
@@ -90,7 +85,8 @@ class Walk:
         name, content = known
         if name.startswith(("Dist(", "Result(")):
             return Node(name, [(key, _rounded(x)) for key, x in sorted(content.items())])
-        return Node(name, [*sorted(content.items()), *map(Path.read_bytes, named_files(content))])
+        files = map(Path.read_bytes, identities.named_files(content))
+        return Node(name, [*sorted(content.items()), *files])
 
     def library(self, module: str) -> list[str] | None:
         """What a library's module counts as, or None for the user's own code."""
@@ -207,7 +203,9 @@ class Walk:
             ) from error
         if isinstance(recipe, str):
             home = getattr(thing, "__module__", None) or kind.__module__
-            return [recipe, *(self.library(home) or [home, self.state(thing, _attributes(thing))])]
+            if library := self.library(home):
+                return [recipe, *library]
+            return [recipe, home, self.state(thing, _attributes(thing))]
         parts = [list(x) if isinstance(x, Iterator) else x for x in recipe]
         parts += [None] * (6 - len(recipe))
         if isinstance(parts[2], dict):

@@ -1,51 +1,41 @@
 """The fingerprints in a kept sweep of format 1, which gamelab 0.1.0 wrote.
 
 They took in that release's source and the inner form of its functions and objects. So
-fingerprints_v1.json, which never changes, holds what they were: the `sources` (a digest for each
-order of files and kind of line end), the `pins` (libraries' versions), and the `forms`, by the
-names that `identities` gives. A form is `[kind, *parts]`, and a part is a form, a plain value,
-`{"digest": ...}`, `{"release": package}`, or `{"content": name, "default": part}`.
+code_hash_v1.json, whose entries never change, holds what they were: the `sources` (a digest for
+each order of files and kind of line end), the `pins` (libraries' versions), and the `forms`, by the
+names that `identities` gives, or as `vars(Class)` for the parts of a result, whose content is their
+attributes. A form is `[kind, *parts]`, and a part is a form, a plain value, `{"digest": ...}`,
+`{"release": package}`, or `{"content": name, "default": part}`.
 """
 
 import functools
 import itertools
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from gamelab.balance.model import Model
 from gamelab.balance.space import Setting
-from gamelab.balance.sweeps.code_hash import (
-    Node,
-    Walk,
-    is_library,
-    uncached,
-    version,
-    written_members,
-)
-from gamelab.balance.sweeps.identities import Content, identify, named_files
+from gamelab.balance.sweeps import code_hash
+from gamelab.balance.sweeps.code_hash import Node, Walk, is_library, uncached, version
+from gamelab.balance.sweeps.identities import Content, identify, module_of, named_files
 
 
 def grid_if_same_model(digest: str, model: Model, settings: Sequence[Setting]) -> str | None:
     """The fingerprint of the settings, on whichever installation gave the model this digest."""
     wanted = [name for name in model.wanted if name is not None]
-    for new_walk in _installations():
-        walk = new_walk()
-        maker = walk.fill(_frozen()["forms"]["Model"], {})
-        if walk.digest([maker, sys.version_info[:2], model.model, model.using, wanted]) == digest:
-            return new_walk().digest(list(settings))
-    return None
-
-
-def _installations() -> Iterator[Callable[[], "_Walk"]]:
     frozen = _frozen()
     pins = frozen["pins"]["3.11" if sys.version_info < (3, 12) else "later"]
     # A checkout that was never installed has no version.
-    choices = itertools.product([{}, pins], ["0.1.0", "unknown"], frozen["sources"])
-    for versions, number, source in choices:
-        yield functools.partial(_Walk, versions | {"gamelab": number + source})
+    installations = itertools.product([{}, pins], ["0.1.0", "unknown"], frozen["sources"])
+    for libraries, number, source in installations:
+        walk = _Walk(versions := libraries | {"gamelab": number + source})
+        maker = walk.fill(frozen["forms"]["Model"], {})
+        if walk.digest([maker, sys.version_info[:2], model.model, model.using, wanted]) == digest:
+            return _Walk(versions).digest(list(settings))
+    return None
 
 
 @functools.cache
@@ -66,6 +56,9 @@ class _Walk(Walk):
         return thing if type(thing) is _Digest else super().digest(thing)
 
     def node(self, thing: Any) -> Node:
+        form = _frozen()["forms"].get(f"vars({type(thing).__name__})")
+        if form and module_of(thing).startswith("gamelab.engine."):
+            return self.fill(form, dict(vars(thing)))
         name, content = identify(thing) or ("", {})
         if (form := _frozen()["forms"].get(name)) is None:
             return Node(type(thing).__name__, self.parts(thing))
@@ -103,7 +96,7 @@ class _Walk(Walk):
         return kind.__module__ == "types" and "__dataclass_fields__" in vars(kind)
 
     def members(self, owner: Any) -> dict[str, Any]:
-        return written_members(owner)
+        return code_hash.written_members(owner)
 
     def state(self, thing: Any, attributes: dict[str, Any]) -> dict[str, Any] | None:
         return uncached(thing, attributes) or None

@@ -1,34 +1,17 @@
 """`sweep`: a model's answers over a grid of settings."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from gamelab._warnings import warn
-from gamelab.balance import runner
-from gamelab.balance.model import Absent, Model, Zeros
-from gamelab.balance.space import (
-    Between,
-    Grid,
-    Knobs,
-    Setting,
-    check_count,
-    describe,
-    read_knobs,
-    settings,
-)
+from gamelab.balance.model import Model, Zeros
+from gamelab.balance.runner import as_table, column, tabulate
+from gamelab.balance.space import Knobs, Space, read_knobs
 from gamelab.balance.sweeps import checkpoint
-from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import suggestion
-from gamelab.engine import progress, workers
 
 if TYPE_CHECKING:
     import pandas as pd
-
-POINTS_BETWEEN = 41
 
 
 def sweep(
@@ -38,17 +21,22 @@ def sweep(
     using: Callable[..., Any] | None = None,
     of: str | None = None,
     jobs: int | None = None,
-    keep: FileName | None = None,
+    keep: checkpoint.FileName | None = None,
 ) -> "pd.DataFrame":
     """A tidy table of the model's answer for every combination of the knobs' values.
 
-    After the knobs come the measures: `value` for a number, `mean` and `std` for a `Dist`,
-    `win`, `tie` and `loss` for `Odds`, and a dict's own keys. `of` keeps only one of them.
-    A `Dist` of named outcomes gives the chance of each, which is 0 where it cannot happen.
-    A `Game` needs `using`, such as `solve`; its knobs may be named in a list, for their own ranges.
-    A `between` range is tried at 41 even steps. `jobs` is the number of joblib workers, or -1
-    for every core. `keep` names a file for finished rows, from which the same sweep resumes.
+    After the knobs come the measures: `value` for a number, `mean` and `std` for a `Dist` or the
+    chance of each of its named outcomes, `win`, `tie` and `loss` for `Odds`, and a dict's own keys.
     A setting that fails gets NaN, a warning and its message in an `error` column.
+
+    Args:
+        model: A function that takes the knobs as keywords, or a `Game`.
+        knobs: Each knob's values; a `between` gets 41 even steps. For a `Game`, a list of names
+            takes their own ranges.
+        using: How a `Game` is played: `solve`, `evaluate`, `simulate` or any function of a game.
+        of: Keep only this measure.
+        jobs: The number of worker processes, or -1 for every core.
+        keep: A file for finished rows, from which the same sweep resumes.
 
     >>> import gamelab as gl
     >>> sweep(lambda dice: dice @ gl.d(6), {"dice": [1, 2]}, of="mean")
@@ -56,8 +44,13 @@ def sweep(
     0     1   3.5
     1     2   7.0
     """
-    grid = as_grid(read_knobs(knobs, model))
-    table = tabulate(Model(model, grid, using, [of]), grid, jobs, keep=keep)
+    grid = Space(read_knobs(knobs, model)).grid()
+    table = tabulate(checked := Model(model, grid, using, [of]), grid, jobs, keep)
+    if games := [row.games for row in checked.sampled if not row.counted]:
+        warn(
+            f"{checked.name} computes its answer from a sample of {min(games):,} games, so these "
+            "figures are not exact, and have no interval. Return the sample's own Dist to get one."
+        )
     if of is None:
         return table
     name = pick(table, of)
@@ -65,7 +58,7 @@ def sweep(
     return table[[*grid, *(x for x in kept if x in table)]]
 
 
-def read_sweep(path: FileName) -> "pd.DataFrame":
+def read_sweep(path: checkpoint.FileName) -> "pd.DataFrame":
     """The finished rows of a sweep's `keep` file, with no need of its model.
 
     Rows are labelled by their place in the whole table, whose length is `attrs["settings"]`.
@@ -93,115 +86,14 @@ def read_sweep(path: FileName) -> "pd.DataFrame":
             f"{', '.join(map(str, names))}. The column 'row' is each row's place in the sweep, "
             "where the last knob changes fastest. Run the sweep again with keep= to add the values."
         )
-        knobs = {"row": _column(places)}
+        knobs = {"row": column(places)}
     else:
-        knobs = {name: _column([kept.settings[at].get(name) for at in places]) for name in names}
+        knobs = {name: column([kept.settings[at].get(name) for at in places]) for name in names}
     # A tally is in a row that lacks nothing only if it was asked for.
-    whole = {name for row in rows if row.keys().isdisjoint(Absent) for name in row}
+    whole = {name for row in rows if not row.absent for name in row}
     Zeros(whole - {f"{name}_{end}" for name in whole for end in ("low", "high")}).fill(rows)
-    table = _table(knobs, rows).set_axis(places)
+    table = as_table(knobs, rows).set_axis(places)
     table.attrs["settings"] = kept.header.get("settings", 0)
-    return table
-
-
-def as_grid(knobs: Mapping[str, list[Any] | Between]) -> Grid:
-    return {
-        name: values.points(POINTS_BETWEEN) if isinstance(values, Between) else values
-        for name, values in knobs.items()
-    }
-
-
-def tabulate(
-    model: Model, grid: Grid, jobs: int | None, *, keep: FileName | None = None
-) -> "pd.DataFrame":
-    """`measure_all` for every combination of the knobs' values."""
-    workers.check_jobs(jobs)
-    shape = tuple(map(len, grid.values()))
-    check_count(math.prod(shape))
-    found = None
-    if model.batched and keep is None:
-        # After a failure, measure_all finds the settings to blame.
-        with suppress(Exception):
-            found = runner.on_grid(model, grid)
-    if found is None:
-        return measure_all(model, settings(grid), jobs, keep=keep)
-    model.zeros.fill_columns(found)
-    places = np.indices(shape).reshape(len(shape), -1)
-    knobs = {name: _column(grid[name])[at] for name, at in zip(grid, places, strict=True)}
-    return _table(knobs, found)
-
-
-def measure_all(
-    model: Model, settings: Sequence[Setting], jobs: int | None, *, keep: FileName | None = None
-) -> "pd.DataFrame":
-    """A row for each setting: its knobs, which `attrs["knobs"]` names, and then its measures.
-
-    Settings that fail give one warning, NaN measures, and their errors in a last column, which
-    `attrs["error"]` names; see `failed`. If every setting fails, the first one's error is raised.
-    """
-    workers.check_jobs(jobs)
-    if not settings or any(setting.keys() != settings[0].keys() for setting in settings):
-        raise ValueError("settings must be a list of one or more dicts that name the same knobs.")
-    ordered = _rows(model, settings, jobs, keep)
-    model.fill_tallies([row for row in ordered if not isinstance(row, str)])
-    errors = {place: row for place, row in enumerate(ordered) if isinstance(row, str)}
-    if errors:
-        _report(model, settings, errors)
-    knobs = {name: _column([setting[name] for setting in settings]) for name in settings[0]}
-    table = _table(knobs, [{} if isinstance(row, str) else row for row in ordered])
-    if errors:
-        name = "error"
-        while name in table:
-            name += "_text"
-        table[name], table.attrs["error"] = [errors.get(i) for i in range(len(table))], name
-    return table
-
-
-def _rows(
-    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None
-) -> list[runner.Row]:
-    with nullcontext() if keep is None else journal(keep, model, every) as kept:
-        rows: dict[int, runner.Row] = dict(kept.rows) if kept else {}
-        todo = [place for place in range(len(every)) if place not in rows]
-        if todo and model.batched:
-            # The whole batch again, since its last digits may depend on what else is in it.
-            work = runner.in_batches(model, every)
-        else:
-            work = runner.singly(model, every, todo, jobs)
-        with progress("Sweeping", "settings", len(todo)) as bar:
-            for place, row in work:
-                if place not in rows:
-                    rows[place] = row
-                    if kept and not isinstance(row, str):
-                        kept.add(place, row)
-                    bar.update()
-    return [rows[place] for place in range(len(every))]
-
-
-def _report(model: Model, every: Sequence[Setting], errors: Mapping[int, str]) -> None:
-    if len(errors) == len(every):
-        # Not every error can travel from a worker, so it is raised afresh, with its traceback.
-        runner.measure(model, every[0])
-        raise RuntimeError(f"Every setting failed. At {describe(every[0])}: {errors[0]}")
-    lines = [f"  {describe(every[place])}: {errors[place]}" for place in list(errors)[:5]]
-    lines += [f"  and {len(errors) - 5:,} more"] * (len(errors) > 5)
-    title = f"{model.name} failed at {len(errors):,} of {len(every):,} settings, left as NaN:"
-    warn("\n".join([title, *lines]))
-
-
-def _column(values: list[Any]) -> Any:
-    import pandas as pd
-
-    return pd.Series(values, dtype=object if any(x is None for x in values) else None).array
-
-
-def _table(knobs: Mapping[str, Any], measured: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    # A knob may be called "value" or "length"; the measure gives way.
-    found = pd.DataFrame(measured).rename(columns={name: f"{name}_result" for name in knobs})
-    table = pd.concat([pd.DataFrame(knobs), found], axis=1)
-    table.attrs["knobs"] = list(knobs)
     return table
 
 
@@ -216,10 +108,11 @@ def measure_names(table: "pd.DataFrame") -> list[str]:
     return [name for name in table.columns if name not in others]
 
 
-def pick(table: "pd.DataFrame", of: str | None) -> str:
-    """The measure that `of` names; without `of`, the first, which is the usual one."""
-    names = measure_names(table)
-    if of is None and (len(names) == 1 or names[0] in ("mean", "win")):
+def pick(table: "pd.DataFrame", of: str | None, skip: str | None = None) -> str:
+    """The measure that `of` names, or else the usual one. The column `skip` is no measure."""
+    names = [name for name in measure_names(table) if name != skip]
+    alone = set(names[1:]) <= {f"{names[0]}_low", f"{names[0]}_high"}
+    if of is None and (alone or names[0] in ("mean", "win")):
         return str(names[0])
     if of is None:
         raise ValueError(f"Say which measure you mean with of=. {suggestion('', names)}")

@@ -38,10 +38,10 @@ class Tuning:
     #: The table and any refined settings off its grid, with the best first.
     _found: "pd.DataFrame"
     #: Each knob that `best` puts at the "top" or "bottom" of its range.
-    _edges: tuple[tuple[str, str], ...] = ()
-    _continuous: tuple[str, ...] = ()
+    _edges: dict[str, str]
+    _continuous: list[str]
     #: Whether the figures were computed from a sample made beforehand.
-    inherited: bool = False
+    inherited: bool
 
     @property
     def goals(self) -> dict[str, Goal]:
@@ -141,7 +141,7 @@ class Tuning:
             elif not (goal.nearest or self.ranking.first or self.games or goal.gap(value)):
                 said.append(f"Here {name} is on the edge of its goal, with no room to spare.")
         if self._edges:
-            ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges)
+            ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges.items())
             said.append(f"This is on the edge of the range tried, with {ends}.")
         if not self.complete:
             said.append(f"Not everything was tried: a search of {len(self.table):,} settings.")
@@ -209,7 +209,3 @@ class Tuning:
             for name, goal in self.goals.items()
         )
         return "\n".join([f"{describe(self.best)} gives {figures}", *self.cautions()])
-
-    _cautions, _exhaustive = cautions, exhaustive
-    _ranking = property(lambda self: self.ranking)
-    _inherited = property(lambda self: self.inherited)

@@ -22,8 +22,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Finished = Generator[tuple[int, Any], None, None]
 
-#: Seconds. Dask's batches grow until they take this long.
-_BATCH_TIME = 0.2
+#: Seconds. The tasks sent to Dask hold more and more items, until they take this long.
+_TASK_TIME = 0.2
 #: Seconds for which a cluster may have no worker while it restarts them.
 _RESTART_TIME = 60
 
@@ -206,7 +206,7 @@ def _on_cluster(parcel: Parcel, places: list[int], jobs: int | None) -> Finished
             except KilledWorker:
                 start = len(places)
                 continue
-            fits = int(len(results) * _BATCH_TIME / max(seconds, 1e-6))
+            fits = int(len(results) * _TASK_TIME / max(seconds, 1e-6))
             size = max(1, min(fits, 2 * size))
             yield from results
     finally:

@@ -1,6 +1,4 @@
-import builtins
 import dataclasses
-import io
 import json
 import os
 import signal
@@ -392,18 +390,26 @@ def test_reading_passes_over_a_damaged_row_and_refuses_other_files(tmp_path):
         gl.read_sweep(tmp_path / "missing")
 
 
-def test_a_running_sweep_can_be_read(tmp_path, monkeypatch):
+def test_a_running_sweep_can_be_read(tmp_path):
     file = str(tmp_path / "rows")
     table = gl.sweep(lambda n: len(gl.read_sweep(file)), {"n": range(3)}, keep=file)
     assert table["value"].tolist() == [0, 1, 2]
 
-    class LockedAsOnWindows(io.FileIO):
-        def read(self, size=-1):
-            if self.tell() == 0:
-                raise PermissionError(13, "Permission denied")
-            return super().read(size)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(builtins, "open", lambda path, *_, **__: LockedAsOnWindows(path))
-        found = gl.read_sweep(file)
-    assert found.equals(table)
+def test_the_lock_of_a_killed_sweep_does_not_block_the_next(tmp_path):
+    file = str(tmp_path / "rows")
+    script = (
+        "import os, sys, gamelab as gl\n"
+        "model = lambda n: os._exit(9) if n == 2 and os.getenv('DIE') else n\n"
+        f"print(gl.sweep(model, dict(n=[1, 2]), keep={file!r}).value.tolist())"
+    )
+    command = [sys.executable, "-c", script]
+    assert subprocess.run(command, env=os.environ | {"DIE": "1"}).returncode == 9
+    assert len(gl.read_sweep(file)) == 1
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "[1, 2]\n"
+
+
+def test_a_misspelt_folder_is_not_made(tmp_path):
+    with pytest.raises(FileNotFoundError, match="Cannot keep rows"):
+        gl.sweep(square, {"n": 1}, keep=tmp_path / "typo" / "rows")
+    assert not list(tmp_path.iterdir())

@@ -121,7 +121,7 @@ def test_figures_from_an_earlier_sample_are_not_certain():
     found = gl.tune(lambda bonus: score + bonus, {"bonus": range(9)}, at_least=8)
     assert not found.certain
     assert "not exact" in repr(found)
-    assert list(found.table) == ["bonus", "mean", "std"]
+    assert list(found.table) == ["bonus", "mean", "std", "mean_low", "mean_high"]
 
 
 CALLS = {

@@ -154,16 +154,32 @@ CASES = {
     ),
 }
 
+AGAINST = "\nmodel = lambda n: n * BASE.win[0]\n" + N
+#: Models that refer to a result, whose inner form only format 1 took in.
+BASELINES = {
+    "evaluated_baseline": ("BASE = gl.evaluate(Race(5, 1))" + AGAINST, "Race(5, 1)", "Race(6, 1)"),
+    "simulated_baseline": ("BASE = gl.simulate(Race(5, 1), games=20)" + AGAINST, "=20", "=21"),
+    "baselines_with_bots": (
+        "BOTS = [gl.solve(Race(5)).bot, gl.bots.greedy(lambda state, seat: state[1])]\n"
+        "BASE = gl.simulate(Race(5), BOTS, games=9, seed=4), gl.evaluate(Race(5), BOTS[0])\n"
+        "SHOWN = repr(BASE), BASE[0].table, BASE[1].length\n"
+        "model = lambda n: n * BASE[0].win[0] + BASE[1].win[0]\n" + N,
+        "seed=4",
+        "seed=5",
+    ),
+}
+
 
 def arguments(name, old="", new=""):
     """What the case passes to `sweep`, after an edit to its cell."""
     scope = {"__name__": "__main__"}
-    exec(compile((PRELUDE + CASES[name][0]).replace(old, new), "<cell>", "exec"), scope)
+    cell = PRELUDE + (CASES | BASELINES)[name][0]
+    exec(compile(cell.replace(old, new), "<cell>", "exec"), scope)
     return {"model": scope["model"], "knobs": scope["knobs"], **scope["options"]}
 
 
 if __name__ == "__main__":
-    for name in CASES:
+    for name in CASES | (BASELINES if sys.argv[1].endswith("format_1") else {}):
         if not (file := Path(sys.argv[1], f"{name}.jsonl")).exists():
             gl.sweep(**arguments(name), keep=file)
             if name == "half_finished":

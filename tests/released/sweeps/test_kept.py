@@ -15,7 +15,8 @@ from gamelab.balance.model import Model
 from gamelab.balance.sweeps import code_hash_v1
 
 HERE = Path(__file__).parent
-CASES, arguments = map(runpy.run_path(str(HERE / "cases.py")).get, ("CASES", "arguments"))
+CELLS = runpy.run_path(str(HERE / "cases.py"))
+CASES, BASELINES, arguments = CELLS["CASES"], CELLS["BASELINES"], CELLS["arguments"]
 FORMATS = ["format_1", "format_2"]
 same_python = pytest.mark.skipif(
     sys.version_info[:2] != (3, 11), reason="the files' fingerprints hold Python 3.11's bytecode"
@@ -67,6 +68,19 @@ def test_it_resumes_with_one_notice_and_refuses_an_edit(folder, name, tmp_path, 
         assert all(table.loc[place, key] == row[key] for key in row if key in table)
     with pytest.raises(ValueError, match=r"different model|other knobs"):
         gl.sweep(**arguments(name, *CASES[name][1:]), keep=file)
+
+
+@same_python
+@pytest.mark.parametrize("name", BASELINES)
+def test_it_resumes_with_a_result_as_baseline_unless_that_changed(name, tmp_path, calls):
+    file = copy("format_1", name, tmp_path)
+    rows = stored(file)
+    with pytest.raises(ValueError, match="different model"):
+        gl.sweep(**arguments(name, *BASELINES[name][1:]), keep=file)
+    table = resume(file, **arguments(name))
+    assert table["value"].tolist() == [rows[place]["value"] for place in range(3)]
+    assert gl.sweep(**arguments(name), keep=file).equals(table)
+    assert calls == []
 
 
 @same_python

@@ -1,0 +1,77 @@
+"""Choosing among sampled settings: heats, and then a confirmation on fresh games.
+
+Each heat gives more games to fewer settings, on common random numbers, as in successive halving
+(Karnin, Koren and Somekh, "Almost optimal exploration in multi-armed bandits", 2013). The best of
+many noisy figures is partly luck, so the winner's figures come from games that chose nothing.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamelab.balance.goals import Ranking
+from gamelab.balance.runner import PLAYED, Runner, cached_error
+from gamelab.balance.space import Setting
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: For each heat, the settings kept, and their games as a multiple of the model's own.
+_HEATS = ((8, 1), (4, 2))
+_CONFIRMATIONS = 3
+SettingOf = Callable[[int], Setting]
+
+
+def race(runner: Runner, ranking: Ranking, found: "pd.DataFrame", setting: SettingOf) -> int:
+    """The first row to pass on fresh games, or else the nearest. `found` gets the new figures."""
+    for name in found.drop(columns=[*setting(0), PLAYED]).select_dtypes("number"):
+        found[name] = found[name].astype(float)
+    order = _heats(runner, ranking, found, setting)
+    found["retested"] = False
+    hopeful = ranking.within(found)
+    # With nothing in range the leader is still measured, for an honest nearest.
+    for row in ([x for x in order if hopeful[x]] or order[:1])[:_CONFIRMATIONS]:
+        if found[PLAYED][row] > 0:
+            _rewrite(found, row, runner.confirm(setting(row), ranking.goals), setting(row))
+        found.loc[row, "retested"] = True
+        if ranking.in_reach(found, row):
+            return row
+    return ranking.order(found[found["retested"]])[0]
+
+
+def _heats(
+    runner: Runner, ranking: Ranking, found: "pd.DataFrame", setting: SettingOf
+) -> list[int]:
+    """Every row, in the order in which the heats leave them."""
+    order = list(ranking.order(found))
+    if ranking.first and not ranking.lone.any():
+        # The first to meet a bound is next to it, where a near miss may be bad luck.
+        close = np.argsort(abs(ranking.gaps(found)[:, 0]), kind="stable").tolist()
+        order = list(dict.fromkeys(x for pair in zip(order, close, strict=True) for x in pair))
+    names = list(ranking.goals)
+    for done, (kept, scale) in enumerate(_HEATS):
+        rows = sorted(order[:kept])
+        if len(rows) == 1:
+            break
+        heat = runner.common(list(map(setting, rows)), scale, next(runner.fresh))
+        screened = found[names].copy()
+        for place, row in enumerate(rows):
+            if found[PLAYED][row] > 0 and heat[PLAYED][place] == 0:
+                raise cached_error(runner.model, setting(row))
+            _rewrite(found, row, heat.iloc[place].to_dict(), setting(row))
+        if done:
+            order = [*ranking.order(found.loc[rows]), *order[kept:]]
+        else:
+            # Shared seeds tilt every screened figure alike. The first heat shows by how much,
+            # and so brings back settings that the tilt kept out.
+            level = screened + (found[names] - screened).loc[rows].mean().fillna(0)
+            level.loc[rows] = found.loc[rows, names]
+            order = list(ranking.order(level))
+    return order
+
+
+def _rewrite(found: "pd.DataFrame", row: int, figures: dict[Any, Any], knobs: Setting) -> None:
+    for name, figure in figures.items():
+        if name not in knobs:
+            found.loc[row, name] = figure
