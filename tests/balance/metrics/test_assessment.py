@@ -153,9 +153,9 @@ def test_playout_noise_is_not_taken_for_certain_drama():
 
 def test_best_play_moves_v_only_by_chance_and_squared_swings_sum_to_the_variance():
     flow = flow_of(Pig(15))
-    graph, v = flow.graph, flow.v[:, 0]
+    graph, v = flow.profile._graph, flow.v[:, 0]
     swing = v[graph.target] - graph.by_edge(v)
-    often = graph.by_edge(flow.chain.visits) * flow.policy
+    often = graph.by_edge(flow.profile.visits) * flow.profile._policy
     assert abs(swing[(graph.by_edge(graph.owner) >= 0) & (often > 0)]).max() < 1e-9
     opening = gl.solve(Pig(15)).share[0]
     assert often @ swing**2 == pytest.approx(opening * (1 - opening))
