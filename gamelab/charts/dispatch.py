@@ -8,7 +8,6 @@ keyword-only parameters are the options that `plot` accepts for that type:
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import singledispatch
 from inspect import signature
 from typing import Any
@@ -16,9 +15,10 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from gamelab.charts.core.axes import Caption, finish, new_axes
+from gamelab.chance.display import label
+from gamelab.charts.core.axes import Caption, finish, new_axes, reworded
 from gamelab.charts.core.style import theme
-from gamelab.charts.core.text import label, naming_seats
+from gamelab.charts.core.text import naming_seats
 from gamelab.engine import Game
 
 
@@ -95,12 +95,17 @@ def plot(
 ) -> Axes:
     """Chart a Dist, Odds, Result or a dict of them; a dict of numbers; a sweep, tuning or history.
 
-    `kind` is "chances", "at_least" or "at_most" for Dists. For a table it is "lines", "heatmap",
-    "intervals" (a row for each estimate), "means" (a row for each column of observations) or
-    "scatter". In a table, `x` is the column along the bottom, `of` the measure or measures, and
-    `by` what tells lines or rows apart. `percent` says whether the measure is a chance. `mark`
-    highlights an outcome, a name, a setting or, among dots, a value. `seats=["Hare", "Fox"]` names
-    the seats of a game. The title states a finding unless you give your own.
+    Args:
+        kind: For Dists, "chances", "at_least" or "at_most". For a table, "lines", "heatmap",
+            "intervals" (of estimates), "means" (of columns of observations) or "scatter".
+        ax: Axes to draw on, instead of a new figure.
+        title: Your own words, instead of a finding from the data; likewise `xlabel` and `ylabel`.
+        x: A table's column along the bottom.
+        of: Its measure or measures.
+        by: The columns that tell its lines or rows apart.
+        percent: Whether the measure is a chance, when its name does not say.
+        mark: An outcome, a name, a setting or, among dots, a value to highlight.
+        **options: Those of one kind of data, such as `seats=["Hare", "Fox"]` to name the seats.
 
     >>> import gamelab as gl
     >>> ax = gl.plot({"2d6": 2 @ gl.d(6), "d12": gl.d(12)}, kind="at_least")
@@ -110,13 +115,11 @@ def plot(
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax is {ax!r:.60}; give one matplotlib Axes, or leave it out.")
     axes = new_axes() if ax is None else ax
-    words: dict[str, Any] = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
     options.update(kind=kind, x=x, of=of, by=by, percent=percent, mark=mark)
     try:
         with theme(), naming_seats(options.pop("seats", None)):
             caption = render(data, axes, **options)
-            given: dict[str, Any] = {k: str(text) for k, text in words.items() if text is not None}
-            return finish(axes, replace(caption, **given))
+            return finish(axes, reworded(caption, title=title, xlabel=xlabel, ylabel=ylabel))
     except Exception:
         if ax is None:
             plt.close(axes.figure.figure)

@@ -1,7 +1,8 @@
 """Building blocks for any chart: make axes, draw on them inside `theme()`, then `finish`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -9,24 +10,35 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from gamelab.charts.core.labels import label_lines
+from gamelab.chance.display import label
+from gamelab.charts.core.labels import label_lines, lay_out, write
 from gamelab.charts.core.style import INK, MARKERS, MUTED, PALETTE, SIZE, theme
+from gamelab.charts.core.text import Format, percentage
 from gamelab.engine import intervals
+
+WHISKER: dict[str, Any] = {"marker": "|", "markersize": 7, "lw": 1.2}
 
 
 @dataclass
 class Caption:
-    """The words that a drawing proposes for itself, and the lines to be labelled directly."""
+    """A chart's words. `note` goes below in small print, and `lines` are named where they run."""
 
     title: str
     xlabel: str = ""
     ylabel: str = ""
     note: str = ""
     lines: Mapping[str, Line2D] = field(default_factory=dict)
+
+
+def reworded(caption: Caption, **words: Any) -> Caption:
+    """The caption with a user's own title or axis labels in place of those that are not None."""
+    given: dict[str, Any] = {name: str(text) for name, text in words.items() if text is not None}
+    return replace(caption, **given)
 
 
 class Chart(Axes):
@@ -64,19 +76,21 @@ def series_style(index: int, points: int) -> dict[str, Any]:
     }
 
 
-def percent_axis(axis: Axis) -> None:
-    """Show an axis of chances as percentages."""
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(_Percent(1))
+def percent_axis(axis: Axis, show: Format = percentage) -> None:
+    """Show an axis of chances as percentages, unless `show` writes its values another way."""
+    if show is percentage:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(_percent_tick)
 
 
-class _Percent(PercentFormatter):
-    def format_pct(self, x: float, display_range: float) -> str:
-        return self.fix_minus(np.format_float_positional(round(100 * x, 10) + 0.0, trim="-")) + "%"
+def _percent_tick(x: float, _: Any) -> str:
+    """A tick is a round number, so it gets as many places as it has."""
+    x = round(x, 11)
+    return percentage(x, next((places for places in range(1, 9) if round(x, places + 2) == x), 9))
 
 
 def whole_axis(axis: Axis, values: Any) -> None:
-    """Keep ticks on whole numbers if all the values are whole."""
+    """Keep the ticks of `ax.xaxis` or `ax.yaxis` on whole numbers, if all its values are whole."""
     values = np.asarray(values, dtype=float)
     if np.all(values == np.round(values)):
         bins: Any = 21 if np.ptp(values) <= 19 and np.abs(values).max() < 100 else "auto"
@@ -93,40 +107,59 @@ def name_ticks(axis: Axis, names: Iterable[str], **style: Any) -> None:
     axis.set_ticks(range(len(names)), names, parse_math=False, color=INK, **style)
 
 
-def mark_unbounded(rule: Any, places: Any, low: Any, high: Any, colour: Any = INK) -> str:
-    """Draw each interval that has no end right across the axes, and return a note on them.
+def rows(ax: Axes, names: list[str], mark: Any = None, *, bars: int = 1) -> None:
+    """Named rows from the top down, with `bars` bars in each and `mark` in bold."""
+    if mark is not None and label(mark) not in names:
+        raise ValueError(f"mark={mark!r} is not on the chart; use one of {', '.join(names)}.")
+    wrapped = [fill(name, 26) for name in names]
+    lines = max(bars, *(name.count("\n") + 1 for name in wrapped))
+    make_room(ax, 1.9 + len(names) * (0.17 + 0.19 * lines))
+    name_ticks(ax.yaxis, wrapped)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.grid(False)
+    if mark is not None:
+        ax.get_yticklabels()[names.index(label(mark))].set_fontweight("bold")
 
-    `rule` is `ax.axhline` or `ax.axvline`.
+
+def interval(
+    ax: Axes, at: Any, low: Any, high: Any, color: Any = INK, *, across: bool = False, **style: Any
+) -> str:
+    """Draw intervals, upright or `across`, at the places `at` on the other axis.
+
+    One with no end is dotted right through the axes. Returns a note on those, if there are any.
     """
-    endless = np.isinf(np.asarray(low, dtype=float)) | np.isinf(np.asarray(high, dtype=float))
-    for place in np.asarray(places)[endless]:
-        rule(place, color=colour, linestyle=":", linewidth=1.2, alpha=0.7)
+    at, low, high = (np.array(x, dtype=float, ndmin=1) for x in (at, low, high))
+    endless, known = np.isinf(low) | np.isinf(high), np.isfinite(low) & np.isfinite(high)
+    if across:
+        ax.plot([low[known], high[known]], [at[known]] * 2, color=color, **style)
+    elif known.any():
+        ax.vlines(at[known], low[known], high[known], color=color, **style)
+    for place in at[endless]:
+        (ax.axhline if across else ax.axvline)(place, color=color, ls=":", lw=1.2, alpha=0.7)
     return f"Dotted lines mark where {intervals.UNBOUNDED}." * bool(endless.any())
+
+
+def band(ax: Axes, xs: Any, low: Any, high: Any, color: Any, alpha: float = 0.18) -> str:
+    """Intervals joined along a line. One with no neighbour to join is drawn by `interval`."""
+    xs, low, high = (np.asarray(x, dtype=float) for x in (xs, low, high))
+    ax.fill_between(xs, low, high, color=color, alpha=alpha, linewidth=0)
+    known = np.pad(np.isfinite(high - low), 1)
+    alone = ~(known[1:-1] & (known[:-2] | known[2:]))
+    return interval(ax, xs[alone], low[alone], high[alone], color, alpha=0.3, lw=6)
 
 
 def mark_line(ax: Axes, x: float, text: str) -> None:
     """A labelled vertical line."""
     ax.axvline(x, color=MUTED, linewidth=1, linestyle=":")
-    tag(ax, text, (x, 1), ("data", "axes fraction"), below=True)
+    tag(ax, text, (x, 1), below=True, xycoords=("data", "axes fraction"))
 
 
-def tag(
-    ax: Axes, text: str, at: tuple[float, float], system: Any = "data", *, below: bool = False
-) -> None:
+def tag(ax: Axes, text: str, at: tuple[float, float], *, below: bool = False, **style: Any) -> None:
     """A short text beside a point, on the side that has more room."""
-    right = at[0] < np.mean(ax.get_xlim())
-    ax.annotate(
-        text,
-        at,
-        xycoords=system,
-        annotation_clip=False,
-        xytext=(7 if right else -7, -7 if below else 7),
-        textcoords="offset points",
-        ha="left" if right else "right",
-        va="top" if below else "bottom",
-        fontweight="bold",
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1},
-    )
+    dx, ha = (7, "left") if at[0] < np.mean(ax.get_xlim()) else (-7, "right")
+    dy, va = (-7, "top") if below else (7, "bottom")
+    style["bbox"] = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    write(ax, text, at, (dx, dy), ha=ha, va=va, fontweight="bold", annotation_clip=False, **style)
 
 
 def finish(ax: Axes, caption: Caption) -> Axes:
@@ -136,43 +169,26 @@ def finish(ax: Axes, caption: Caption) -> Axes:
     for text in ax.texts:
         text.set_parse_math(False)
     # Wrapping and labelling need the size that the axes will have in the end.
-    _lay_out(ax)
+    lay_out(ax)
     width = ax.bbox.width
     _wrap(ax.xaxis.label, width)
     _wrap(ax.yaxis.label, ax.bbox.height)
     title = ax.set_title(caption.title, loc="left", parse_math=False)
     _wrap(title, width)
     if caption.note:
-        note = ax.annotate(
-            caption.note,
-            (0, 0),
-            xycoords=("axes fraction", ax.xaxis.label),
-            xytext=(0, -6),
-            textcoords="offset points",
-            va="top",
-            fontsize=8.5,
-            color=MUTED,
-            parse_math=False,
-            annotation_clip=False,
-        )
+        under = {"xycoords": ("axes fraction", ax.xaxis.label), "annotation_clip": False}
+        note = write(ax, caption.note, (0, 0), (0, -6), va="top", size=8.5, color=MUTED, **under)
         _wrap(note, width)
     if caption.lines:
-        _lay_out(ax)
         label_lines(ax, caption.lines)
-        _lay_out(ax)
+        lay_out(ax)
         title.set_text(caption.title)
         _wrap(title, width if len(ax.figure.axes) == 1 else ax.bbox.width)
     return ax
 
 
-def _lay_out(ax: Axes) -> None:
-    figure = ax.figure.figure
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-
-
 def _wrap(text: Text, pixels: float) -> None:
-    renderer = text.figure.figure._get_renderer()  # type: ignore[attr-defined]
+    renderer = RendererAgg(1, 1, text.figure.dpi)
     font = text.get_fontproperties()
 
     def width(words: str) -> float:

@@ -1,6 +1,6 @@
-"""Names written beside their lines, clear of one another."""
+"""Keys, and names written beside their lines or points, clear of one another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
@@ -12,7 +12,22 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
+from gamelab.charts.core.style import LUMA
+
 _GAP = 5  # points between a line and its name
+_SIDES = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
+
+
+def lay_out(ax: Axes) -> None:
+    """Give the axes their final size and limits, so that pixels can be measured."""
+    if engine := ax.figure.figure.get_layout_engine():
+        engine.execute(ax.figure.figure)
+    ax.get_xlim(), ax.get_ylim()  # reading the limits settles any pending autoscaling
+
+
+def write(ax: Axes, text: str, at: Any, offset: Any = (0, 0), **style: Any) -> Annotation:
+    """Literal text, `offset` points away from `at`. `style` is as for `ax.annotate`."""
+    return ax.annotate(text, at, offset, textcoords="offset points", parse_math=False, **style)
 
 
 def legend(ax: Axes, *entries: Any, **style: Any) -> Legend:
@@ -26,7 +41,7 @@ def legend(ax: Axes, *entries: Any, **style: Any) -> Legend:
 
 def label_lines(ax: Axes, lines: Mapping[str, Line2D]) -> None:
     """Name lines at their right ends, or else beside them, or set into them, or in a key."""
-    ax.get_xlim(), ax.get_ylim()  # settles any pending autoscaling before pixels are measured
+    lay_out(ax)
     paths = [_pixels(ax, line) for line in lines.values()]
     names = [fill(name, 24) for name in lines]
     if all(map(len, paths)):
@@ -38,23 +53,55 @@ def label_lines(ax: Axes, lines: Mapping[str, Line2D]) -> None:
     legend(ax, lines.values(), names, fontsize=9, ncols=1 + (len(names) - 1) // 14)
 
 
+def label_points(
+    ax: Axes, names: Sequence[Annotation], size: float, segments: Any, *, drop: bool = False
+) -> int:
+    """Move each name in turn to the side of its point where it covers least.
+
+    Args:
+        names: Texts from `write`, each at its own point.
+        size: The width of a point's marker, in points.
+        segments: The two ends of each line that a name should not cross.
+        drop: Remove a name that would still cover another. Returns how many were removed.
+    """
+    lay_out(ax)
+    reach = size * ax.figure.dpi / 144
+    centres = ax.transData.transform([name.xy for name in names])
+    taken = [Bbox([centre - reach, centre + reach]) for centre in centres]
+    starts, stops = np.reshape(segments, (-1, 2, 2)).transpose(1, 0, 2)
+    ink = ax.transData.transform(np.linspace(starts, stops, 60).reshape(-1, 2))
+    for index, name in enumerate(names):
+        covered = []
+        for side in _SIDES:
+            box = _beside(name, side, size)
+            overlaps = (Bbox.intersection(box, other) for other in taken if box.overlaps(other))
+            hidden = sum(part.width * part.height for part in overlaps if part is not None)
+            # A name that ends close to another point could be read as that one's.
+            near = box.padded(2.2 * reach).count_contains(np.delete(centres, index, axis=0))
+            covered.append(hidden + box.count_contains(ink) + 30 * near)
+            if not covered[-1]:
+                break
+        box = _beside(name, _SIDES[int(np.argmin(covered))], size)
+        if drop and box.count_overlaps(taken[len(names) :]):
+            name.remove()
+        else:
+            taken.append(box.padded(2))
+    return 2 * len(names) - len(taken)
+
+
+def _beside(name: Annotation, side: tuple[int, int], size: float) -> Bbox:
+    gap = (size / 2 + 2.5) / np.hypot(*side)
+    name.set_position((side[0] * gap, side[1] * gap))
+    name.set(ha=("center", "left", "right")[side[0]], va=("center", "bottom", "top")[side[1]])
+    return name.get_window_extent()
+
+
 def _name(ax: Axes, name: str, line: Line2D) -> Annotation:
     colour = np.array(to_rgb(line.get_color()))
     # Pale colours that work as lines are too faint as text.
-    colour *= min(1, 0.45 / max(colour @ (0.3, 0.59, 0.11), 0.01))
-    return ax.annotate(
-        name,
-        (0, 0),
-        xytext=(0, 0),
-        textcoords="offset points",
-        color=tuple(colour),
-        fontsize=9.5,
-        fontweight="bold",
-        ha="left",
-        va="center",
-        parse_math=False,
-        annotation_clip=False,
-    )
+    colour *= min(1, 0.45 / max(colour @ LUMA, 0.01))
+    style = {"color": tuple(colour), "fontsize": 9.5, "fontweight": "bold", "va": "center"}
+    return write(ax, name, (0, 0), annotation_clip=False, **style)
 
 
 def _pixels(ax: Axes, line: Line2D) -> Any:

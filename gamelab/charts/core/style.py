@@ -13,6 +13,9 @@ PALETTE = ("#004488", "#DDAA33", "#BB5566", "#56B4E9", "#117733", "#999999", "#5
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 BLUE, GOLD, RED = PALETTE[:3]
 INK, MUTED, FAINT, GRID = "#222222", "#666666", "#C8CCD0", "#E8EAEC"
+PALE_BLUE = "#8CC0DE"
+SHADES = mpl.colors.LinearSegmentedColormap.from_list("shades", ["#F3F7FA", PALE_BLUE, BLUE])
+LUMA = (0.3, 0.59, 0.11)  # how much red, green and blue each add to a colour's lightness
 SIZE = (7.2, 4.2)
 
 SETTINGS: dict[Any, Any] = {

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance.display import percent
+from gamelab.chance.display import number, percent
 
 percentage = percent  # `percent` is also an option of most charts
 
@@ -35,22 +35,31 @@ def naming_seats(names: Any) -> Iterator[None]:
 
 
 def seat_name(seat: int) -> str:
+    """What `naming_seats` calls a seat, or else "seat 0"."""
     names = _SEATS.get()
     if names and seat >= len(names):
         raise ValueError(f"seats={list(names)} has no name for seat {seat}.")
     return names[seat] if names else f"seat {seat}"
 
 
-def number(value: float) -> str:
-    """Whole numbers in full, and the rest to four figures."""
-    value = float(value) + 0.0
-    whole = 1000 <= abs(value) < 1e15
-    return (f"{value:,.0f}" if whole else f"{value:.4g}").replace("-", "−")
+def rough(value: float) -> str:
+    """A number to three figures."""
+    return number(float(f"{value:.3g}"))
 
 
-def label(value: Any) -> str:
-    """An outcome or a knob's setting."""
-    return f"{value:.10g}" if isinstance(value, float | np.floating) else str(value)
+def span(values: Any, show: Format) -> str:
+    """The lowest value "to" the highest, or one of them if they print alike."""
+    return " to ".join(dict.fromkeys([show(min(values)), show(max(values))]))
+
+
+def sentences(*parts: str) -> str:
+    """The parts that are not empty, as one paragraph."""
+    return " ".join(filter(None, parts))
+
+
+def listed(names: Any) -> list[Any]:
+    """An option that takes no name, one or several, as a list."""
+    return [] if names is None else [names] if np.isscalar(names) else list(names)
 
 
 def is_number(value: Any) -> bool:
@@ -83,11 +92,13 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def are_chances(names: Sequence[Any], values: Any) -> bool:
-    """Whether measures are named like chances and lie between 0 and 1."""
-    named = all(_CHANCE_WORDS & set(str(n).lower().replace("_", " ").split()) for n in names)
-    values = np.asarray(values, dtype=float)
-    return named and not np.any((values < 0) | (values > 1 + 1e-9))
+def format_for(names: Sequence[Any], values: Any, percent: bool | None = None) -> Format:
+    """Percentages if asked for, or by default for measures named like chances that lie in 0..1."""
+    if percent is None:
+        named = all(_CHANCE_WORDS & set(str(n).lower().replace("_", " ").split()) for n in names)
+        values = np.asarray(values, dtype=float)
+        percent = named and not np.any((values < 0) | (values > 1 + 1e-9))
+    return percentage if percent else number
 
 
 def ranking(values: Mapping[str, float], what: str, show: Format) -> str:

@@ -15,7 +15,7 @@ def stamped(page: str) -> bytes:
 
 
 def check_target(path: Path, *, force: bool) -> None:
-    """Refuse a path that a report cannot or should not be written to."""
+    """Refuse a path that a report cannot be written to or, without `force`, would spoil."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Give a file, such as {path / 'report.html'}.")
     if path.suffix.lower() not in (".html", ".htm"):

@@ -30,11 +30,14 @@ def save(
     percent: bool | None = None,
     grid: bool | None = None,
 ) -> Path:
-    """Write a chart as SVG, PDF or PNG, by the ending of `path`, and return the path.
+    """Write a chart as SVG, PDF or PNG, or a table as Markdown, HTML or CSV, and return the path.
 
-    A sweep, or any table, is written as Markdown, HTML or CSV. Two knobs make a grid of the main
-    measure, or of the one that `of` names; `grid=False` lists every measure instead. `percent`
-    says whether the figures are chances, when their names do not.
+    Args:
+        path: The file, whose ending chooses the format.
+        dpi: Dots per inch in a PNG.
+        of: The one measure of a table to write. In a grid it is the main one by default.
+        percent: Whether a table's figures are chances, when their names do not say.
+        grid: Two knobs make a grid of one measure; False lists every measure instead.
 
     >>> import tempfile, gamelab as gl
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""`report`: an assessment, its charts, the knobs and the method, filled into `page.html`."""
+"""`report`: an assessment, its charts, the knobs and the method, filled into `report.html`."""
 
 import math
 import os
@@ -13,9 +13,10 @@ import matplotlib.pyplot as plt
 from gamelab._files import atomic_write
 from gamelab.balance.metrics import Assessment, assess
 from gamelab.chance import checks
+from gamelab.chance.display import number
 from gamelab.charts.core.axes import new_axes
 from gamelab.charts.core.style import SIZE
-from gamelab.charts.core.text import capital, number
+from gamelab.charts.core.text import capital, rough
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
 from gamelab.charts.export.files import to_bytes
@@ -59,7 +60,9 @@ def report(
 ) -> Path:
     """Write what `assess` finds as one HTML page that reads offline, and return its path.
 
-    A file already there is replaced only if it is an unedited report, or with `force=True`.
+    Args:
+        bots: Who plays. This, `games`, `seed` and `jobs` are as for `assess`.
+        force: Replace a file already there, even if it is not an unedited report.
 
     >>> import tempfile, gamelab as gl
     >>> class FirstSix(gl.Game):
@@ -149,11 +152,9 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
 
 
 def _length_title(result: Result) -> str:
-    games, about = (
-        "Finished games" if result.unfinished > 1e-9 else "Games",
-        "about " * (not result.exact),
-    )
-    return f"{games} last {about}{number(float(f'{result.length.mean():.3g}'))} steps on average"
+    games = "Finished games" if result.unfinished > 1e-9 else "Games"
+    about = "about " * (not result.exact)
+    return f"{games} last {about}{rough(float(result.length.mean()))} steps on average"
 
 
 def _figure(row: dict[Any, Any]) -> dict[str, str]:

@@ -14,15 +14,9 @@ import pandas as pd
 from gamelab.balance.space import describe
 from gamelab.balance.sweeps.grid import failed, measure_names
 from gamelab.chance import checks
-from gamelab.charts.core.text import (
-    are_chances,
-    capital,
-    is_number,
-    label,
-    number,
-    percentage,
-    phrase,
-)
+from gamelab.chance.display import label
+from gamelab.charts.core.text import Format, capital, format_for, is_number, percentage, phrase
+from gamelab.charts.plots import frames
 from gamelab.engine import intervals
 
 _STYLE = """body { font: 15px/1.4 system-ui, sans-serif; margin: 1.5em; color: #222 }
@@ -33,12 +27,11 @@ thead th { border-bottom: 2px solid } tr { border-bottom: 1px solid #ccc; break-
 
 
 class _Column(NamedTuple):
-    """A cell of a measure is a tuple: its value, and then the ends of any interval."""
+    """Only a measure has a `show`. Its cells are tuples: a value, then the ends of any interval."""
 
     head: str
     cells: list[Any]
-    measured: bool = False
-    percent: bool = False
+    show: Format | None = None
 
 
 @dataclass
@@ -51,13 +44,14 @@ class _Sheet:
     subject: str = ""
 
     def text(self, escape: Callable[[str], str]) -> list[list[str]]:
-        columns = [[c.head, *(_words(cell, c) for cell in c.cells)] for c in self.columns]
+        columns = [[c.head, *(_words(cell, c.show) for cell in c.cells)] for c in self.columns]
         return [list(map(escape, row)) for row in zip(*columns, strict=True)]
 
 
 def odds_table(
     table: pd.DataFrame, suffix: str, of: str | None, percent: bool | None, grid: bool | None
 ) -> str:
+    """The text of a file that ends in `suffix`, with the options of `save`."""
     writers = {".md": _markdown, ".html": _html, ".csv": _csv}
     if suffix not in writers:
         raise ValueError(f"path ends in {suffix!r}; for a table it must end in .md, .html or .csv.")
@@ -77,14 +71,15 @@ def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | Non
     varied = [name for name in knobs if labels[name].nunique() > 1] or knobs
     fixed = {name: table[name].iloc[0] for name in knobs if name not in varied}
     names = [name for name in measure_names(table) if table[name].dtype.kind in "iuf"]
-    ends = {x: [f"{x}_low", f"{x}_high"] for x in names if {f"{x}_low", f"{x}_high"} <= {*names}}
+    numbers = table[names]
+    ends = {x: pair for x in names if (pair := frames.ends(numbers, x))}
     inner = [end for pair in ends.values() for end in pair]
     names = [name for name in names if name not in inner]
     if of is not None and of not in names:
         raise ValueError(f"of={of!r} is not a measure of the table. {checks.suggestion(of, names)}")
     shown = names if of is None else [of]
     fits = len(varied) == 2 and not labels.duplicated().any()
-    fits = fits and (len(shown) == 1 or shown[:1] in (["mean"], ["win"], ["win_0"]))
+    fits = fits and (len(shown) == 1 or bool(set(shown[:1]) & set(frames.MAIN_MEASURES)))
     if grid and not fits:
         raise ValueError("grid=True needs two knobs that vary, one row for each pair, and of=.")
     errors = failed(table)
@@ -94,8 +89,7 @@ def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | Non
         cells = table[[name, *ends.get(name, [])]].itertuples(index=False, name=None)
         found = ["failed" if bad else cell for cell, bad in zip(cells, broken, strict=True)]
         values = table[name].to_numpy(dtype=float, na_value=np.nan)
-        chance = are_chances([name], values) if percent is None else percent
-        return _Column(phrase(name), found, True, chance)
+        return _Column(phrase(name), found, format_for([name], values, percent))
 
     if fits and grid is not False:
         shown = shown[:1]
@@ -143,10 +137,9 @@ def _missing(value: Any) -> bool:
     return value is not None and pd.isna(value) is True
 
 
-def _words(cell: Any, column: _Column) -> str:
-    if not column.measured or isinstance(cell, str):
+def _words(cell: Any, show: Format | None) -> str:
+    if show is None or isinstance(cell, str):
         return "" if _missing(cell) else label(cell)
-    show = percentage if column.percent else number
     if any(not _missing(end) and np.isinf(end) for end in cell[1:]) and not _missing(cell[0]):
         return f"{show(cell[0])} (unbounded)"
     value, *ends = ("n/a" if _missing(x) else show(x) for x in cell)
@@ -202,12 +195,12 @@ def _csv(sheet: _Sheet) -> str:
     """Figures are bare and unrounded, so that a spreadsheet can go on calculating with them."""
     size = len(sheet.columns[0].cells)
     columns = [[name, *[value] * size] for name, value in sheet.fixed.items()]
-    for head, cells, measured, percent in sheet.columns:
-        if not measured:
+    for head, cells, show in sheet.columns:
+        if show is None:
             columns.append([head, *cells])
             continue
         head = f"{sheet.subject} at {head}" if sheet.subject else head
-        scale, unit = (100, " (%)") if percent else (1, "")
+        scale, unit = (100, " (%)") if show is percentage else (1, "")
         parts = max((len(cell) for cell in cells if isinstance(cell, tuple)), default=1)
         for part, end in enumerate(["", ", low", ", high"][:parts]):
             figures = (x if isinstance(x, str) else x[part] * scale for x in cells)

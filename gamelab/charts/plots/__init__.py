@@ -3,8 +3,8 @@
 from gamelab.charts.plots import (  # noqa: F401
     assessment,
     bars,
+    dataframe,
     distributions,
-    frames,
     maps,
     playtests,
     results,

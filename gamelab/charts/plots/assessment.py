@@ -7,9 +7,11 @@ from matplotlib.axes import Axes
 
 from gamelab.balance.metrics import Assessment
 from gamelab.chance import checks
-from gamelab.charts.core.axes import Caption, mark_unbounded, percent_axis, series_style, whole_axis
+from gamelab.chance.display import number
+from gamelab.charts.core.axes import Caption, band, percent_axis, series_style, whole_axis
+from gamelab.charts.core.labels import legend, write
 from gamelab.charts.core.style import BLUE, MUTED, PALETTE
-from gamelab.charts.core.text import capital, number, percentage, seat_name
+from gamelab.charts.core.text import capital, percentage, seat_name, sentences
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.engine import intervals
 
@@ -35,12 +37,10 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
         (lines[ending],) = ax.plot(steps, share, color=colour, linestyle=dashes, linewidth=1.4)
         ax.plot(steps.iloc[-1], share.iloc[-1], "o", color=colour, clip_on=False)
         if playouts:  # the ending is known, and the rest is estimated
-            band = [
-                *(intervals.wilson(x, playouts) for x in share.iloc[:-1]),
-                (share.iloc[-1],) * 2,
-            ]
-            ax.fill_between(steps, *np.transpose(band), color=colour, alpha=0.09, linewidth=0)
-    ax.legend(lines.values(), lines, loc="upper left", bbox_to_anchor=(1, 1))
+            ends = [intervals.wilson(x, playouts) for x in share.iloc[:-1]]
+            low, high = np.transpose([*ends, (share.iloc[-1],) * 2])
+            band(ax, steps, low, high, colour, 0.09)
+    legend(ax, lines.values(), lines)
     ax.set_ylim(-0.03, 1.03)
     percent_axis(ax.yaxis)
     whole_axis(ax.xaxis, swings["step"])
@@ -70,16 +70,12 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
         raise ValueError(f"There is no skill curve to plot. {next(iter(why), '')}".strip())
     exact, scored = curve["exact"].all(), curve.attrs["of"] == "score"
     ax.plot(curve["error"], curve["value"], **series_style(0, len(curve)))
-    if not exact:
-        band = curve["low"], curve["high"]
-        ax.fill_between(curve["error"], *band, color=BLUE, alpha=0.16, linewidth=0)
+    endless = "" if exact else band(ax, curve["error"], curve["low"], curve["high"], BLUE, 0.16)
     percent_axis(ax.xaxis)
     show, about = number if scored else percentage, "" if exact else "about "
     careful, careless = (about + show(value) for value in curve["value"].iloc[[0, -1]])
     method = "Exact" if exact else "Sampled: the band shows 95% intervals"
-    note = f"{method}. Bots: {curve['bots'].iloc[0]}."
-    endless = mark_unbounded(ax.axvline, curve["error"], curve["low"], curve["high"], BLUE)
-    note = f"{note} {endless}".strip()
+    note = sentences(f"{method}. Bots: {curve['bots'].iloc[0]}.", endless)
     if not scored:
         ax.set_ylim(0, 1.03)
         percent_axis(ax.yaxis)
@@ -88,14 +84,7 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
         title = f"A careful player {verb} {careful}{games}, and a random one {careless}"
         return Caption(title, "Moves made at random", "Mean score" if scored else "Wins", note)
     ax.axhline(1 / players, color=MUTED, linewidth=1, linestyle=":")
-    ax.annotate(
-        "an even share",
-        (1, 1 / players),
-        xytext=(0, -14),
-        textcoords="offset points",
-        ha="right",
-        color=MUTED,
-    )
+    write(ax, "an even share", (1, 1 / players), (0, -14), ha="right", color=MUTED)
     return Caption(
         f"A careful player takes {careless} of the wins against random play",
         "Opponents' moves made at random",

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from numbers import Real
-from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -10,24 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from gamelab.chance import Odds
-from gamelab.charts.core.axes import Caption, make_room, name_ticks, percent_axis
+from gamelab.chance.display import label
+from gamelab.chance.frequencies import Frequencies, games_behind
+from gamelab.charts.core.axes import WHISKER, Caption, interval, percent_axis, rows
+from gamelab.charts.core.labels import legend
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, PALETTE
-from gamelab.charts.core.text import Format, are_chances, label, number, percentage, ranking
+from gamelab.charts.core.text import Format, format_for, percentage, ranking, sampled, sentences
 from gamelab.charts.dispatch import check_kind, draw, draw_many
 
-
-def rows(ax: Axes, names: list[str], mark: Any = None, *, bars: int = 1) -> None:
-    """Lay the axes out as named rows from the top down, with the marked name in bold."""
-    if mark is not None and label(mark) not in names:
-        raise ValueError(f"mark={mark!r} is not on the chart; use one of {', '.join(names)}.")
-    wrapped = [fill(name, 26) for name in names]
-    lines = max(bars, *(name.count("\n") + 1 for name in wrapped))
-    make_room(ax, 1.9 + len(names) * (0.17 + 0.19 * lines))
-    name_ticks(ax.yaxis, wrapped)
-    ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.grid(False)
-    if mark is not None:
-        ax.get_yticklabels()[names.index(label(mark))].set_fontweight("bold")
+_HALO = [withStroke(linewidth=2.6, foreground="white")]
 
 
 def named_bars(
@@ -41,7 +31,9 @@ def named_bars(
 ) -> None:
     """A row for each name, with a bar for each series and its value written at the end.
 
-    `spans` has, for each series, each bar's interval or None.
+    Args:
+        mark: The name of a row to highlight.
+        spans: For each series, each bar's interval or None.
     """
     rows(ax, names, mark, bars=len(series))
     height = 0.72 / len(series)
@@ -54,20 +46,14 @@ def named_bars(
         texts = ax.bar_label(bars, [show(value) for value in values], padding=4, fontsize=9)
         for place, text, span in zip(places, texts, (spans or {}).get(title, ()), strict=False):
             if span is not None:
-                (whisker,) = ax.plot(span, [place] * 2, "|-", color=INK, lw=1.2, markersize=7)
-                whisker.set_path_effects([withStroke(linewidth=2.6, foreground="white")])
+                interval(ax, place, *span, across=True, path_effects=_HALO, **WHISKER)
                 text.xy = span[1], place
     if len(series) > 1:
-        key = ax.legend(ax.containers[-len(series) :], series, loc=2, bbox_to_anchor=(1, 1))
-        for entry in key.get_texts():
-            entry.set_parse_math(False)
+        legend(ax, ax.containers[-len(series) :], series)
     ax.margins(x=0.14)
     if show is percentage:
         percent_axis(ax.xaxis)
-        if all(
-            np.nanmax(np.asarray(values, float), initial=0) <= 1 + 1e-9
-            for values in series.values()
-        ):
+        if np.nanmax(np.array(list(series.values()), float), initial=0) <= 1 + 1e-9:
             # The room left for labels may run past 100%, but the scale should not.
             written = ax.xaxis.get_major_formatter()
             ax.xaxis.set_major_formatter(lambda x, _: written(x) if x <= 1 + 1e-9 else "")
@@ -89,11 +75,9 @@ def _numbers(
     for name, value in values.items():
         if not np.isfinite(value):
             raise ValueError(f"data[{name!r}] is {value}; a bar needs a finite number.")
-    if percent is None:
-        percent = are_chances(list(values), list(values.values()))
-    show: Format = percentage if percent else number
+    show = format_for(list(values), list(values.values()), percent)
     named_bars(ax, list(values), {"": list(values.values())}, show, mark)
-    return Caption(ranking(values, "value", show), "Percentage" if percent else "Value")
+    return Caption(ranking(values, "value", show), "Percentage" if show is percentage else "Value")
 
 
 @draw_many.register(Odds)
@@ -119,13 +103,37 @@ def _many_odds(
     ax.set_xlim(0, 1)
     ax.set_ylim(top=-1.3)
     percent_axis(ax.xaxis)
-    ax.legend(ncols=3, loc="upper left", borderaxespad=0, borderpad=0, handlelength=1)
+    legend(ax, ncols=3, loc="upper left", borderaxespad=0, borderpad=0, handlelength=1)
     wins = dict(zip(named, table[:, 0], strict=True))
-    return Caption(ranking(wins, "chance to win", percentage), "Chance")
+    return flag_sampled(Caption(ranking(wins, "chance to win", percentage), "Chance"), named)
 
 
 @draw.register(Odds)
 def _odds(data: Odds, ax: Axes, *, kind: str = "bars") -> Caption:
-    _many_odds(data, {"": data}, ax, kind=kind)
+    caption = _many_odds(data, {"": data}, ax, kind=kind)
     win, tie, loss = (percentage(float(chance)) for chance in data)
-    return Caption(f"Win {win}, tie {tie}, loss {loss}", "Chance")
+    caption.title = f"Win {win}, tie {tie}, loss {loss}" + " (sampled)" * bool(caption.note)
+    return caption
+
+
+def counted(named: Mapping[str, Any]) -> dict[str, int]:
+    """The games behind each Dist whose chances are shares of them, and so have intervals."""
+    return {name: d.games for name, d in named.items() if isinstance(d, Frequencies) and d.counted}
+
+
+def flag_sampled(caption: Caption, named: Mapping[str, Any], axis: str = "xlabel") -> Caption:
+    """The caption, saying which of these Dists or Odds rest on a sample. `axis` holds chances."""
+    shares, notes = counted(named), []
+    computed = {
+        n: games for n, x in named.items() if (games := games_behind(x)) and n not in shares
+    }
+    endings = "whiskers show 95% intervals", "computed from sampled chances, with no interval"
+    for group, ending in zip((shares, computed), endings, strict=True):
+        if group:
+            which = f" ({', '.join(group)})" if len(group) < len(named) else ""
+            notes.append(f"{sampled(list(group.values()))}{which}: {ending}.")
+    if notes:
+        caption.title += " (sampled)"
+        caption.note = sentences(*notes, caption.note)
+        setattr(caption, axis, f"Estimated {getattr(caption, axis).lower()}")
+    return caption

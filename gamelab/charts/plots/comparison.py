@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.charts.core.axes import Caption, mark_unbounded
-from gamelab.charts.core.style import BLUE, INK, MUTED
-from gamelab.charts.core.text import capital, number, percentage, phrase
-from gamelab.charts.plots.bars import rows
-from gamelab.engine import measures
+from gamelab.chance.display import number
+from gamelab.charts.core.axes import WHISKER, Caption, interval, rows
+from gamelab.charts.core.labels import write
+from gamelab.charts.core.style import BLUE, MUTED, PALE_BLUE
+from gamelab.charts.core.text import capital, listed, percentage, phrase, sentences
+from gamelab.engine import intervals, measures
 
 _WORDS = {
     "lost": "chance that nobody wins",
@@ -28,17 +29,13 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     exact, records = bool(shown["exact"].all()), shown.to_dict("records")
     rows(ax, [capital(_name(row)) for row in records])
     ax.axvline(0, color=MUTED, linewidth=1)
+    places = range(len(shown))
+    ax.barh(places, scale * shown["difference"], 0.5, color=BLUE if exact else PALE_BLUE)
+    low, high = scale * shown["low"], scale * shown["high"]
+    endless = "" if exact else interval(ax, places, low, high, across=True, **WHISKER)
     for place, row in enumerate(records):
-        ax.barh(place, scale * row["difference"], 0.5, color=BLUE if exact else "#8CC0DE")
-        if not exact:
-            ax.plot([scale * row["low"], scale * row["high"]], [place] * 2, "|-", c=INK, lw=1.2)
-        ax.annotate(
-            f"{show(row['before'])} → {show(row['after'])}",
-            (1.02, place),
-            xycoords=("axes fraction", "data"),
-            va="center",
-            fontsize=9,
-        )
+        text = f"{show(row['before'])} → {show(row['after'])}"
+        write(ax, text, (1.02, place), xycoords=ax.get_yaxis_transform(), va="center", size=9)
     ends = np.nan_to_num(shown[["difference", "low", "high"]].to_numpy(float), posinf=0, neginf=0)
     reach = 1.1 * scale * abs(ends).max() or 1
     ax.set_xlim(-reach, reach)
@@ -46,15 +43,12 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     notes = [
         data.attrs.get("method", ""),
         "Whiskers show 95% intervals." * (not exact and bool(np.isfinite(shown["low"]).any())),
-        mark_unbounded(ax.axhline, range(len(shown)), shown["low"], shown["high"]),
-        _listed("Also changed, but not drawn", [row for row in rest if _clear(row)]),
-        _listed(
-            "Not drawn, and the sample cannot bound the mean",
-            [row for row in rest if np.isinf(row["high"])],
-        ),
+        endless,
+        _named("Also changed, but not drawn", [row for row in rest if _clear(row)]),
+        _named(f"Not drawn, and {intervals.UNBOUNDED}", [x for x in rest if np.isinf(x["high"])]),
     ]
     xlabel = "Change, in percentage points" if chances else "Change"
-    return Caption(_finding(records, rest, exact), xlabel, note=" ".join(filter(None, notes)))
+    return Caption(_finding(records, rest, exact), xlabel, note=sentences(*notes))
 
 
 def _finding(drawn: list[Any], rest: list[Any], exact: bool) -> str:
@@ -88,7 +82,7 @@ def _change(row: Any) -> str:
     )
 
 
-def _listed(heading: str, records: list[Any]) -> str:
+def _named(heading: str, records: list[Any]) -> str:
     names = ", ".join(map(_name, records[:_MOST_NAMED]))
     more = f" and {len(records) - _MOST_NAMED} more" * (len(records) > _MOST_NAMED)
     return f"{heading}: {names}{more}." if records else ""
@@ -97,9 +91,7 @@ def _listed(heading: str, records: list[Any]) -> str:
 def _repeats(data: pd.DataFrame) -> list[str]:
     """Without ties, shares only repeat the chances to win."""
     split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
-    shares = [
-        name for name in data["measure"] if measures.is_chance(name) and name.startswith("share_")
-    ]
+    shares = [x for x in data["measure"] if measures.is_chance(x) and x.startswith("share_")]
     return [] if split.to_numpy().any() else shares
 
 
@@ -110,7 +102,7 @@ def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
         usual = names.map(measures.is_chance) & (names.str.startswith("win_") | occurs)
         usual &= ~names.isin(_repeats(data))
         of = list(names[usual] if usual.any() else names)
-    wanted = [of] if isinstance(of, str) else list(of)
+    wanted = listed(of)
     if not wanted or not set(wanted) <= set(names):
         raise ValueError(f"of={of!r} must name measures among {', '.join(names)}.")
     if len(set(map(measures.is_chance, wanted))) > 1:

@@ -1,19 +1,20 @@
 """Charts of distributions: their chances, and their at-least and at-most curves."""
 
-from collections.abc import Callable, Mapping
-from functools import wraps
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamelab.chance import Dist, Odds
-from gamelab.chance.frequencies import Frequencies, games_behind
-from gamelab.charts.core.axes import Caption, mark_line, percent_axis, series_style, whole_axis
+from gamelab.chance import Dist
+from gamelab.chance.display import label, number
+from gamelab.chance.frequencies import games_behind
+from gamelab.charts.core import axes
+from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.style import BLUE, GOLD, MUTED
-from gamelab.charts.core.text import is_number, label, number, percentage, ranking, sampled
+from gamelab.charts.core.text import is_number, percentage, ranking
 from gamelab.charts.dispatch import check_kind, draw, draw_many
-from gamelab.charts.plots.bars import named_bars
+from gamelab.charts.plots.bars import counted, flag_sampled, named_bars
 from gamelab.engine import intervals
 
 _YLABELS = {
@@ -56,16 +57,17 @@ def _dists(
     if mark is not None:
         low, high = min(low, float(mark)), max(high, float(mark))
     caption = Caption(_finding(arrays, bool(games_behind(first))), "Result", _YLABELS[kind])
-    lines, notes, hidden = {}, [], 0.0
+    lines, notes, hidden, games = {}, [], 0.0, counted(named)
     for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
         shown = (outcomes >= low) & (outcomes <= high)
         hidden = max(hidden, chances[~shown].sum())
-        xs, ys = outcomes[shown], _heights(chances, kind)[shown]
+        heights = _heights(chances, kind)[shown]
+        xs, ys = outcomes[shown], heights
         if kind != "chances" and len(outcomes) == 1:
             # A sure result is a cliff, which a lone point would not show.
             xs = np.unique([low, outcomes[0], high])
             ys = 1.0 * (xs <= outcomes[0] if kind == "at_least" else xs >= outcomes[0])
-        style = series_style(index, len(xs))
+        style = axes.series_style(index, len(xs))
         if kind != "chances":
             # A tail is flat between outcomes, so a slope would show chances that do not exist.
             if len(outcomes) == 1 or _grid_step(xs) != 1 or len(_on_grid(xs, ys)[0]) > len(xs):
@@ -79,20 +81,14 @@ def _dists(
             (lines[name],) = ax.plot(xs, ys, **style)
         else:
             xs, ys = _on_grid(xs, ys)
-            (lines[name],) = ax.plot(xs, ys, **series_style(index, len(xs)))
+            (lines[name],) = ax.plot(xs, ys, **axes.series_style(index, len(xs)))
             if len(named) <= 2:  # more tints than this mix to mud
                 ax.fill_between(xs, ys, color=style["color"], alpha=0.13, linewidth=0)
                 ax.collections[-1].set_rasterized(len(xs) > _MOST_POINTS)
-    if games := _counted(named):
-        for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
-            if name in games:
-                shown = (outcomes >= low) & (outcomes <= high)
-                ends = [
-                    intervals.wilson(min(p, 1), games[name]) for p in _heights(chances, kind)[shown]
-                ]
-                colour = series_style(index, 0)["color"] if lines else MUTED
-                bottoms, tops = np.transpose(ends)
-                ax.vlines(outcomes[shown], bottoms, tops, color=colour, alpha=0.7, linewidth=1)
+        if name in games:
+            lows, highs = np.transpose([intervals.wilson(min(p, 1), games[name]) for p in heights])
+            colour = style["color"] if lines else MUTED
+            axes.interval(ax, outcomes[shown], lows, highs, colour, alpha=0.7, linewidth=1)
     if hidden:
         notes.append(
             f"Results outside {number(low)} to {number(high)} are not drawn "
@@ -101,56 +97,17 @@ def _dists(
     if cut := max(float(dist.cut) for dist in named.values()):
         notes.append(f"There is no upper limit; a chance of {cut:.1g} was cut from its tail.")
     ax.set_ylim(0, ax.dataLim.y1 * 1.12 if kind == "chances" else 1.04)
-    percent_axis(ax.yaxis)
-    whole_axis(
+    axes.percent_axis(ax.yaxis)
+    axes.whole_axis(
         ax.xaxis, np.concatenate([xs[(xs >= low) & (xs <= high)] for xs, _ in arrays.values()])
     )
     if mark is not None:
         caption.title = _marked(arrays, kind, float(mark))
         if lines or mark not in next(iter(arrays.values()))[0]:
-            mark_line(ax, float(mark), label(mark))
+            axes.mark_line(ax, float(mark), label(mark))
     caption.note = " ".join(notes)
     caption.lines = {name: line for name, line in lines.items() if name}
-    return _flagged(caption, named, "ylabel")
-
-
-def _counted(named: Mapping[str, Any]) -> dict[str, int]:
-    """The games behind each Dist whose chances are shares of them, and so have intervals."""
-    return {name: d.games for name, d in named.items() if isinstance(d, Frequencies) and d.counted}
-
-
-def _flagged(caption: Caption, named: Mapping[str, Any], axis: str) -> Caption:
-    """The caption, saying which of these Dists or Odds rest on a sample."""
-    counted, notes = _counted(named), []
-    computed = {
-        n: games for n, x in named.items() if (games := games_behind(x)) and n not in counted
-    }
-    endings = "whiskers show 95% intervals", "computed from sampled chances, with no interval"
-    for group, ending in zip((counted, computed), endings, strict=True):
-        if group:
-            which = f" ({', '.join(group)})" if len(group) < len(named) else ""
-            notes.append(f"{sampled(list(group.values()))}{which}: {ending}.")
-    if notes:
-        caption.title += " (sampled)"
-        caption.note = " ".join([*notes, caption.note]).strip()
-        setattr(caption, axis, f"Estimated {getattr(caption, axis).lower()}")
-    return caption
-
-
-def _flagging(drawer: Callable[..., Caption]) -> Callable[..., Caption]:
-    """A chart of Odds, or of a dict of them, that says when they rest on a sample."""
-
-    @wraps(drawer)
-    def flagged(*arguments: Any, **options: Any) -> Caption:
-        data = arguments[-2]
-        named = data if isinstance(data, Mapping) else {"": data}
-        return _flagged(drawer(*arguments, **options), named, "xlabel")
-
-    return flagged
-
-
-draw.register(Odds, _flagging(draw.dispatch(Odds)))
-draw_many.register(Odds, _flagging(draw_many.dispatch(Odds)))
+    return flag_sampled(caption, named, "ylabel")
 
 
 def on_number_line(dist: Dist) -> bool:
@@ -253,7 +210,7 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
     series = {name: [table.get(x, 0) for x in outcomes] for name, table in tables.items()}
     spans = {
         name: [intervals.wilson(min(chance, 1), games) for chance in series[name]]
-        for name, games in _counted(named).items()
+        for name, games in counted(named).items()
     }
     named_bars(ax, [label(x) for x in outcomes], series, percentage, mark, spans=spans)
     if len(tables) == 1:
@@ -264,4 +221,4 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
         about = widest if mark is None else outcomes[[*map(label, outcomes)].index(label(mark))]
         chances = {name: table.get(about, 0) for name, table in tables.items()}
         title = ranking(chances, f"chance of {label(about)}", percentage)
-    return _flagged(Caption(title, "Chance", note=note), named, "xlabel")
+    return flag_sampled(Caption(title, "Chance", note=note), named)

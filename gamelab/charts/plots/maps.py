@@ -8,16 +8,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
-from matplotlib.transforms import Bbox
 
+from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
-from gamelab.charts.core.style import BLUE, INK, MUTED, PALETTE
-from gamelab.charts.core.text import is_number, label, number, percentage
+from gamelab.charts.core.labels import label_points, write
+from gamelab.charts.core.labels import legend as draw_key
+from gamelab.charts.core.style import MUTED, PALETTE, SHADES
+from gamelab.charts.core.text import is_number, percentage, rough
 from gamelab.charts.dispatch import draw
+from gamelab.charts.plots.heatmap import colour_key
 from gamelab.maps import Map
 from gamelab.maps.checking import LINKS
 
@@ -29,9 +32,9 @@ _LINES: dict[str, dict[str, Any]] = {
     "coast": {"color": _WATER, "linestyle": ":", "linewidth": 0.9},
     "sea": {"color": "#CFE3F1", "linestyle": "-", "linewidth": 2.5},
 }
+_HALO = [withStroke(linewidth=2.5, foreground="white")]
+_SEA_NAME = {"color": "#2F6C99", "style": "italic"}
 _SHAPES = "osD^vPXp"
-_SIDES = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
-_SHADES = LinearSegmentedColormap.from_list("shades", ["#F3F7FA", "#8CC0DE", BLUE])
 
 
 @draw.register(Map)
@@ -68,11 +71,14 @@ def _map(
         title = _holdings(data, owners)
     if legend:
         columns = len(keys) if len(keys) <= 6 else 5
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": columns}
-        for text in ax.legend(handles=keys, fontsize=8.5, **place).get_texts():  # type: ignore[call-overload]
-            text.set_parse_math(False)
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
+        draw_key(ax, handles=keys, ncols=columns, fontsize=8.5, **below)
     if labels:
-        _name_areas(ax, data, spots, size, texts)
+        font = {"size": 9.5 if len(spots) < 20 else 7.5, "path_effects": _HALO}
+        styles = dict.fromkeys(data.seas, font | _SEA_NAME)
+        names = [write(ax, texts[area], at, **styles.get(area, font)) for area, at in spots.items()]
+        links = [(spots[one], spots[other]) for one, other in data.graph(by=LINKS).edges]
+        label_points(ax, names, size, links)
     return Caption(title)
 
 
@@ -104,18 +110,15 @@ def _draw_land(ax: Axes, data: Map, spots: Mapping[str, Any], size: float) -> No
     # Where areas have very many borders, the rings are countless and their ground is solid anyway.
     sparse = all(degree <= 10 for _, degree in land.degree) and len(land) <= 200
     rings = nx.chordless_cycles(land, length_bound=5) if sparse else ()
-    ground: dict[str, Any] = {
-        "color": _LAND,
-        "linewidth": 2.2 * size,
-        "zorder": 0,
-        "clip_on": False,
-    }
+    ground: dict[str, Any] = {"color": _LAND, "zorder": 0, "clip_on": False}
     fields = sorted([tuple(spots[area]) for area in ring] for ring in rings)
     ax.add_collection(PolyCollection(fields, color=_LAND, zorder=0), autolim=False)
     roads = [(spots[one], spots[other]) for one, other in land.edges]
-    ax.add_collection(LineCollection(roads, capstyle="round", **ground), autolim=False)
+    ax.add_collection(
+        LineCollection(roads, capstyle="round", lw=2.2 * size, **ground), autolim=False
+    )
     xs, ys = np.transpose([spots[area] for area in data.areas])
-    ax.scatter(xs, ys, (2.2 * size) ** 2, color=_LAND, linewidths=0, zorder=0, clip_on=False)
+    ax.scatter(xs, ys, (2.2 * size) ** 2, linewidths=0, **ground)
 
 
 def _draw_links(ax: Axes, data: Map, spots: Mapping[str, Any], weight: float) -> list[Line2D]:
@@ -175,59 +178,13 @@ def _by_value(
     figures = {data[area].name: value for area, value in dict(values).items()}
     if not figures or not all(is_number(x) and np.isfinite(x) for x in figures.values()):
         raise ValueError(f"values must give a finite number for each area, not {values!r:.80}.")
-    show = (lambda x: percentage(x, 0)) if percent else (lambda x: number(float(f"{x:.3g}")))
+    show = (lambda x: percentage(x, 0)) if percent else rough
     low, high = min(figures.values()), max(figures.values())
-    scale = ScalarMappable(Normalize(low, high), _SHADES)
+    scale = ScalarMappable(Normalize(low, high), SHADES)
     fills = scale.to_rgba(np.array(list(figures.values()), dtype=float))
     _discs(ax, [spots[area] for area in figures], size, fills, "o", MUTED)
     if len(figures) <= 20:
         texts |= {area: f"{area}\n{show(value)}" for area, value in figures.items()}
     elif legend:
-        key = ax.figure.colorbar(scale, ax=ax, shrink=0.45, pad=0.04)
-        if percent:
-            axes.percent_axis(key.ax.yaxis)
+        colour_key(ax, scale, "", percentage if percent else rough, shrink=0.45, pad=0.04)
     return f"{data.name}: from {show(low)} to {show(high)}"
-
-
-def _name_areas(
-    ax: Axes, data: Map, spots: Mapping[str, Any], size: float, texts: Mapping[str, str]
-) -> None:
-    """Put each name on the side of its disc where it covers least, and crosses fewest links."""
-    if engine := ax.figure.figure.get_layout_engine():
-        engine.execute(ax.figure.figure)
-    reach = size * ax.figure.dpi / 144
-    centres = ax.transData.transform(list(spots.values()))
-    taken = [Bbox([centre - reach, centre + reach]) for centre in centres]
-    ends = [(spots[one], spots[other]) for one, other in data.graph(by=LINKS).edges]
-    starts, stops = np.reshape(ends, (-1, 2, 2)).transpose(1, 0, 2)
-    ink = ax.transData.transform(np.linspace(starts, stops, 60).reshape(-1, 2))
-    for index, (area, spot) in enumerate(spots.items()):
-        note = ax.annotate(
-            texts[area],
-            spot,
-            (0, 0),
-            textcoords="offset points",
-            fontsize=9.5 if len(spots) < 20 else 7.5,
-            color="#2F6C99" if data[area].sea else INK,
-            style="italic" if data[area].sea else "normal",
-            parse_math=False,
-            path_effects=[withStroke(linewidth=2.5, foreground="white")],
-        )
-        covered = []
-        for side in _SIDES:
-            box = _place(note, side, size)
-            overlaps = (Bbox.intersection(box, other) for other in taken if box.overlaps(other))
-            hidden = sum(part.width * part.height for part in overlaps if part is not None)
-            # A name that ends close to another disc could be read as that one's.
-            near = box.padded(2.2 * reach).count_contains(np.delete(centres, index, axis=0))
-            covered.append(hidden + box.count_contains(ink) + 30 * near)
-            if not covered[-1]:
-                break
-        taken.append(_place(note, _SIDES[int(np.argmin(covered))], size).padded(2))
-
-
-def _place(note: Any, side: tuple[int, int], size: float) -> Bbox:
-    gap = (size / 2 + 2.5) / np.hypot(*side)
-    note.set_position((side[0] * gap, side[1] * gap))
-    note.set(ha=("center", "left", "right")[side[0]], va=("center", "bottom", "top")[side[1]])
-    return note.get_window_extent()

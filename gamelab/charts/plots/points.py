@@ -7,27 +7,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.chance import checks
-from gamelab.charts.core.axes import Caption, make_room, mark_unbounded, name_ticks, percent_axis
+from gamelab.chance.display import label
+from gamelab.charts.core.axes import Caption, interval, make_room, name_ticks, percent_axis, rows
 from gamelab.charts.core.style import BLUE, GRID, INK, MUTED
-from gamelab.charts.core.text import (
-    are_chances,
-    capital,
-    label,
-    number,
-    percentage,
-    phrase,
-    sampled,
-)
-from gamelab.charts.plots.bars import rows
+from gamelab.charts.core.text import Format, capital, format_for, listed, phrase, sampled, sentences
+from gamelab.charts.plots import frames
 from gamelab.engine import estimate
 
 
 def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark: Any) -> Caption:
     """A row for each estimate, from `value`, `low` and `high`, or `X`, `X_low` and `X_high`."""
-    ends: dict[Any, list[str]] = {name: [f"{name}_low", f"{name}_high"] for name in data}
-    if "low" in data:
+    ends: dict[Any, list[str]] = {name: frames.ends(data, str(name)) for name in data}
+    if {"value", "low", "high"} <= set(data):
         ends["value"] = ["low", "high"]
-    known = [name for name, pair in ends.items() if {name, *pair} <= set(data)]
+    known = [name for name, pair in ends.items() if pair]
     if not known:
         raise ValueError(
             "kind='intervals' needs the columns value, low and high, or X, X_low and X_high. "
@@ -42,31 +35,31 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     _rows(ax, names, 0.25)
     ax.grid(axis="y", color=GRID)
     line = _line(ax.axvline, mark)
+    endless = ""
     for place, (value, low, high) in enumerate(figures):
         fill = "white" if line is not None and low <= line <= high else BLUE
-        ax.plot([low, high], [place] * 2, color=BLUE)
+        endless = interval(ax, place, low, high, BLUE, across=True) or endless
         ax.plot(value, place, "o", color=BLUE, mfc=fill, mec=BLUE, mew=1.2)
     measures = [of]
     if of == "value" and "measure" in (flat := data.reset_index(allow_duplicates=True)):
         measures = list(flat["measure"].unique())
-    percent = are_chances(measures, figures[:, 0]) if percent is None else percent
+    show = format_for(measures, figures[:, 0], percent)
     note = "Lines show 95% intervals."
     if "games" in data and pd.api.types.is_integer_dtype(data["games"]) and data["games"].all():
         note = f"{sampled(list(data['games']))}. {note}"
-    note = f"{note} {mark_unbounded(ax.axhline, range(len(names)), *figures.T[1:], BLUE)}".strip()
-    if line is not None:
-        note += " A hollow point is not clear of the upright line."
+    hollow = "A hollow point is not clear of the upright line." * (line is not None)
+    note = sentences(note, endless, hollow)
     measure = phrase(measures[0] if len(measures) == 1 else of)
-    return Caption(_span(ax, "estimate", figures[:, 0], percent), capital(measure), note=note)
+    return Caption(_span(ax, "estimate", figures[:, 0], show), capital(measure), note=note)
 
 
 def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Caption:
     """A row for each column: a dot for each observation, and their mean with its interval."""
-    columns = list(data) if of is None else [of] if np.isscalar(of) else list(of)
+    columns = list(data) if of is None else listed(of)
     if not columns:
         raise ValueError(f"of={of!r} must name one column or more.")
     _rows(ax, [label(name) for name in columns], 0.3)
-    found, ends = [], []
+    found, endless = [], ""
     for place, name in enumerate(columns):
         values = _numbers(data, "of", name)
         values = values[~np.isnan(values)]
@@ -75,15 +68,13 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
         mean, low, high = estimate(data[name].dropna())
         heights = place + np.linspace(-0.25, 0.25, len(values))
         ax.plot(values, heights, "o", color=BLUE, alpha=0.3, ms=3, mew=0)
-        ax.plot([low, high], [place] * 2, color=INK, lw=2)
+        endless = interval(ax, place, low, high, across=True, lw=2) or endless
         ax.plot(mean, place, "D", color=INK, ms=5, mec="white", mew=0.6)
         found.append(mean)
-        ends.append((low, high))
     _line(ax.axvline, mark)
-    percent = are_chances(columns, found) if percent is None else percent
+    show = format_for(columns, found, percent)
     note = "Sampled. Dots are observations; diamonds are means, with 95% intervals."
-    note = f"{note} {mark_unbounded(ax.axhline, range(len(ends)), *np.transpose(ends))}".strip()
-    return Caption(_span(ax, "mean", found, percent), "Value", note=note)
+    return Caption(_span(ax, "mean", found, show), "Value", note=sentences(note, endless))
 
 
 def scatter(data: pd.DataFrame, ax: Axes, x: Any, of: Any, percent: Any, mark: Any) -> Caption:
@@ -91,8 +82,7 @@ def scatter(data: pd.DataFrame, ax: Axes, x: Any, of: Any, percent: Any, mark: A
     xs, ys = _numbers(data, "x", x), _numbers(data, "of", of)
     ax.plot(xs, ys, "o", color=BLUE, alpha=0.6, mew=0)
     _line(ax.axhline, mark)
-    if are_chances([of], ys) if percent is None else percent:
-        percent_axis(ax.yaxis)
+    percent_axis(ax.yaxis, format_for([of], ys, percent))
     left = int((~np.isfinite(xs) | ~np.isfinite(ys)).sum())
     note = f"Rows left out for want of a finite number: {left}." if left else ""
     across, up = phrase(x), capital(phrase(of))
@@ -116,13 +106,14 @@ def _numbers(data: pd.DataFrame, option: str, name: Any) -> Any:
 def _names(data: pd.DataFrame, by: Any) -> list[str]:
     """From `by`, else a sweep's knobs, else the index."""
     if by is None:
-        by = [name for name in data.attrs.get("knobs", []) if name in data]
-    columns = [_column(data, "by", name) for name in ([by] if np.isscalar(by) else by)]
-    parts = [
-        [x if isinstance(x, str) else f"{phrase(column.name)} {label(x)}" for x in column]
-        for column in columns
-    ] or [list(map(label, data.index.get_level_values(n))) for n in range(data.index.nlevels)]
-    names = [", ".join(row) for row in zip(*parts, strict=True)]
+        by = frames.knobs_and_measures(data)[0]
+        numbered = data.index.name is None and data.index.dtype.kind == "i"
+        if "knobs" not in data.attrs and not (numbered and frames.distinct(data, by) == len(data)):
+            by = []
+    if columns := [_column(data, "by", name).name for name in listed(by)]:
+        names = frames.row_names(data, columns)
+    else:
+        names = [", ".join(map(label, row)) for row in data.index.to_frame().itertuples(False)]
     if len(set(names)) < len(names):
         twice = max(names, key=names.count)
         raise ValueError(f"Several rows are called {twice!r}; pass by= to tell them apart.")
@@ -146,9 +137,8 @@ def _line(rule: Any, mark: Any) -> float | None:
     return float(at)
 
 
-def _span(ax: Axes, what: str, values: Any, percent: bool) -> str:
+def _span(ax: Axes, what: str, values: Any, show: Format) -> str:
     """Noise can fake a ranking, so the title gives only the range."""
-    if percent:
-        percent_axis(ax.xaxis)
-    low, high = map(percentage if percent else number, (min(values), max(values)))
+    percent_axis(ax.xaxis, show)
+    low, high = show(min(values)), show(max(values))
     return f"The {what} is {low}" if low == high else f"The {what}s range from {low} to {high}"

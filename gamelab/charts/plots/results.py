@@ -7,15 +7,16 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.charts.core.axes import Caption, series_style, whole_axis
+from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
 from gamelab.charts.core.text import (
     capital,
-    number,
     percentage,
     phrase,
     ranking,
+    rough,
     sampled,
     seat_name,
+    span,
 )
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
@@ -39,12 +40,6 @@ def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] |
     return value, result.intervals.get(measure) if isinstance(result, Sample) else None
 
 
-def _draw(ax: Axes, names: list[str], series: Mapping[str, list[Any]], mark: Any = None) -> None:
-    values = {name: [value for value, _ in row] for name, row in series.items()}
-    spans = {name: [span for _, span in row] for name, row in series.items()}
-    named_bars(ax, names, values, percentage, mark, spans=spans)
-
-
 def _note(results: Mapping[str, Result]) -> str:
     games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
     if not games:
@@ -59,15 +54,14 @@ def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     if measures.only_points(data):
         return replace(draw(data.score[0], ax), xlabel="Score")
     endings = _endings({"": data})
-    _draw(ax, list(endings.values()), {"": [_reading(data, name) for name in endings]})
+    values, spans = zip(*(_reading(data, name) for name in endings), strict=True)
+    named_bars(ax, list(endings.values()), {"": values}, percentage, spans={"": spans})
     about = "" if data.exact else "about "
     title = f"{capital(seat_name(0))} wins {about}{percentage(data.win[0])} of games"
     if len(data.win) == 2:
         title += f", and {seat_name(1)} wins {about}{percentage(data.win[1])}"
     elif len(data.win) > 2:
-        low, high = percentage(min(data.win)), percentage(max(data.win))
-        span = low if low == high else f"{low} to {high}"
-        title = f"Each seat wins {about}{span} of games"
+        title = f"Each seat wins {about}{span(data.win, percentage)} of games"
     return Caption(title, "Chance", note=_note({"": data}))
 
 
@@ -79,14 +73,13 @@ def _results(
     if mark is None and all(map(measures.only_points, named.values())):
         scores = {name: result.score[0] for name, result in named.items()}
         return replace(render(scores, ax), xlabel="Score")
-    endings = _endings(named)
-    series = {words: [_reading(r, name) for r in named.values()] for name, words in endings.items()}
-    _draw(ax, list(named), series, mark)
+    values, spans = {}, {}
+    for name, words in _endings(named).items():
+        values[words], spans[words] = zip(*(_reading(r, name) for r in named.values()), strict=True)
+    named_bars(ax, list(named), values, percentage, mark, spans=spans)
     wins = {name: result.win[0] for name, result in named.items()}
     if note := _note(named):  # noise can fake a leader, so a sample only gets its range
-        low, high = percentage(min(wins.values())), percentage(max(wins.values()))
-        span = low if low == high else f"{low} to {high}"
-        title = f"{capital(seat_name(0))} wins about {span} of games"
+        title = f"{capital(seat_name(0))} wins about {span(wins.values(), percentage)} of games"
     else:
         title = ranking(wins, f"chance that {seat_name(0)} wins", percentage)
     return Caption(title, "Chance", note=note)
@@ -103,20 +96,18 @@ def history(data: pd.DataFrame, ax: Axes) -> Caption:
     for index, (name, rows) in enumerate(shown.groupby("quantity", sort=False)):
         style = series_style(index, len(rows))
         (lines[phrase(name)],) = ax.plot(rows["step"], rows["mean"], **style)
-        ax.fill_between(
-            rows["step"], rows["p5"], rows["p95"], color=style["color"], alpha=0.16, linewidth=0
-        )
+        band(ax, rows["step"], rows["p5"], rows["p95"], style["color"], 0.16)
     whole_axis(ax.xaxis, shown["step"])
     note = (
         f"{sampled([games])}: the mean, in a band that holds the middle 90% of the games "
         "still being played (their spread, not an interval)."
     )
     if not enough.all():
-        note += f" Steps with under {_FEW:.0%} of the games are not drawn."
+        note += f" Steps with under {percentage(_FEW)} of the games are not drawn."
     if len(lines) > 1:
         return Caption("Average levels, step by step", "Step", "Level", note, lines)
     (what,), (first, last) = lines, shown.iloc[[0, -1]].to_dict("records")
-    low, high = (number(float(f"{row['mean']:.3g}")) for row in (first, last))
+    low, high = rough(first["mean"]), rough(last["mean"])
     title = (
         f"In games still being played, average {what} goes from about {low} at step "
         f"{first['step']} to {high} at step {last['step']}"

@@ -6,44 +6,39 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gamelab.balance.sobol import Sensitivity
+from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.labels import write
 from gamelab.charts.core.style import BLUE, GOLD, INK, RED
-from gamelab.charts.core.text import are_chances, capital, label, number, percentage, phrase, the
+from gamelab.charts.core.text import capital, format_for, percentage, phrase, sentences, the
 from gamelab.charts.dispatch import draw
 from gamelab.engine import intervals
 
 
 @draw.register(Sensitivity)
 def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Caption:
-    chances = are_chances([data.of], data.swings["value"]) if percent is None else percent
-    show, base, reach = percentage if chances else number, data.base_value, intervals.Z * data.noise
+    show = format_for([data.of], data.swings["value"], percent)
+    base, reach = data.base_value, intervals.Z * data.noise
     axes.make_room(ax, 2.5 + 0.55 * len(data.ranking))
     names = []
     for place, row in enumerate(data.ranking.to_dict("records")):
         swings = data.swings[data.swings["knob"] == row["knob"]]
-        moves = [
-            (data.base[row["knob"]], base),
-            *zip(swings["setting"], swings["value"], strict=True),
-        ]
+        moves = [(data.base[row["knob"]], base)]
+        moves += zip(swings["setting"], swings["value"], strict=True)
         for choose, side, colour in ((min, -1, GOLD), (max, 1, BLUE)):
             setting, value = choose(moves, key=lambda move: move[1])
             if value == base:
                 continue
             ax.barh(place, value - base, 0.55, base, color=colour)
             if reach:
-                ax.hlines(place, value - reach, value + reach, color=INK, linewidth=1)
-            ax.annotate(
-                number(setting) if isinstance(setting, float) else label(setting),
-                (value + side * reach, place),
-                xytext=(5 * side, 0),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                va="center",
-            )
-        share = "" if math.isnan(row["total"]) else f"\n{row['total']:.0%}"
+                axes.interval(ax, place, value - reach, value + reach, across=True, linewidth=1)
+            text = number(setting) if isinstance(setting, float) else label(setting)
+            ha = "left" if side > 0 else "right"
+            write(ax, text, (value + side * reach, place), (5 * side, 0), ha=ha, va="center")
+        share = "" if math.isnan(row["total"]) else f"\n{percentage(row['total'], 0)}"
         if share and not data.complete:
-            share += f" ({row['total_low']:.0%} to {row['total_high']:.0%})"
+            share += f" ({percentage(row['total_low'], 0)} to {percentage(row['total_high'], 0)})"
         names.append(phrase(row["knob"]) + share)
     axes.name_ticks(ax.yaxis, names)
     ax.axvline(base, color=INK, linewidth=1)
@@ -56,14 +51,13 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
     if data.goal is not None:
         for end in filter(math.isfinite, (data.goal.low, data.goal.high)):
             ax.axvline(end, color=RED, linewidth=1, linestyle="--", zorder=0.8)
-        notes.append(f"Dashed: {data._verdict(show, phrase(data.of))}")
+        notes.append(f"Dashed: {data.verdict(show, phrase(data.of))}")
     ax.use_sticky_edges = False
     ax.margins(x=0.15)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(False)
-    if chances:
-        axes.percent_axis(ax.xaxis)
-    return Caption(_finding(data), capital(phrase(data.of)), "", " ".join(filter(None, notes)))
+    axes.percent_axis(ax.xaxis, show)
+    return Caption(_finding(data), capital(phrase(data.of)), "", sentences(*notes))
 
 
 def _finding(data: Sensitivity) -> str:

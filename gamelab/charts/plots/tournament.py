@@ -1,4 +1,4 @@
-"""The chart of a tournament, or of any head-to-head matrix."""
+"""Charts of a tournament or a play-off: who beats whom, and worth against cost."""
 
 from textwrap import fill
 
@@ -7,10 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 
 from gamelab.balance.tournaments.payoff_matrix import Matchups
-from gamelab.charts.core.axes import Caption, make_room, name_ticks, percent_axis
-from gamelab.charts.core.style import BLUE, GOLD, INK
+from gamelab.balance.tournaments.units import PlayOff
+from gamelab.charts.core import axes
+from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.labels import label_points, write
+from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED
 from gamelab.charts.core.text import capital, percentage
 from gamelab.charts.dispatch import check_kind, draw
+from gamelab.charts.plots.heatmap import cells, colour_key
 
 _COLOURS = LinearSegmentedColormap.from_list("shares", [GOLD, "#F7F7F5", BLUE])
 
@@ -23,36 +27,64 @@ def _matchups(data: Matchups, ax: Axes, *, kind: str = "heatmap") -> Caption:
     names = [fill(name, 18) for name in data.names]
     points = 0.75 * ax.bbox.width * 72 / ax.figure.dpi / size
     upright = 6.5 * max(len(word) for name in names for word in name.split() or [""]) < points
-    make_room(ax, float(np.clip(2.3 + 0.48 * size, 3.4, 8)) + 0.8 * (not upright))
-    edges = np.arange(size + 1) - 0.5
-    cells = ax.pcolormesh(edges, edges, share, cmap=_COLOURS, norm=scale, ec="white", lw=1)
+    axes.make_room(ax, float(np.clip(2.3 + 0.48 * size, 3.4, 8)) + 0.8 * (not upright))
     written, spans = points >= 22, points >= 44 and not data.exact
-    if written:
-        for (row, column), value in np.ndenumerate(share):
-            text = percentage(value, 1 if data.exact and points >= 44 else 0)
-            if spans and high[row, column] > low[row, column]:
-                ends = np.floor(100 * low[row, column]), np.ceil(100 * high[row, column])
-                text += "\n({:.0f}–{:.0f})".format(*ends)
-            ink = "white" if scale(value) > 0.78 else INK
-            ax.text(column, row, text, ha="center", va="center", c=ink, size=min(9.5, points / 3.2))
-    else:
-        percent_axis(ax.figure.colorbar(cells, ax=ax, label="Share of the win").ax.yaxis)
-    name_ticks(ax.yaxis, names)
+    texts = [[percentage(x, int(data.exact and points >= 44)) for x in row] for row in share]
+    for row, column in np.argwhere((high > low) & spans):
+        # Rounded outwards, so that a bracket never claims more than its interval does.
+        ends = np.floor(100 * low[row, column]) / 100, np.ceil(100 * high[row, column]) / 100
+        texts[row][column] += f"\n({'–'.join(percentage(end, 0)[:-1] for end in ends)})"
+    font = min(9.5, points / 3.2)
+    mesh = cells(ax, share, texts if written else None, font, -0.5, cmap=_COLOURS, norm=scale)
+    if not written:
+        colour_key(ax, mesh, "Share of the win", percentage)
+    axes.name_ticks(ax.yaxis, names)
     if upright:
-        name_ticks(ax.xaxis, [fill(name, max(int(points / 6.5), 1)) for name in data.names])
+        axes.name_ticks(ax.xaxis, [fill(name, max(int(points / 6.5), 1)) for name in data.names])
     else:
-        name_ticks(ax.xaxis, names, rotation=90)
+        axes.name_ticks(ax.xaxis, names, rotation=90)
     ax.set_ylim(size - 0.5, -0.5)
-    ax.tick_params(length=0)
-    ax.spines["bottom"].set_visible(False)
-    ax.grid(False)
     note = f"Each row's share of the win. {data.method}"
     if spans:
         note += " Brackets hold 95% intervals."
     elif not data.exact:
         reach = max((high - share).max(), (share - low).max())
-        note += f" 95% intervals reach up to {100 * reach:.1f} points either way."
+        note += f" 95% intervals reach up to {percentage(reach)[:-1]} points either way."
     against = "Opponent" if data.players == 2 else "Opponent, in every other seat"
     # A title wraps only at spaces, so one long name would push it off the chart.
     title = " ".join(fill(word, 18) for word in data.verdict.removesuffix(".").split())
     return Caption(title, against, capital(data.noun), note)
+
+
+@draw.register(PlayOff)
+def _play_off(data: PlayOff, ax: Axes, *, kind: str = "heatmap") -> Caption:
+    check_kind(kind, ["heatmap", "worth"])
+    if kind == "heatmap":
+        return _matchups(data, ax)
+    if "cost" not in data.worth:
+        raise ValueError("kind='worth' needs costs: pass cost= to play_off.")
+    names = data.names
+    cost, worth, low, high = data.worth[["cost", "worth", "low", "high"]].to_numpy(float).T
+    note = f"Worth is the mean share of the win against the other units. {data.method}"
+    title, gaps, segments = "Worth against cost", worth - worth.mean(), []
+    if np.ptp(cost) and len(names) > 2:
+        line = np.polynomial.Polynomial.fit(cost, worth, 1)
+        ax.plot(*line.linspace(2), color=MUTED, linestyle="--", lw=1)
+        segments.append(np.transpose(line.linspace(2)))
+        note += " The dashed line is the least-squares trend."
+        gaps = worth - line(cost)
+        best = int(gaps.argmax())
+        if gaps[best] > max(worth[best] - low[best], 0.005):
+            title = f"{names[best]} is furthest above the trend of worth against cost"
+    if not data.exact:
+        axes.interval(ax, cost, low, high, FAINT, lw=4)
+        segments += list(np.transpose([[cost, cost], [low, high]]))
+        note += " Bars show 95% intervals."
+    ax.plot(cost, worth, "o", color=BLUE, markersize=8, mec="white")
+    ax.margins(0.12)
+    axes.whole_axis(ax.xaxis, cost)
+    axes.percent_axis(ax.yaxis)
+    texts = [write(ax, names[i], (cost[i], worth[i]), size=9.5) for i in np.argsort(-abs(gaps))]
+    if unnamed := label_points(ax, texts, 9, segments, drop=True):
+        note += f" Names left out for lack of room: {unnamed}."
+    return Caption(title, "Cost", "Worth", note)

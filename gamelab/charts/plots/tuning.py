@@ -7,25 +7,28 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.legend import Legend
 
 from gamelab.balance.tuning import Tuning
+from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.labels import legend
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED, PALETTE, RED
 from gamelab.charts.core.text import (
     Format,
-    are_chances,
     capital,
+    format_for,
     is_number,
-    label,
-    number,
+    listed,
     percentage,
     phrase,
+    sentences,
     the,
 )
 from gamelab.charts.dispatch import check_kind, draw
-from gamelab.charts.plots.frames import _heatmap, _lines, _read
+from gamelab.charts.plots import frames
+from gamelab.charts.plots.heatmap import heatmap
+from gamelab.charts.plots.lines import lines
 
 _MISSES = ((GOLD, "^"), (PALETTE[3], "v"), (PALETTE[4], "<"), (PALETTE[6], ">"))
 _STAR: dict[str, Any] = {"marker": "*", "s": 330, "color": RED, "edgecolor": "white", "zorder": 5}
@@ -42,22 +45,17 @@ def _tuning(
     of: Any = None,
     percent: bool | None = None,
 ) -> Caption:
-    counts = {knob: data.table[knob].map(label).nunique() for knob in data.best}
+    counts = {knob: frames.distinct(data.table, [knob]) for knob in data.best}
     free = sorted((knob for knob in counts if counts[knob] > 1), key=lambda knob: -counts[knob])
     several = len(data.goals) > 1
     if kind is None and several and (not data.met or len(free) < 2):
         kind = "tradeoff"
     kind = kind or ("map" if len(free) > 1 and (several or not data.complete) else "lines")
     check_kind(kind, ["lines", "heatmap", "map", "tradeoff"])
-    names = list(data.goals) if of is None else [of] if isinstance(of, str) else list(of)
+    names = list(data.goals) if of is None else listed(of)
     if not names or not set(names) <= set(data.goals):
         raise ValueError(f"of={of!r} has no target; use {', '.join(data.goals)}.")
-    shows: dict[str, Format] = {
-        name: percentage
-        if (are_chances([name], data.table[name]) if percent is None else percent)
-        else number
-        for name in data.goals
-    }
+    shows = {name: format_for([name], data.table[name], percent) for name in data.goals}
     if kind == "map":
         caption = _map(data, ax, _two_knobs(free, x, by), shows)
     elif kind == "tradeoff":
@@ -68,8 +66,8 @@ def _tuning(
         goals = "; ".join(f"{phrase(n)} {goal.words(shows[n])}" for n, goal in data.goals.items())
     else:
         goals = data.goals[data.of].words(shows[data.of])
-    notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data._cautions(shows)]
-    caption.note = " ".join(filter(None, notes))
+    notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data.cautions(shows)]
+    caption.note = sentences(*notes)
     return caption
 
 
@@ -83,20 +81,20 @@ def _setting(data: Tuning) -> str:
 def _finding(data: Tuning) -> str:
     goals = "every target" if len(data.goals) > 1 else "the target"
     if not data.met:
-        verb = "seems to meet" if (data.games or data._inherited) and not data.certain else "meets"
+        verb = "seems to meet" if (data.games or data.inherited) and not data.certain else "meets"
         return f"No setting tried {verb} {goals}; the nearest is {_setting(data)}"
     if all(goal.nearest for goal in data.goals.values()):
         return f"The nearest setting found is {_setting(data)}"
-    count, best = len(data.acceptable), "first" if data._ranking.first else "best"
-    if data._ranking.lone.any():
+    count, best = len(data.acceptable), "first" if data.ranking.first else "best"
+    if data.ranking.lone.any():
         # A lone number is only approached, so the count is of those that meet the ranges.
         ranged = [phrase(name) for name, goal in data.goals.items() if not goal.nearest]
         goals, best = f"the goal for {' and '.join(ranged)}", "nearest"
     if count == 1 and data.certain:
         return f"One setting found meets {goals}: {_setting(data)}"
-    unsure = bool(data.games or data._inherited)
+    unsure = bool(data.games or data.inherited)
     verb = ("seem" if unsure else "meet") + "s" * (count == 1) + " to meet" * unsure
-    subject = f"{count:,} setting{'s' * (count > 1)}{' found' * (not data._exhaustive)}"
+    subject = f"{count:,} setting{'s' * (count > 1)}{' found' * (not data.exhaustive)}"
     return f"{subject} {verb} {goals}; the {best} is {_setting(data)}"
 
 
@@ -110,21 +108,21 @@ def _nearest(frame: pd.DataFrame, setting: dict[str, Any]) -> pd.DataFrame:
 
 
 def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Format) -> Caption:
-    table = _read(data.table, x, of, None, show is percentage)
+    table = frames.read(data.table, x, of, None, show is percentage)
     if table.by and not data.complete:
         raise ValueError(f'kind={kind!r} needs a full grid; for a search use kind="map".')
     if kind == "heatmap":
         cell = _nearest(table.frame, data.best).iloc[:1]
-        caption = _heatmap(table, ax, [cell[knob].tolist()[0] for knob in [table.x, *table.by]])
+        caption = heatmap(table, ax, [cell[knob].tolist()[0] for knob in [table.x, *table.by]])
     else:
-        count = len(table.frame[table.by].map(label).drop_duplicates()) if table.by else 1
+        count = frames.distinct(table.frame, table.by)
         if count > 6:
             table.frame = _nearest(table.frame, {knob: data.best[knob] for knob in table.by})
-        caption = _lines(table, ax)
+        caption = lines(table, ax)
         if count > 6:
             whole = ' Use kind="heatmap" for all.' if len(table.by) == 1 else ""
-            caption.note += f" Only the line nearest the best setting is drawn, of {count}.{whole}"
-            caption.note = caption.note.strip()
+            only = f"Only the line nearest the best setting is drawn, of {count}.{whole}"
+            caption.note = sentences(caption.note, only)
         best = float(table.places([data.best[table.x]])[0]), data.values[of]
         ends = sorted(filter(math.isfinite, {data.goals[of].low, data.goals[of].high}))
         for end in ends:
@@ -135,7 +133,7 @@ def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Form
         corner = ax.get_xlim()[0], ends[0 if below else -1]
         axes.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
         ax.axvline(best[0], color=RED, linewidth=1, linestyle=":")
-    value = f"{'about ' * bool(data.games or data._inherited)}{show(data.values[of])}"
+    value = f"{'about ' * bool(data.games or data.inherited)}{show(data.values[of])}"
     found = f"At {_setting(data)}, {the(table.measure)} is {value}"
     caption.title = found if data.met else _finding(data)
     return caption
@@ -159,13 +157,6 @@ def _places(axis: Axis, values: list[Any]) -> np.ndarray:
     names = list(dict.fromkeys(map(label, values)))
     axes.name_ticks(axis, names)
     return np.array([names.index(label(value)) for value in values])
-
-
-def _key(ax: Axes) -> Legend:
-    key = ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9, labelspacing=1)
-    for text in key.get_texts():
-        text.set_parse_math(False)
-    return key
 
 
 def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> Caption:
@@ -198,14 +189,12 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
             ax.scatter(*places, sizes[rows], colour, marker=marker, label=name, lw=0)
     ax.scatter(xs[-1], ys[-1], label="best" if data.met else "nearest", **_STAR)
     ax.grid(False)
-    handles: Any = _key(ax).legend_handles
+    handles: Any = legend(ax, fontsize=9, labelspacing=1).legend_handles
     for handle in handles[:-1]:
         handle.set_sizes([max(size, 30)])
     hidden = " and ".join(map(phrase, knobs[2:]))
-    note = f"Settings that differ only in {hidden} overlap, with any in range on top." * bool(
-        hidden
-    )
-    note = (note + " The points are sampled." * bool(data.games)).strip()
+    overlap = f"Settings that differ only in {hidden} overlap, with any in range on top."
+    note = sentences(overlap * bool(hidden), "The points are sampled." * bool(data.games))
     return Caption(_finding(data), capital(phrase(knobs[0])), capital(phrase(knobs[1])), note)
 
 
@@ -215,12 +204,12 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     x, y, *others = names
     table, front = data.table, data.tradeoff
     ax.scatter(table[x], table[y], 14, FAINT, lw=0, label="tried")
-    unbounded = False
-    for name, other, whiskers in ((x, y, ax.hlines), (y, x, ax.vlines)):
-        if f"{name}_low" in front and f"{name}_high" in front:
-            ends = front[[other, f"{name}_low", f"{name}_high"]].to_numpy(dtype=float)
-            whiskers(*ends[np.isfinite(ends).all(axis=1)].T, color=BLUE, alpha=0.35, linewidth=1)
-            unbounded |= bool(np.isinf(ends).any())
+    endless = ""
+    for name, other in ((x, y), (y, x)):
+        if pair := frames.ends(front, name):
+            at, low, high = front[[other, *pair]].to_numpy(dtype=float).T
+            faint: dict[str, Any] = {"across": name == x, "alpha": 0.35, "linewidth": 1}
+            endless = axes.interval(ax, at, low, high, BLUE, **faint) or endless
     ax.scatter(front[x], front[y], 36, BLUE, lw=0, zorder=3, label="best\ncompromises")
     ax.scatter(data.values[x], data.values[y], label="best" if data.met else "nearest", **_STAR)
     pairs = [(data.goals[x], ax.axvline), (data.goals[y], ax.axhline)]
@@ -234,11 +223,9 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
         )
         ax.fill_between(across, *up, color=GOLD, alpha=0.35, lw=0, zorder=0, label="the goal")
     ax.set(xlim=limits[0], ylim=limits[1])
-    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
-        if shows[name] is percentage:
-            axes.percent_axis(axis)
-    _key(ax)
+    axes.percent_axis(ax.xaxis, shows[x])
+    axes.percent_axis(ax.yaxis, shows[y])
+    legend(ax, fontsize=9, labelspacing=1)
     note = f"The compromises also weigh {' and '.join(map(phrase, others))}." * bool(others)
-    note += " The points are sampled." * bool(data.games)
-    note += " No whisker is drawn where the sample cannot bound the mean." * unbounded
-    return Caption(_finding(data), capital(phrase(x)), capital(phrase(y)), note.strip())
+    note = sentences(note, "The points are sampled." * bool(data.games), endless)
+    return Caption(_finding(data), capital(phrase(x)), capital(phrase(y)), note)

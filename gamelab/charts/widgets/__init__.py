@@ -31,12 +31,16 @@ def explore(
 ) -> "Explorer":
     """Sliders for a model's knobs, over a live chart of its answer.
 
-    A Dist or Odds is drawn as `plot` draws it. A number, or the measure named by `of`, is a curve
-    along the longest slider, and a dict of numbers is bars. The sliders begin at `start`, else at
-    the model's defaults, else in the middle, and that first answer stays as a faint baseline.
+    A Dist or Odds is drawn as by `plot`, a number as a curve along the longest slider, and a dict
+    of numbers as bars. `title`, `xlabel`, `ylabel` and `percent` are as for `plot`.
 
-    A `Game` needs `using`, and its knobs may be named in a list. Its curve is seat 0's chance to
-    win unless `of` says otherwise; `kind="bars"` shows every ending.
+    Args:
+        knobs: The values of each knob, as for `sweep`; for a `Game`, a list of names will do.
+        start: Where the sliders begin, else at the model's defaults, else in the middle. That
+            first answer stays as a faint baseline.
+        using: How a `Game` is played, such as `solve`.
+        of: The measure to draw as a curve. For a `Game` it is seat 0's chance to win by default.
+        kind: As for `plot`; "bars" shows every ending of a `Game`.
 
     >>> import gamelab as gl
     >>> def damage(dice=3):
@@ -47,10 +51,8 @@ def explore(
     from gamelab.charts.widgets.explorer import Explorer
 
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
-    given = {name: str(text) for name, text in words.items() if text is not None}
-    return Explorer(
-        model, knobs, start or {}, using, of=of, kind=kind, words=given, percent=percent
-    )
+    look = {"of": of, "kind": kind, "words": words, "percent": percent}
+    return Explorer(model, knobs, start or {}, using, **look)
 
 
 def play(
@@ -65,10 +67,14 @@ def play(
 ) -> "GameView":
     """Play a game by hand in a notebook, against one bot for all other seats or a list by seat.
 
-    You see your view, this step's answers (`seen`) and a log. Without a `seed` the dice are fresh.
-    `draw(view, seen)` pictures the position, as matplotlib Axes or a Figure.
-    `label(view, seen, option)` names a button, and `comment(view, seen, option)` remarks on the
-    move that you made.
+    You see your view, this step's answers so far (`seen`) and a log.
+
+    Args:
+        seat: The seat that you play.
+        seed: Fixes the dice, which are otherwise fresh.
+        draw: `draw(view, seen)` pictures the position, as matplotlib Axes or a Figure.
+        label: `label(view, seen, option)` names a button.
+        comment: `comment(view, seen, option)` remarks on the move that you made.
 
     >>> import gamelab as gl
     >>> class Guess(gl.Game):

@@ -9,31 +9,30 @@ import ipywidgets as widgets
 
 from gamelab.balance.model import Model
 from gamelab.balance.space import Between, Knobs, read_knobs
-from gamelab.charts.core.text import is_number, label
+from gamelab.chance.display import label
+from gamelab.charts.core.text import is_number
 from gamelab.charts.widgets.explorer_chart import ExplorerChart
 
 
 class Panel(widgets.VBox):
-    """A box that IPython displays through `_repr_mimebundle_`, in ipywidgets 7 as in 8."""
+    """A box that shows its `image` and `_describe()` as a still, where widgets do not run."""
 
-    # IPython would call this method of ipywidgets 7 instead, and lose the still picture.
+    # IPython prefers this method of ipywidgets 7 to `_repr_mimebundle_`, and would lose the still.
     _ipython_display_ = None
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {"application/vnd.jupyter.widget-view+json": view}
+        bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": self._describe()}
+        if self.image.value and not self.error:
+            bundle["image/png"] = b64encode(self.image.value).decode()
+        return bundle
 
 
 class Explorer(Panel):
     """Controls by knob in `controls`, their values in `setting`, and the chart's Axes in `ax`."""
 
     def __init__(
-        self,
-        model: Any,
-        knobs: Knobs,
-        start: Mapping[str, Any],
-        using: Any,
-        **look: Any,
+        self, model: Any, knobs: Knobs, start: Mapping[str, Any], using: Any, **look: Any
     ) -> None:
         super().__init__()
         self._knobs = read_knobs(knobs, model)
@@ -88,12 +87,6 @@ class Explorer(Panel):
         if self.error:
             return f"{type(self.error).__name__} at {where}: {self.error}"
         return f"Sliders at {where}. Run this notebook in JupyterLab to move them."
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        bundle = super()._repr_mimebundle_(**kwargs) | {"text/plain": self._describe()}
-        if not self.error:
-            bundle["image/png"] = b64encode(self.image.value).decode()
-        return bundle
 
 
 def alert(text: str) -> str:

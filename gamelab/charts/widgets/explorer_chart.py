@@ -1,9 +1,8 @@
 """The picture behind the sliders: one frame for each setting, on axes that hold still."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from io import BytesIO
 from time import perf_counter
 from typing import Any
@@ -16,17 +15,18 @@ from matplotlib.figure import Figure
 from gamelab.balance.model import Model, read_measures
 from gamelab.balance.space import Between, Setting
 from gamelab.chance import Dist, Odds
-from gamelab.charts.core.axes import Caption, finish, mark_unbounded, percent_axis, tag, whole_axis
+from gamelab.chance.display import label
+from gamelab.charts.core import axes
+from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.style import BLUE, FAINT, MUTED, RED, theme
 from gamelab.charts.core.text import (
-    are_chances,
     capital,
+    format_for,
     is_number,
-    label,
-    number,
     percentage,
     phrase,
     ranking,
+    sentences,
     the,
 )
 from gamelab.charts.dispatch import check_kind, render
@@ -61,7 +61,7 @@ class ExplorerChart:
         *,
         of: str | None,
         kind: str | None,
-        words: Mapping[str, str],
+        words: Mapping[str, Any],
         percent: bool | None,
     ) -> None:
         self.model, self.knobs, self.start = model, knobs, start
@@ -107,10 +107,10 @@ class ExplorerChart:
             if "ylim" in self._limits:
                 # Ticks chosen for one frame's data would change as the slider moves.
                 ax.locator_params("x", nbins=12, steps=[1, 2, 5, 10])
-            caption = replace(caption, **self.words)  # type: ignore[arg-type]
+            caption = axes.reworded(caption, **self.words)
             caption.note = caption.note.strip()
             _set_margins(ax, caption)
-            finish(ax, caption)
+            axes.finish(ax, caption)
             picture = BytesIO()
             FigureCanvasAgg(ax.figure.figure).print_png(picture, pil_kwargs={"compress_level": 2})
         self.ax = ax
@@ -138,6 +138,7 @@ class ExplorerChart:
                 self._widen(ax)
 
     def _widen(self, ax: Axes) -> bool:
+        """Grow the limits that all frames share to hold this one, and say whether they grew."""
         wanted = {"xlim": ax.get_xlim()}
         if not ax.yaxis_inverted():  # inverted axes hold named rows, which have no scale to keep
             wanted["ylim"] = ax.get_ylim()
@@ -174,12 +175,11 @@ class ExplorerChart:
                 caption = self._curve(ax, setting, next(iter(values)), seconds)
             else:
                 caption = self._bars(ax, values, None if start is None else self._measures(start))
-                if any(f"{name}_low" in self._read(answer) for name in values):
+                found = self._read(answer)
+                if any(f"{name}_low" in found for name in values):
                     caption.note = "Sampled: these are estimates."
-                if endless := [x for x in values if self._read(answer).get(f"{x}_high") == np.inf]:
-                    caption.note += (
-                        f" For {', '.join(map(phrase, endless))}, {intervals.UNBOUNDED}."
-                    )
+                if endless := [phrase(x) for x in values if found.get(f"{x}_high") == np.inf]:
+                    caption.note += f" For {', '.join(endless)}, {intervals.UNBOUNDED}."
         if moved:
             caption.note = f"Faint: the starting setting. {caption.note}"
         return caption
@@ -209,9 +209,6 @@ class ExplorerChart:
             raise ValueError(f"of={self.of!r} is not a measure; use one of {', '.join(values)}.")
         return {self.of: values[self.of]}
 
-    def _is_percent(self, names: Sequence[str], values: Any) -> bool:
-        return are_chances(names, values) if self.percent is None else self.percent
-
     def _chances(self, ax: Axes, answer: Any, start: Any, sample: Any) -> Caption:
         if isinstance(sample, Dist) and on_number_line(sample):
             if start is not None:
@@ -236,20 +233,20 @@ class ExplorerChart:
         for name, value in now.items():
             if not np.isfinite(value):
                 raise ValueError(f"The model's {name} is {value}; a bar needs a finite number.")
-        percent = self._is_percent(list(now), list(now.values()))
-        show = percentage if percent else number
+        show = format_for(list(now), list(now.values()), self.percent)
         before = [(start or now).get(name, np.nan) for name in now]
         names = [phrase(name) for name in now]
         named_bars(ax, names, {"now": list(now.values()), "start": before}, show)
         _pale(ax.containers[1], ax, key=True)
         title = ranking(dict(zip(names, now.values(), strict=True)), "value", show)
-        return Caption(title, "Percentage" if percent else "Value")
+        return Caption(title, "Percentage" if show is percentage else "Value")
 
     def _curve(self, ax: Axes, setting: Setting, name: str, seconds: float) -> Caption:
         x = str(self._x)
         xs = stops(self.knobs[x])
         deadline = perf_counter() + seconds
-        # Ends first, then ever finer, so that a curve cut short still spans the axis.
+        # The ends first, then the middle, the quarters and so on (`i & -i` is the largest power of
+        # two that divides i), so that a curve cut short still spans the axis.
         order = sorted(range(len(xs)), key=lambda i: -(i & -i) if 0 < i < len(xs) - 1 else -np.inf)
         for index in order:
             if perf_counter() + self._seconds > deadline:
@@ -266,29 +263,21 @@ class ExplorerChart:
         if not np.isfinite(value):
             raise ValueError(f"The model's {name} is {value}; a curve needs a finite number.")
         ax.plot(places, ys, color=BLUE, marker="o", markersize=3)
-        ax.vlines(places, lows, highs, color=BLUE, alpha=0.3, linewidth=4)
-        endless = mark_unbounded(ax.axvline, places, lows, highs, BLUE)
+        endless = axes.interval(ax, places, lows, highs, BLUE, alpha=0.3, linewidth=4)
         ax.plot(setting[x], value, "o", color=RED, markersize=10, markeredgecolor="white")
         margin = 0.04 * (places[-1] - places[0])
         ax.set_xlim(places[0] - margin, places[-1] + margin)
         ax.margins(y=0.12)
-        whole_axis(ax.xaxis, places)
-        show = percentage if self._is_percent([name], ys) else number
-        if show is percentage:
-            percent_axis(ax.yaxis)
-        tag(ax, show(value), (setting[x], value))
-        notes = {
-            "Gaps are settings not yet run, or with no answer.": np.isnan(ys).any(),
-            "Sampled: bars show 95% intervals.": np.isfinite(highs).any(),
-            endless: bool(endless),
-        }
+        axes.whole_axis(ax.xaxis, places)
+        show = format_for([name], ys, self.percent)
+        axes.percent_axis(ax.yaxis, show)
+        axes.tag(ax, show(value), (setting[x], value))
+        gaps = "Gaps are settings not yet run, or with no answer." * bool(np.isnan(ys).any())
+        bars = "Sampled: bars show 95% intervals." * bool(np.isfinite(highs).any())
         about = "about " if not np.isnan(lows).all() else ""
-        return Caption(
-            f"At {phrase(x)} {label(setting[x])}, {the(phrase(name))} is {about}{show(value)}",
-            capital(phrase(x)),
-            capital(phrase(name)),
-            " ".join(note for note, applies in notes.items() if applies),
-        )
+        title = f"At {phrase(x)} {label(setting[x])}, {the(phrase(name))} is {about}{show(value)}"
+        note = sentences(gaps, bars, endless)
+        return Caption(title, capital(phrase(x)), capital(phrase(name)), note)
 
     def _known(self, setting: Setting, places: list[Any], name: str) -> Any:
         """A measure and its interval along the curve, with NaN where nothing is known."""

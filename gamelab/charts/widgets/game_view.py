@@ -1,6 +1,5 @@
 """The widget that `play` returns."""
 
-from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
@@ -34,7 +33,7 @@ class GameView(Panel):
         comment: Any,
     ) -> None:
         super().__init__()
-        self._sit = partial(HumanSession, game, bots, seat, seed)
+        self._new_session = partial(HumanSession, game, bots, seat, seed)
         self._draw, self._label, self._comment = draw, label, comment
         self._games, self._status = 0, ""
         self.error: Exception | None = None
@@ -58,7 +57,7 @@ class GameView(Panel):
     def _begin(self) -> None:
         self.remark.value = self.record.value = ""
         self._games += 1
-        self.session = self._sit(self._games - 1)
+        self.session = self._new_session(self._games - 1)
         self.session.advance()
 
     def _move(self, place: int) -> None:
@@ -103,7 +102,7 @@ class GameView(Panel):
             where = f"Before the last step: {where}"
         self._status = f"{heading}\n{where}"
         self.position.value = _text(heading, "font-weight: bold") + _text(where)
-        # Reversed twice over, so that the box stays scrolled to the newest line.
+        # A column-reverse box starts scrolled to its end, where the newest line is.
         self.record.value = _text(
             "\n".join(session.log[-_LOG_LINES:]),
             "max-height: 12em; overflow: auto; opacity: 0.75; display: flex; "
@@ -123,12 +122,8 @@ class GameView(Panel):
             self.buttons.append(widgets.Button(description=name, layout=layout))
             self.buttons[-1].on_click(partial(self._click, place))
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        still = f"{self._status}\nRun this notebook in JupyterLab to play."
-        bundle = super()._repr_mimebundle_(**kwargs) | {"text/plain": still}
-        if self.image.value and not self.error:
-            bundle["image/png"] = b64encode(self.image.value).decode()
-        return bundle
+    def _describe(self) -> str:
+        return f"{self._status}\nRun this notebook in JupyterLab to play."
 
 
 def _text(words: Any, style: str = "") -> str:
