@@ -76,8 +76,8 @@ class Zeros:
     def fill(self, rows: list[Measures]) -> None:
         tallies = {name for name in self._wanted if measures.tally_column(name) == name}
         self.kinds.update(row.absent for row in rows if row.absent)
+        self._tallies.update(name for name in tallies if any(name in row for row in rows))
         for row in rows:
-            self._tallies.update(tallies & row.keys())
             if row.absent is Absent.OUTCOME:
                 self._outcomes |= {x: None for x in row if not row.counted or f"{x}_low" in row}
             elif row.absent is None:

@@ -155,8 +155,7 @@ def sensitivity(
     if of is None or of in singly or not runner.model.zeros.kinds:
         _values(singly, of := pick(singly, of, PLAYED))
     if complete := space.size <= budget and not runner.games:
-        settings = [space.setting(point) for point in _cells(space)]
-        table = runner.common(settings, _SCALE)
+        table = runner.common(settings := space.every(), _SCALE)
     if complete := complete and not runner.games:
         even: int | None = None
         indices, noise = _exact(_values(table, pick(table, of, PLAYED)), space), 0.0
@@ -212,11 +211,6 @@ def _steps(space: Space, name: str) -> list[Any]:
     if isinstance(span, Between) or (space.ordered(name) and len(span) > 5):
         return [space.value(name, place) for place in np.linspace(0, 1, 5)]
     return span
-
-
-def _cells(space: Space) -> Array:
-    axes = [(np.arange(count) + 0.5) / count for count in space.counts.values()]
-    return np.array(list(itertools.product(*axes)))
 
 
 def _values(table: "pd.DataFrame", name: str) -> Array:

@@ -151,6 +151,9 @@ class Space:
         spans = self.ranges.items()
         return {n: x.points(POINTS_BETWEEN) if isinstance(x, Between) else x for n, x in spans}
 
+    def every(self) -> list[Setting]:
+        return settings(self.grid())
+
     def ordered(self, name: str) -> bool:
         """Whether neighbouring values of the knob are likely to act alike."""
         return all(isinstance(x, Real) and not isinstance(x, bool) for x in self.ranges[name])

@@ -198,3 +198,5 @@ def test_figures_computed_from_a_sample_say_so_once():
             gl.sweep(model, {"n": [2, 3]})
         assert [warning.filename for warning in caught] == [__file__]
         assert repr(gl.sensitivity(model, {"n": [2, 3]})).count("not exact") == 1
+    with pytest.warns(UserWarning, match="sample of 200 games"):
+        gl.sweep(length, {"sides": [2, 3]}, of="std")

@@ -46,10 +46,10 @@ def sweep(
     """
     grid = Space(read_knobs(knobs, model)).grid()
     table = tabulate(checked := Model(model, grid, using, [of]), grid, jobs, keep)
-    if games := [row.games for row in checked.sampled if not row.counted]:
+    if games := [row.games for row in checked.sampled if not row.counted or of == "std"]:
         warn(
-            f"{checked.name} computes its answer from a sample of {min(games):,} games, so these "
-            "figures are not exact, and have no interval. Return the sample's own Dist to get one."
+            f"These figures rest on a sample of {min(games):,} games, so they are not exact. Only "
+            "the mean or the chances of a sample's own Dist come with an interval."
         )
     if of is None:
         return table

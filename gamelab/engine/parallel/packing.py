@@ -103,7 +103,7 @@ def _loads(data: bytes) -> Any:
 
 
 def _digest(names: list[str]) -> bytes:
-    return hashlib.sha256(_Pickler(_users_modules()).dump_modules(names)).digest()
+    return hashlib.sha256(_Pickler(_users_modules()).dump_modules(names)).digest() if names else b""
 
 
 def _users_modules() -> dict[str, ModuleType]:
