@@ -5,23 +5,11 @@
 0.0926
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from gamelab.chance import (
-    Dist,
-    Odds,
-    Pool,
-    batched,
-    binomial,
-    contest,
-    d,
-    deck,
-    dice,
-    die,
-    pool,
-    symbols,
-)
+from gamelab._lazy import on_first_use
+from gamelab.chance import Dist, Odds, Pool, batched, contest, deck, dice, pool, symbols
+from gamelab.chance.faces import binomial, d, die
 from gamelab.engine import (
     Bot,
     End,
@@ -42,87 +30,31 @@ from gamelab.engine import (
 from gamelab.maps import Map, read_map
 
 if TYPE_CHECKING:
-    from gamelab.balance import (
-        assess,
-        between,
-        check_luck,
-        compare,
-        example,
-        games_needed,
-        play_off,
-        read_playtests,
-        read_sweep,
-        sensitivity,
-        sweep,
-        tournament,
-        tune,
-        win_rates,
-    )
+    from gamelab.balance import assess, between, compare, example, sensitivity, tournament, tune
+    from gamelab.balance.playtests import check_luck, games_needed, read_playtests, win_rates
+    from gamelab.balance.sweeps.grid import read_sweep, sweep
+    from gamelab.balance.tournaments.units import play_off
     from gamelab.charts import explore, play, plot, report, save, theme
 
-__all__ = [
-    "Bot",
-    "Dist",
-    "End",
-    "Estimate",
-    "Game",
-    "Map",
-    "Odds",
-    "Play",
-    "Pool",
-    "Result",
-    "assess",
-    "batched",
-    "between",
-    "binomial",
-    "bots",
-    "check_luck",
-    "compare",
-    "contest",
-    "d",
-    "deck",
-    "dice",
-    "die",
-    "estimate",
-    "evaluate",
-    "example",
-    "explore",
-    "games_needed",
-    "knob",
-    "knobs",
-    "odds",
-    "play",
-    "play_off",
-    "plot",
-    "pool",
-    "read_map",
-    "read_playtests",
-    "read_sweep",
-    "report",
-    "save",
-    "sensitivity",
-    "simulate",
-    "solve",
-    "sweep",
+# fmt: off
+__all__ = [  # noqa: RUF022
+    # Dice and cards
+    "Dist", "Odds", "Pool", "batched", "binomial", "contest", "d", "deck", "dice", "die", "pool",
     "symbols",
-    "theme",
-    "tournament",
-    "tune",
-    "variants",
-    "win_rates",
+    # Writing a game, and playing it
+    "Bot", "End", "Game", "Map", "Play", "bots", "knob", "knobs", "read_map", "variants",
+    "Estimate", "Result", "estimate", "evaluate", "odds", "simulate", "solve",
+    # Balance and playtests
+    "assess", "between", "compare", "read_sweep", "sensitivity", "sweep", "tournament", "tune",
+    "check_luck", "example", "games_needed", "play_off", "read_playtests", "win_rates",
+    # Charts
+    "explore", "play", "plot", "report", "save", "theme",
 ]
+# fmt: on
 
 # These bring in pandas and matplotlib, so they load when one of their names is first used.
-_LAZY_PACKAGES = ("gamelab.balance", "gamelab.charts")
-
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for package in map(import_module, _LAZY_PACKAGES):
-            if name in package.__all__:
-                return globals().setdefault(name, getattr(package, name))
-    raise AttributeError(f"module 'gamelab' has no attribute {name!r}")
+__getattr__ = on_first_use(__name__, __all__, ".balance", ".charts")
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return sorted(__all__)

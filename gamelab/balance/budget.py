@@ -2,19 +2,8 @@
 
 from collections.abc import Sequence
 
-from gamelab.engine import (
-    Bot,
-    Game,
-    Limits,
-    NotExact,
-    Pace,
-    Profile,
-    Result,
-    Sampling,
-    TooLarge,
-    evaluate_profile,
-    solve_profile,
-)
+from gamelab import engine
+from gamelab.engine import Bot, Game, Limits, Pace, Profile, Result, Sampling
 
 #: Function calls, at several million a second: in one batch of games, and in exploring a game.
 BATCH, EXPLORING = 12_000_000, 16_000_000
@@ -46,10 +35,10 @@ class Budget:
             limits = limits._replace(work=min(EXPLORING * pace.steps / pace.calls, limits.work))
         try:
             if bots is None:
-                return solve_profile(self.game, limits)
-            return evaluate_profile(self.game, bots, limits, every_option)
-        except NotExact as error:
-            self.too_large = isinstance(error, TooLarge)
+                return engine.solve_profile(self.game, limits)
+            return engine.evaluate_profile(self.game, bots, limits, every_option)
+        except engine.NotExact as error:
+            self.too_large = isinstance(error, engine.TooLarge)
             return None
 
 

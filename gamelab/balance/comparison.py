@@ -5,18 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from gamelab import engine
 from gamelab.balance.budget import Budget, all_exact_or_all_sampled
-from gamelab.engine import (
-    Bot,
-    Game,
-    Result,
-    Sample,
-    Sampling,
-    check_game,
-    intervals,
-    measures,
-    seat_bots,
-)
+from gamelab.engine import Bot, Game, Result, Sample, Sampling, intervals, measures
 
 _EQUAL = 1e-12
 
@@ -66,7 +57,10 @@ def compare(
             "give two games or two Results."
         )
     else:
-        runs = [(Budget(game), seat_bots(bots, check_game(game))) for game in (before, after)]
+        runs = [
+            (Budget(game), engine.seat_bots(bots, engine.check_game(game)))
+            for game in (before, after)
+        ]
         old, new = all_exact_or_all_sampled(runs, sampling)
     was, now = (measures.of(each, extras=True) for each in (old, new))
     if "rolls" in was and "rolls" in now:  # a tally that only one version counts is 0 in the other

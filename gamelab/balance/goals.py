@@ -3,15 +3,13 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ROUNDING = 1e-12
 
@@ -106,7 +104,7 @@ class Ranking:
     spare is ignored and the table's order decides.
     """
 
-    def __init__(self, goals: Mapping[str, Goal], seen: "pd.DataFrame", *, first: bool) -> None:
+    def __init__(self, goals: Mapping[str, Goal], seen: pd.DataFrame, *, first: bool) -> None:
         self.goals, self.first = dict(goals), first
         self.lone = np.array([goal.nearest for goal in goals.values()])
         self.units = []
@@ -118,17 +116,17 @@ class Ranking:
             spread = float(np.ptp(finite)) if finite.size else 0
             self.units.append((width if 0 < width < math.inf else spread or 2) / 2)
 
-    def gaps(self, table: "pd.DataFrame") -> Array:
+    def gaps(self, table: pd.DataFrame) -> Array:
         """A row for each setting and a column for each goal."""
         gaps = [goal.gap(table[name]) for name, goal in self.goals.items()]
         return np.stack(gaps, axis=1) / self.units
 
-    def within(self, table: "pd.DataFrame") -> Array:
+    def within(self, table: pd.DataFrame) -> Array:
         """Whether each setting meets every range, and has a value for every lone number."""
         gaps = self.gaps(table)
         return np.asarray(np.where(self.lone, gaps < np.inf, gaps <= 0).all(axis=1))
 
-    def order(self, table: "pd.DataFrame") -> Any:
+    def order(self, table: pd.DataFrame) -> Any:
         """The table's index, best first."""
         gaps = self.gaps(table)
         worst = gaps[:, ~self.lone].max(axis=1, initial=-np.inf)
@@ -136,7 +134,7 @@ class Ranking:
         keys = [distance, np.maximum(worst, 0), np.isinf(distance)]
         return table.index[np.lexsort(keys if self.first else [worst, *keys])]
 
-    def front(self, table: "pd.DataFrame") -> Any:
+    def front(self, table: pd.DataFrame) -> Any:
         """The index of settings that no other beats on one goal without losing on another."""
         gaps = self.gaps(table)
         rows = np.lexsort(gaps.T[::-1])
@@ -146,7 +144,7 @@ class Ranking:
             rows = rows[(gaps[rows] < gaps[rows[0]]).any(axis=1)]
         return table.index[kept]
 
-    def in_reach(self, table: "pd.DataFrame", row: int) -> bool:
+    def in_reach(self, table: pd.DataFrame, row: int) -> bool:
         """Whether a setting meets every range, and no lone number is far beyond all values."""
         met = bool(self.within(table.loc[[row]])[0])
         for name, goal in self.goals.items():
@@ -155,12 +153,12 @@ class Ranking:
                 met = bool(least - (most - least) / 10 <= goal.low <= most + (most - least) / 10)
         return met
 
-    def meets(self, table: "pd.DataFrame", row: int) -> bool:
+    def meets(self, table: pd.DataFrame, row: int) -> bool:
         """Whether a setting meets every range, and is near enough to every lone number."""
         lone = [(name, goal.low) for name, goal in self.goals.items() if goal.nearest]
         return self.in_reach(table, row) and all(self._close(table, row, *aim) for aim in lone)
 
-    def _close(self, table: "pd.DataFrame", row: int, name: str, aim: float) -> bool:
+    def _close(self, table: pd.DataFrame, row: int, name: str, aim: float) -> bool:
         figures, values = table.loc[row], table[name].to_numpy(dtype=float)
         gaps, usable = self.goals[name].gap(values), np.isfinite(values)
         low, high = figures.get(f"{name}_low", math.nan), figures.get(f"{name}_high", math.nan)

@@ -5,28 +5,18 @@ import inspect
 import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from gamelab import engine
 from gamelab.balance.space import Setting
 from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
 from gamelab.chance.checks import Numbers, suggestion
 from gamelab.chance.frequencies import Frequencies, games_behind
-from gamelab.engine import (
-    Game,
-    Result,
-    Sample,
-    check_game,
-    intervals,
-    knobs_of,
-    measures,
-    with_knobs,
-)
-
-if TYPE_CHECKING:
-    import pandas as pd
+from gamelab.engine import Game, Result, Sample, intervals, knobs_of, measures
 
 
 class Absent(enum.StrEnum):
@@ -92,7 +82,7 @@ class Zeros:
             elif row.absent:
                 self._fill_tallies(row)
 
-    def fill_earlier(self, table: "pd.DataFrame") -> None:
+    def fill_earlier(self, table: pd.DataFrame) -> None:
         """The same for a table whose rows were made before some of its outcomes had been met."""
         met = [name for name in self._outcomes if name in table]
         named = abs(table[met].sum(axis=1, numeric_only=True) - 1) < 1e-9
@@ -142,7 +132,7 @@ class Model:
         self.name = getattr(model, "__name__", type(model).__name__)
         self.batched = is_batched(model) and using is None
         if isinstance(model, Game):
-            check_game(model)
+            engine.check_game(model)
             self.defaults = {name: getattr(model, name) for name in knobs_of(model)}
             self._check_names(list(knobs), self.defaults)
             self._check_using(model)
@@ -151,7 +141,7 @@ class Model:
 
     def answer(self, setting: Setting) -> Any:
         is_game = isinstance(self.model, Game)
-        made = with_knobs(self.model, setting) if is_game else self.model(**setting)
+        made = engine.with_knobs(self.model, setting) if is_game else self.model(**setting)
         self._check_using(made)
         return made if self.using is None else self.using(made)
 
@@ -162,8 +152,6 @@ class Model:
         """Make a table's rows ready, once they have all come back from the workers."""
         self.zeros.fill(rows)
         self.sampled = [row for row in rows if row.games]
-
-    fill_tallies = finish  # the name by which the explorer's chart calls it
 
     def _check_using(self, made: Any) -> None:
         if isinstance(made, Game) and isinstance(self.using, Result):

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import ExitStack, suppress
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab._warnings import warn
 from gamelab.balance.model import Measures, Model, read_measures
@@ -16,9 +17,6 @@ from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
 from gamelab.engine import Result, intervals, progress, replication, workers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: A setting's measures, or the text of the error that it raised.
 Row = Measures | str
@@ -34,7 +32,7 @@ class ShapeError(ValueError):
 
 def tabulate(
     model: Model, grid: Grid, jobs: int | None, keep: FileName | None = None
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """`measure_all` for every combination of the knobs' values."""
     workers.check_jobs(jobs)
     shape = tuple(map(len, grid.values()))
@@ -49,7 +47,7 @@ def tabulate(
 
 def measure_all(
     model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None = None
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each setting: its knobs, which `attrs["knobs"]` names, and then its measures.
 
     Settings that fail give one warning, NaN measures, and their errors in a last column, which
@@ -70,14 +68,10 @@ def measure_all(
 
 
 def column(values: list[Any]) -> Any:
-    import pandas as pd
-
     return pd.Series(values, dtype=object if any(x is None for x in values) else None).array
 
 
-def as_table(knobs: Mapping[str, Any], measured: Any) -> "pd.DataFrame":
-    import pandas as pd
-
+def as_table(knobs: Mapping[str, Any], measured: Any) -> pd.DataFrame:
     # A knob may be called "value" or "length"; the measure gives way.
     found = pd.DataFrame(measured).rename(columns={name: f"{name}_result" for name in knobs})
     table = pd.concat([pd.DataFrame(knobs), found], axis=1)
@@ -283,14 +277,14 @@ class Runner:
         #: The measures that come with an interval from the model, and not from a sampled Dist.
         self._bounded: set[Any] = set()
 
-    def grid(self, grid: Grid, scale: float) -> "pd.DataFrame":
+    def grid(self, grid: Grid, scale: float) -> pd.DataFrame:
         return self._run(tabulate, _Replicated(self.model, scale), grid)
 
-    def common(self, every: list[Setting], scale: float, number: int = 0) -> "pd.DataFrame":
+    def common(self, every: list[Setting], scale: float, number: int = 0) -> pd.DataFrame:
         """Every setting on the same random numbers."""
         return self._run(measure_all, _Replicated(self.model, scale, number), every)
 
-    def apart(self, every: list[Setting], scale: float) -> "pd.DataFrame":
+    def apart(self, every: list[Setting], scale: float) -> pd.DataFrame:
         """Every setting on fresh random numbers of its own."""
         model = _Replicated(self.model, scale)
         model.batched = False
@@ -313,7 +307,7 @@ class Runner:
                 row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
         return row | {PLAYED: int(runs[PLAYED].sum())}
 
-    def _run(self, tabulator: Callable[..., Any], model: Model, where: Any) -> "pd.DataFrame":
+    def _run(self, tabulator: Callable[..., Any], model: Model, where: Any) -> pd.DataFrame:
         table: pd.DataFrame = tabulator(model, where, self.jobs)
         self.games += int(table[PLAYED].sum())
         self.inherited |= any(not row.played for row in model.sampled)

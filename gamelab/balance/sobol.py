@@ -15,10 +15,12 @@ import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from gamelab._lazy import stats
 from gamelab.balance.goals import Goal, bounds
 from gamelab.balance.model import Model
 from gamelab.balance.runner import PLAYED, Runner
@@ -28,9 +30,6 @@ from gamelab.chance import checks
 from gamelab.chance.checks import Array
 from gamelab.chance.display import percent
 from gamelab.engine import Game, check_game, intervals, knobs_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BUDGET, _BATCHED_BUDGET = 500, 50_000
 _FEWEST_POINTS, _RESAMPLES, _MOST_CORNERS = 16, 400, 32
@@ -52,9 +51,9 @@ class Sensitivity:
     """
 
     of: str
-    ranking: "pd.DataFrame"
-    table: "pd.DataFrame"
-    swings: "pd.DataFrame"
+    ranking: pd.DataFrame
+    table: pd.DataFrame
+    swings: pd.DataFrame
     base: Setting
     base_value: float
     complete: bool
@@ -165,8 +164,6 @@ def sensitivity(
     values = _values(singly if name in singly else runner.common(swung, _SCALE), name)
     verdict = {} if goal is None else _judge(runner, goal, settings, table, name, noise, even)
 
-    import pandas as pd
-
     columns = [f"{kind}{end}" for kind in ("total", "alone") for end in ("", "_low", "_high")]
     ranking = pd.DataFrame({"knob": space.free, **dict(zip(columns, indices, strict=True))})
     swings = pd.DataFrame(moves, columns=["knob", "setting"], dtype=object)
@@ -213,7 +210,7 @@ def _steps(space: Space, name: str) -> list[Any]:
     return span
 
 
-def _values(table: "pd.DataFrame", name: str) -> Array:
+def _values(table: pd.DataFrame, name: str) -> Array:
     values = table[name].to_numpy(dtype=float)
     if not np.isfinite(values).all():
         row = table[~np.isfinite(values)].iloc[:1]
@@ -237,7 +234,7 @@ def _exact(values: Array, space: Space) -> Array:
 
 def _sampled(
     runner: Runner, space: Space, name: str, budget: int, seed: int
-) -> tuple[list[Setting], "pd.DataFrame", Array, float, int]:
+) -> tuple[list[Setting], pd.DataFrame, Array, float, int]:
     """Saltelli's design: samples A and B, then A with each knob in turn taken from B.
 
     A simulated model also repeats A, as if its luck were one more knob. The corners come last:
@@ -263,8 +260,6 @@ def _sampled(
 
 def _estimate(values: Array, noisy: bool, seed: int) -> Array:
     """Rows of total, its low and high, then the same for alone; a column for each knob."""
-    from scipy.stats import sobol_indices
-
     count, knobs = values.shape[1], len(values) - 2 - noisy
     if _flat(values):
         return np.repeat([[0.0], [0.0], [1.0]] * 2, knobs, axis=1)
@@ -274,7 +269,7 @@ def _estimate(values: Array, noisy: bool, seed: int) -> Array:
         drawn = values[:, None, rows]
         # scipy cannot index a single knob, so A stands in as one more that does nothing.
         outputs = {"f_A": drawn[0], "f_B": drawn[1], "f_AB": np.vstack([drawn[2:], drawn[:1]])}
-        indices = sobol_indices(func=outputs, n=count)
+        indices = stats.sobol_indices(func=outputs, n=count)
         found.append([indices.total_order[:-1], indices.first_order[:-1]])
     total, alone = np.moveaxis(np.array(found), 1, 0)
     if noisy:
@@ -300,7 +295,7 @@ def _judge(
     runner: Runner,
     goal: Goal,
     settings: list[Setting],
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     name: str,
     noise: float,
     even: int | None,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamelab._lazy import stats
 from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
@@ -190,7 +191,5 @@ class Space:
 
     def sobol(self, count: int, seed: int, abreast: int = 1) -> Array:
         """The start of a scrambled Sobol sequence, with `abreast` independent points in a row."""
-        from scipy.stats import qmc
-
-        sequence = qmc.Sobol(abreast * len(self.free), seed=seed)
+        sequence = stats.qmc.Sobol(abreast * len(self.free), seed=seed)
         return sequence.random_base2(math.ceil(math.log2(count)))[:count]

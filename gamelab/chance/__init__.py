@@ -11,22 +11,3 @@ from gamelab.chance.faces import binomial, d, die
 from gamelab.chance.notation import dice
 from gamelab.chance.pools import Pool, pool
 from gamelab.chance.symbolic import symbols
-
-__all__ = [
-    "Array",
-    "Dist",
-    "Numbers",
-    "Odds",
-    "Pool",
-    "batched",
-    "binomial",
-    "checks",
-    "contest",
-    "d",
-    "deck",
-    "dice",
-    "die",
-    "percent",
-    "pool",
-    "symbols",
-]

@@ -56,12 +56,18 @@ def flag(name: str, value: Numbers) -> Array:
     return array.astype(bool)
 
 
+def one_of(name: str, value: Any, known: Collection[Any]) -> Any:
+    """`value`, if it is `known`."""
+    if value not in list(known):
+        raise ValueError(f"{name} cannot be {value!r:.60}. {suggestion(value, known)}")
+    return value
+
+
 def words(name: str, value: Any, known: Collection[str]) -> Array:
     """`value` as an array of words, each of them `known`."""
     array = np.asarray(value)
     for word in array.ravel().tolist():
-        if word not in list(known):
-            raise ValueError(f"{name} cannot be {word!r}. {suggestion(word, known)}")
+        one_of(name, word, known)
     return array
 
 

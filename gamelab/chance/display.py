@@ -46,7 +46,7 @@ def number(value: float) -> str:
 
 
 def label(outcome: Any) -> str:
-    return f"{outcome:.10g}" if isinstance(outcome, float) else str(outcome)
+    return f"{outcome:.10g}" if isinstance(outcome, float | np.floating) else str(outcome)
 
 
 def rows(dist: Statistics) -> list[Row]:

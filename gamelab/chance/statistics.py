@@ -3,16 +3,14 @@
 import reprlib
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from gamelab._lazy import pd
 from gamelab.chance import checks, slips, symbolic
 from gamelab.chance.checks import Array, Numbers, plain
 from gamelab.chance.tables import SAME, as_fractions, is_exact, is_numeric
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: A running total this close to `q`, relatively, reaches it: rounding must not move a quantile.
 QUANTILE_SLACK = 1e-12
@@ -112,8 +110,6 @@ class Statistics:
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each outcome, with its chance and both tails; a batch adds `axis_0`..."""
-        import pandas as pd
-
         *axes, place = np.indices(self.chances.shape).reshape(self.chances.ndim, -1)
         columns = {f"axis_{i}": axis for i, axis in enumerate(axes)}
         columns |= {"outcome": self.outcomes[place], "chance": self.chances.ravel()}

@@ -1,6 +1,6 @@
 """Charts that can go into an essay untouched, and sliders that redraw them."""
 
-from gamelab.charts import plots  # noqa: F401 (registers each kind of data with `plot`)
+from gamelab.charts import plots  # registers each kind of data with `plot`
 from gamelab.charts.core.axes import Caption, Chart, finish, new_axes, whole_axis
 from gamelab.charts.core.labels import legend
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, MUTED, RED, theme
@@ -8,8 +8,3 @@ from gamelab.charts.dispatch import plot
 from gamelab.charts.export.files import save
 from gamelab.charts.export.html_report import report
 from gamelab.charts.widgets import explore, play
-
-__all__ = ["explore", "play", "plot", "report", "save", "theme"]
-# For drawing a chart of your own.
-__all__ += ["Caption", "Chart", "finish", "legend", "new_axes", "whole_axis"]
-__all__ += ["BLUE", "FAINT", "GOLD", "INK", "MUTED", "RED"]

@@ -2,5 +2,3 @@
 
 from gamelab.charts.core.axes import Caption, finish, new_axes
 from gamelab.charts.core.style import theme
-
-__all__ = ["Caption", "finish", "new_axes", "theme"]

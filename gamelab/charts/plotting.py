@@ -2,5 +2,3 @@
 
 from gamelab.charts.dispatch import draw
 from gamelab.charts.dispatch import draw_many as compare
-
-__all__ = ["compare", "draw"]

@@ -55,9 +55,7 @@ def _read(text: str, dialect: str | None) -> Roll:
     try:
         return gl.dice(text, dialect=dialect)
     except NotationError as error:
-        # An error is one line here, so leave out the indented lines that point at a character.
-        lines = [line for line in str(error).splitlines() if not line.startswith(" ")]
-        raise ValueError(" ".join(lines).replace("dialect=", "--dialect")) from None
+        raise ValueError((error.problem or str(error)).replace("dialect=", "--dialect")) from None
 
 
 def _number(text: str) -> float:

@@ -32,20 +32,3 @@ from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript
 from gamelab.engine.solver import solve, solve_profile, solves_quickly
 from gamelab.engine.variant_files import variants
-
-# fmt: off
-__all__ = [  # noqa: RUF022
-    # A game and its knobs
-    "Bot", "End", "Game", "Play", "Utility", "bots", "check_game", "has_secrets", "seat_bots",
-    "Knob", "knob", "knobs", "knobs_of", "variants", "with_knobs",
-    # Exact methods
-    "odds", "evaluate", "solve", "maximin", "BestBot", "Limits", "NotExact", "TooLarge",
-    "Profile", "evaluate_profile", "solve_profile", "solves_quickly",
-    # Sampling
-    "simulate", "transcribe", "replication", "MAX_STEPS", "Sampling", "Pace",
-    "SamplingPlay", "Rollout", "Mismatch", "HumanSession",
-    # Results
-    "Result", "Sample", "Solution", "Transcript", "Estimate", "estimate", "intervals", "measures",
-    # Compiled and parallel work
-    "Backend", "PlayedGames", "compiled", "progress", "workers",
-]

@@ -4,12 +4,11 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from gamelab._lazy import pd
 from gamelab.chance import Dist, checks
 from gamelab.engine.parameters import check_ranges, knobs_of, warn_of_ignored_values
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from gamelab.engine.backend import Backend
 
 T = TypeVar("T")
@@ -141,8 +140,6 @@ def knobs(game: Game, *, assumed: bool | None = None) -> "pd.DataFrame":
       knob value   range  assumed
     0  die    d6  d6, d8     True
     """
-    import pandas as pd
-
     check_game(game)
     if assumed is not None:
         checks.flag("assumed", assumed)

@@ -57,8 +57,8 @@ def knobs_of(game: Any) -> dict[str, Knob]:
 def check_ranges(game: Any) -> None:
     for name, (low, high, choices, _) in knobs_of(game).items():
         value, default = getattr(game, name), getattr(type(game), name, None)
-        if choices is not None and value not in choices:
-            raise ValueError(f"{name} cannot be {value!r}. {checks.suggestion(value, choices)}")
+        if choices is not None:
+            checks.one_of(name, value, choices)
         if isinstance(default, bool):
             checks.flag(name, value)
         elif low is not None and value is not None:

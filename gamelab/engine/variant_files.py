@@ -69,7 +69,7 @@ def _value(game: Game, name: str, given: Any) -> Any:
     if marks is None or value in (marks.choices or ()):
         return value
     if marks.choices and isinstance(value, str):
-        raise ValueError(f"{name} cannot be {value!r}. {checks.suggestion(value, marks.choices)}")
+        checks.one_of(name, value, marks.choices)
     # Unchecked, "false" in quotes would count as true.
     takes_text = isinstance(value, str) and "str" in str(_declared(game, name))
     if (kind := _kind(usual)) and _kind(value) != kind and not takes_text:

@@ -28,17 +28,10 @@ def blaming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def one_of(what: str, value: Any, allowed: Collection[str]) -> Any:
-    """The value, if it is allowed."""
-    if value not in list(allowed):
-        raise ValueError(f"{what} cannot be {value!r:.60}. {checks.suggestion(value, allowed)}")
-    return value
-
-
 def table(name: str, found: Any, keys: Collection[str] = ()) -> dict[str, Any]:
     """A TOML table, with no key outside `keys` if any are given."""
     if not isinstance(found, dict):
         raise ValueError(f"{name} must be a table, not {found!r:.60}.")
     for key in found if keys else ():
-        one_of(f"a key of {name}", key, keys)
+        checks.one_of(f"a key of {name}", key, keys)
     return found

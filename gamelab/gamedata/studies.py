@@ -4,21 +4,17 @@ import argparse
 from collections.abc import Callable, Collection, Mapping
 from io import StringIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from gamelab._files import atomic_write, read_text
+from gamelab._lazy import pd
 from gamelab.engine import Estimate, Game, variants
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FORMAT = "# format 1"
 
 
 def survey_table(found: Mapping[str, Estimate]) -> "pd.DataFrame":
     """A row for each `measure`: its `value`, and the `low` and `high` ends of its interval."""
-    import pandas as pd
-
     return pd.DataFrame(list(found.values()), index=pd.Index(list(found), name="measure"))
 
 
@@ -40,8 +36,6 @@ class StoredStudy(NamedTuple):
         return variants(self.kind(), self.path.with_name("studied.toml"))
 
     def read(self, path: Path | None = None) -> "pd.DataFrame":
-        import pandas as pd
-
         text = read_text(path := path or self.path)
         if text.split("\n")[:2] != [_FORMAT, ",".join(self.columns)]:
             raise ValueError(
@@ -52,8 +46,6 @@ class StoredStudy(NamedTuple):
 
     def regenerate(self, path: Path, *names: str) -> None:
         """Replace these variants' rows, or all. The file is written after each variant."""
-        import pandas as pd
-
         known = list(self.games())
         for name in names or known:
             parts = dict(list(self.read(path).groupby("game"))) if path.exists() else {}

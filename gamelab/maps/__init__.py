@@ -2,5 +2,3 @@
 
 from gamelab.maps.areas import Map
 from gamelab.maps.reading import read_map
-
-__all__ = ["Map", "read_map"]

@@ -1,12 +1,11 @@
 """`Map`: areas, and the ways between them."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gamelab.maps.checking import BORDER, COAST, LINKS, STRAIT, Area, guess, read_areas
-
-if TYPE_CHECKING:
-    import networkx as nx
+from gamelab._lazy import nx
+from gamelab.chance.checks import suggestion
+from gamelab.maps.checking import BORDER, COAST, LINKS, STRAIT, Area, read_areas
 
 By = str | tuple[str, ...]
 OVERLAND = (BORDER, STRAIT)
@@ -51,7 +50,7 @@ class Map:
     def __getitem__(self, area: str) -> Area:
         """An area's `terrain`, `at`, `sea` and `port`; `.get(key)` reads your own keys."""
         if area not in self._areas:
-            raise ValueError(f"{self.name} has no area {area!r}.{guess(area, self._areas)}")
+            raise ValueError(f"{self.name} has no area {area!r}. {suggestion(area, self._areas)}")
         return self._areas[area]
 
     def __iter__(self) -> Any:
@@ -59,8 +58,6 @@ class Map:
 
     def graph(self, *, by: By = OVERLAND) -> "nx.Graph":
         """A frozen networkx graph of every area and sea, with `by` links as edges of a `kind`."""
-        import networkx as nx
-
         kinds = (by,) if isinstance(by, str) else tuple(by)
         if kinds not in self._graphs:
             if unknown := set(kinds) - {*LINKS, PORT}:
@@ -80,8 +77,6 @@ class Map:
 
     def distances(self, area: str, *, by: By = OVERLAND) -> dict[str, int]:
         """The steps from this area to each one that `by` links can reach."""
-        import networkx as nx
-
         return dict(nx.single_source_shortest_path_length(self.graph(by=by), self[area].name))
 
     def distance(self, start: str, end: str, *, by: By = OVERLAND) -> int | None:
@@ -90,8 +85,6 @@ class Map:
 
     def groups(self, areas: Iterable[str], *, by: By = OVERLAND) -> list[tuple[str, ...]]:
         """These areas as blocs that `by` links connect, the largest first."""
-        import networkx as nx
-
         among = self.graph(by=by).subgraph([self[area].name for area in areas])
         blocs = (tuple(sorted(bloc)) for bloc in nx.connected_components(among))
         return sorted(blocs, key=lambda bloc: (-len(bloc), bloc))

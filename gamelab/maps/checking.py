@@ -2,8 +2,10 @@
 
 import difflib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from gamelab.chance.checks import suggestion
 
 MAX_AREAS = 2000
 BORDER, STRAIT, COAST, SEA = LINKS = ("border", "strait", "coast", "sea")
@@ -24,11 +26,6 @@ class Area(NamedTuple):
     def get(self, key: str, default: Any = None) -> Any:
         """The value of one of the extra keys."""
         return next((value for name, value in self.extra if name == key), default)
-
-
-def guess(word: Any, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(str(word), list(known), n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
 
 
 def read_areas(areas: Any, seas: Any) -> tuple[list[Area], dict[tuple[str, str], str]]:
@@ -114,7 +111,7 @@ def _link(
             what = "sea" if kind in (COAST, SEA) else "land area"
             raise ValueError(
                 f"{name!r} lists {other!r} in its {key}, but there is no such {what}."
-                + guess(other, known)
+                + f" {suggestion(other, known)}"
             )
         if other == name or other in others[:place]:
             raise ValueError(f"{name!r} lists {'itself' if other == name else f'{other!r} twice'}.")

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from gamelab._files import read_toml
+from gamelab.chance.checks import suggestion
 from gamelab.maps.areas import Map
-from gamelab.maps.checking import guess
 
 FORMAT = 1
 _KEYS = ("format", "name", "areas", "seas")
@@ -25,7 +25,7 @@ def read_map(path: str | os.PathLike[str]) -> Map:
     try:
         for key in data:
             if key not in _KEYS:
-                raise ValueError(f"{key!r} is not one of {', '.join(_KEYS)}.{guess(key, _KEYS)}")
+                raise ValueError(f"{key!r} is not part of a map. {suggestion(key, _KEYS)}")
         return Map(data.get("areas", {}), data.get("seas"), name=data.get("name", Path(path).stem))
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.charts.core.text import percentage
+from gamelab.charts.core.formats import percentage
 
 
 def title(ax):

@@ -27,6 +27,6 @@ def test_games_import_only_from_the_top_packages():
         node.module.removeprefix("gamelab")
         for path in Path(gamelab.games.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("gamelab")
+        if isinstance(node, ast.ImportFrom) and not node.level and node.module.startswith("gamelab")
     }
-    assert {source for source in sources if not source.startswith(".games")} <= TOP_PACKAGES
+    assert sources <= TOP_PACKAGES

@@ -1,5 +1,3 @@
 """The balance metrics of any game."""
 
 from gamelab.balance.metrics.assessment import Assessment, assess
-
-__all__ = ["Assessment", "assess"]

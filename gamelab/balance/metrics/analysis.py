@@ -2,33 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from gamelab import engine
 from gamelab.balance.budget import ONCE, Budget, batch_size
 from gamelab.balance.metrics.exact import ExactMetrics
 from gamelab.chance.checks import brief
-from gamelab.engine import (
-    Bot,
-    Game,
-    Limits,
-    Pace,
-    Profile,
-    Result,
-    Sample,
-    Sampling,
-    Solution,
-    Transcript,
-    Utility,
-    evaluate_profile,
-    has_secrets,
-    measures,
-    seat_bots,
-    solve,
-    solves_quickly,
-    transcribe,
-)
+from gamelab.engine import Bot, Game, Pace, Profile, Result, Sample, Sampling, Utility, measures
 
 _TRACED_STEPS = 200_000
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
@@ -44,15 +25,15 @@ class Analysis:
         self.game, self.players, self.sampling = game, game.players, sampling
         self.seed, self.max_steps = sampling.seed, sampling.max_steps
         self.strategies = _strategies(game)
-        self.bots = seat_bots(
+        self.bots = engine.seat_bots(
             next(iter(self.strategies.values()), None) if bots is None else bots, self.players
         )
         self.pace = Pace.of(game, self.bots, self.seed, self.max_steps)
         self.profile: Profile | None = None
-        self.solution: Solution | None = None
+        self.solution: engine.Solution | None = None
         if exact is not False:
-            budget = Budget(game, Limits() if exact else ONCE)
-            if bots is None and not has_secrets(game):
+            budget = Budget(game, engine.Limits() if exact else ONCE)
+            if bots is None and not engine.has_secrets(game):
                 self._solve(budget, bool(exact))
             if self.solution is None:
                 self._evaluate(budget, bool(exact))
@@ -96,13 +77,12 @@ class Analysis:
     def sample(self, bots: Sequence[Bot], games: int) -> Sample:
         return self.sampling._replace(games=games).run(self.game, bots)
 
-    def trace(self, games: int) -> list[Transcript]:
-        return [
-            transcribe(self.game, self.bots, self.seed, self.max_steps, n) for n in range(games)
-        ]
+    def trace(self, games: int) -> list[engine.Transcript]:
+        played = partial(engine.transcribe, self.game, self.bots, self.seed, self.max_steps)
+        return list(map(played, range(games)))
 
     @cached_property
-    def traces(self) -> list[Transcript]:
+    def traces(self) -> list[engine.Transcript]:
         """Games move by move: as many as there is time and room for."""
         return self.trace(max(min(self.games // 2, int(_TRACED_STEPS / self.pace.steps)), 2))
 
@@ -129,10 +109,10 @@ class Analysis:
 
     def _solve(self, budget: Budget, insist: bool) -> None:
         self.profile = budget.explore(None, None if insist else self.pace)
-        if self.profile and isinstance(self.profile.result, Solution):
+        if self.profile and isinstance(self.profile.result, engine.Solution):
             self.solution = self.profile.result
-        elif not insist and solves_quickly(self.game):
-            self.solution = solve(self.game, jobs=self.sampling.jobs)
+        elif not insist and engine.solves_quickly(self.game):
+            self.solution = engine.solve(self.game, jobs=self.sampling.jobs)
             steps = self.sample([self.solution.bot] * self.players, 20).table["length"].mean()
             self.pace = Pace(steps, steps, steps * _LOOKING_CALLS)
         if self.solution:
@@ -143,13 +123,13 @@ class Analysis:
         if insist or not budget.too_large:
             self.profile = budget.explore(self.bots, None if insist else self.pace, True)
         if self.profile is None and insist:
-            self.profile = evaluate_profile(self.game, self.bots, budget.limits)
+            self.profile = engine.evaluate_profile(self.game, self.bots, budget.limits)
         # Random bots take every option, so their graph is no smaller.
         elif self.profile is None and any(bot is not engine.bots.random for bot in self.bots):
             self.profile = budget.explore(self.bots, self.pace)
 
 
-def decisions_in(trace: Transcript) -> list[tuple[Any, tuple[Any, ...], int, Sequence[Any]]]:
+def decisions_in(trace: engine.Transcript) -> list[tuple[Any, tuple[Any, ...], int, Sequence[Any]]]:
     """Each decision's state, the step's answers before it, its seat and its options."""
     found: list[Any] = []
     for state, events, _ in trace.steps:

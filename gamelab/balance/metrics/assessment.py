@@ -12,8 +12,7 @@ from gamelab import engine
 from gamelab.balance.metrics import sentences
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import ERRORS, missing
-from gamelab.balance.metrics.handicaps import Handicaps, Test
-from gamelab.balance.metrics.sampled import SampledMetrics, exact_trajectory
+from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test, exact_trajectory
 from gamelab.balance.tournaments.round_robin import Tournament, tournament
 from gamelab.chance import checks
 from gamelab.chance.checks import brief

@@ -1,4 +1,4 @@
-"""Lead changes, comebacks, dead endgames and decisions, read from sampled games.
+"""Lead changes, comebacks, dead endgames, decisions and handicaps, read from sampled games.
 
 Where v must come from playouts, its noise would pass for drama. So each figure is read three
 ways, asking a swing to clear the noise by more or less. The middle reading is the estimate, and
@@ -13,16 +13,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamelab import engine
 from gamelab.balance.metrics.analysis import Analysis, decisions_in
-from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
+from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known, missing
 from gamelab.chance.checks import Array
-from gamelab.engine import End, Estimate, Mismatch, Rollout, SamplingPlay, Transcript, intervals
+from gamelab.engine import Bot, End, SamplingPlay, Transcript, intervals, measures
 
 #: Playouts for each game of the batch: spent on how games go, and on decisions.
 _TRAJECTORY_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
 _OPTIONS_TRIED = 8
 #: The most often that noise should carry a game or a decision past a strict or lenient margin.
 _MISREAD = 0.05
+
+Test = Callable[[Any], Any]
+_SEARCH, _FEWEST_GAMES = 24, 40
+WEAK = "random play has no skill to measure; pass bots=, or give the game strategies()"
 
 
 class Trajectory(NamedTuple):
@@ -67,7 +72,7 @@ class SampledMetrics:
         return any(np.diff(trajectory.steps).max(initial=0) > 1 for trajectory in self.trajectories)
 
     def lead_changes(self) -> Figure:
-        def read(caution: float) -> Estimate:
+        def read(caution: float) -> intervals.Estimate:
             counts = [_lead_changes(trajectory, caution) for trajectory in self.trajectories]
             found = intervals.mean(counts)
             # A reading that only brackets the figure must not unbound it by finding nothing.
@@ -94,7 +99,7 @@ class SampledMetrics:
             rise = (steps[doubts[-1]] + 1 + steps[doubts[-1] + 1]) / 2
             return steps[-1] - rise, steps[-1]
 
-        def read(caution: float) -> Estimate:
+        def read(caution: float) -> intervals.Estimate:
             return intervals.ratio(*np.transpose(self._winners(dead, caution)), part=True)
 
         return self._of_winners(read, None)
@@ -113,7 +118,7 @@ class SampledMetrics:
             return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
         try:
             return self._meaningful([(i, *x) for i, each in enumerate(met) for x in each]), forced
-        except Mismatch:
+        except engine.Mismatch:
             return missing("the options cannot be compared with ==, so none can be retried"), forced
 
     def _solved_gap(self, state: Any, seen: Any, seat: int, options: Sequence[Any]) -> float:
@@ -125,7 +130,7 @@ class SampledMetrics:
     def _meaningful(self, met: Sequence[Any]) -> Figure:
         """`met` has each decision, led by the number of its game."""
         analysis, picker = self.analysis, Random(f"decisions {self.analysis.seed}")
-        play = Rollout(SamplingPlay(analysis.game, analysis.bots, Random(0)))
+        play = engine.Rollout(SamplingPlay(analysis.game, analysis.bots, Random(0)))
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
         count = _DECISION_PLAYOUTS * analysis.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
@@ -190,7 +195,9 @@ class SampledMetrics:
             found.append(read((v + caution * error)[:, winner], steps))
         return found
 
-    def _of_winners(self, read: Callable[[float], Estimate], ceiling: float | None) -> Figure:
+    def _of_winners(
+        self, read: Callable[[float], intervals.Estimate], ceiling: float | None
+    ) -> Figure:
         if all(trajectory.winner is None for trajectory in self.trajectories):
             return missing(
                 f"none of the {len(self.trajectories):,} games followed had a sole winner"
@@ -200,7 +207,10 @@ class SampledMetrics:
         return found._replace(low=low, high=high)
 
     def _bracket(
-        self, read: Callable[[float], Estimate], cautions: Sequence[float], ceiling: float | None
+        self,
+        read: Callable[[float], intervals.Estimate],
+        cautions: Sequence[float],
+        ceiling: float | None,
     ) -> Figure:
         """`ceiling` is the most that the figure could be, if skipped steps may hide more of it."""
         if self.value:
@@ -227,3 +237,82 @@ def _lead_changes(trajectory: Trajectory, caution: float) -> int:
     v, error = (np.take_along_axis(x, order, axis=1) for x in (trajectory.v, trajectory.error))
     leaders = order[v[:, 0] - v[:, 1] > caution * error.sum(axis=1) + EQUAL, 0]
     return int(np.count_nonzero(np.diff(leaders)))
+
+
+class Handicaps:
+    """The `strong` bots are the study's own, unless those are random and a search is affordable."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.profile, self.name = analysis, analysis.whole, analysis.name
+        self.strong: list[Bot] | None = analysis.bots
+        self.games = max(analysis.games // (2 * analysis.players), 2)
+        if all(bot is engine.bots.random for bot in analysis.bots):
+            cost = 1 + analysis.pace.decisions * _SEARCH / 2
+            self.games = min(self.games, int(4 * analysis.games / cost / analysis.players))
+            able = not engine.has_secrets(analysis.game) or hasattr(analysis.game, "imagine")
+            self.strong = self.profile = None
+            if able and self.games >= _FEWEST_GAMES:
+                self.strong = [
+                    engine.bots.search(_SEARCH, max_steps=analysis.max_steps)
+                ] * analysis.players
+                self.name = analysis.name_of(self.strong)
+
+    def skill(self, error: float) -> Figure:
+        analysis = self.analysis
+        if self.profile:
+            # A lone seat makes the errors itself.
+            seats = range(analysis.players)
+            others = ([x for x in seats if x != seat] or [seat] for seat in seats)
+            return known(np.mean([self.profile.with_errors(*x, error) for x in enumerate(others)]))
+        if self.strong is None:
+            return missing(WEAK)
+        slipping = [engine.bots.noisy(bot, error) for bot in self.strong]
+        if not error:
+            worths = self._usual
+        elif analysis.players == 1:
+            worths = self._worths(slipping)[:, 0]
+        else:
+            worths = self._one_by_one(self.strong, slipping)
+        return Figure(*(intervals.mean if analysis.scored else intervals.share)(worths))
+
+    def restricted(self, banned: Test) -> Figure:
+        analysis = self.analysis
+        if self.profile:
+            try:
+                return known(np.mean(self.profile.cost_of_forbidding(banned)))
+            except engine.NotExact:
+                return missing("best play does not settle in the game without this option")
+        if self.strong is None:
+            return missing(WEAK)
+        limited = [_without(bot, banned) for bot in self.strong]
+        without = self._one_by_one(limited, self.strong)
+        return Figure(*intervals.difference(without, self._usual, chance=not analysis.scored))
+
+    @cached_property
+    def _usual(self) -> Array:
+        assert self.strong is not None
+        return self._worths(self.strong).mean(axis=1)
+
+    def _one_by_one(self, one: Sequence[Bot], others: Sequence[Bot]) -> Array:
+        """The seatings share their dice, so the mean of a game from each is one observation."""
+        seats = range(self.analysis.players)
+        worths = [
+            self._worths([*others[:seat], one[seat], *others[seat + 1 :]])[:, seat]
+            for seat in seats
+        ]
+        return np.mean(worths, axis=0)
+
+    def _worths(self, seated: Sequence[Bot]) -> Array:
+        return measures.utilities(self.analysis.sample(seated, self.games), self.analysis.utility)
+
+
+def _without(bot: Bot, banned: Test) -> Bot:
+    """A user's bot may ignore a shortened list, so it sees the whole one and is overruled."""
+
+    def limited(view: Any, options: Sequence[Any], play: Any) -> Any:
+        pick = bot(view, options, play)
+        if banned(pick) and (allowed := [option for option in options if not banned(option)]):
+            return play.draw(allowed)
+        return pick
+
+    return limited

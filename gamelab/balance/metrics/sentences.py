@@ -8,8 +8,7 @@ import numpy as np
 
 from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
-from gamelab.balance.metrics.handicaps import Handicaps, Test
-from gamelab.balance.metrics.sampled import SampledMetrics
+from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test
 from gamelab.balance.tournaments.round_robin import Tournament
 from gamelab.chance.display import percent
 from gamelab.engine import Sample, TooLarge, intervals, measures

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab._lazy import stats
 from gamelab.balance.playtests.io.columns import key
 from gamelab.balance.playtests.long_form import RESULTS, TIES
 from gamelab.balance.playtests.rates import LEVEL
@@ -172,19 +173,17 @@ def _grouped(table: pd.DataFrame, games: int) -> pd.DataFrame:
 
 
 def _p_value(table: pd.DataFrame, sampled: int) -> float:
-    from scipy.stats import binomtest, fisher_exact
-
     counts, chances = table["count"].to_numpy(), table["model"].to_numpy()
     games, rng = int(counts.sum()), np.random.default_rng(0)
     chances = chances / chances.sum()
     if sampled:
         theirs = np.rint(chances * sampled).astype(int)
         if len(counts) == 2:
-            return float(fisher_exact([counts, theirs]).pvalue)
+            return float(stats.fisher_exact([counts, theirs]).pvalue)
         draws = rng.multivariate_hypergeometric(counts + theirs, games, _DRAWS)
         chances = (counts + theirs) / (counts + theirs).sum()
     elif len(counts) == 2:
-        return float(binomtest(int(counts[0]), games, chances[0]).pvalue)
+        return float(stats.binomtest(int(counts[0]), games, chances[0]).pvalue)
     else:
         draws = rng.multinomial(games, chances, _DRAWS)
     expected = np.maximum(games * chances, 1e-30)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from gamelab._lazy import stats
 from gamelab.balance.playtests.io.columns import key
 from gamelab.balance.playtests.long_form import entries, keys
 from gamelab.chance.display import percent
@@ -44,8 +45,6 @@ def win_rates(
     >>> rates.table.loc[1, ["win", "low", "high"]].round(2).tolist()
     [0.6, 0.39, 0.78]
     """
-    from scipy.stats import binomtest
-
     if not isinstance(log, pd.DataFrame):
         raise TypeError(f"log must be a table from gl.read_playtests, not {log!r:.60}.")
     if log.empty:
@@ -77,7 +76,9 @@ def win_rates(
     # Bonferroni's correction, as one of many names will look odd by luck. Two make one test.
     tests = 1 if len(table) == 2 else len(table)
     table["p"] = [
-        min(1, tests * binomtest(wins, int(n), fair / n).pvalue) if n and fair > 0 else math.nan
+        min(1, tests * stats.binomtest(wins, int(n), fair / n).pvalue)
+        if n and fair > 0
+        else math.nan
         for wins, n, fair in zip(table["wins"], sums["decided"], sums["fair"], strict=True)
     ]
     table.index = pd.Index(names[table.index].tolist(), name=by)

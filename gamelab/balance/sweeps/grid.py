@@ -1,7 +1,9 @@
 """`sweep`: a model's answers over a grid of settings."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from gamelab._warnings import warn
 from gamelab.balance.model import Model, Zeros
@@ -9,9 +11,6 @@ from gamelab.balance.runner import as_table, column, tabulate
 from gamelab.balance.space import Knobs, Space, read_knobs
 from gamelab.balance.sweeps import checkpoint
 from gamelab.chance.checks import suggestion
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def sweep(
@@ -22,7 +21,7 @@ def sweep(
     of: str | None = None,
     jobs: int | None = None,
     keep: checkpoint.FileName | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A tidy table of the model's answer for every combination of the knobs' values.
 
     After the knobs come the measures: `value` for a number, `mean` and `std` for a `Dist` or the
@@ -58,7 +57,7 @@ def sweep(
     return table[[*grid, *(x for x in kept if x in table)]]
 
 
-def read_sweep(path: checkpoint.FileName) -> "pd.DataFrame":
+def read_sweep(path: checkpoint.FileName) -> pd.DataFrame:
     """The finished rows of a sweep's `keep` file, with no need of its model.
 
     Rows are labelled by their place in the whole table, whose length is `attrs["settings"]`.
@@ -97,18 +96,18 @@ def read_sweep(path: checkpoint.FileName) -> "pd.DataFrame":
     return table
 
 
-def failed(table: "pd.DataFrame") -> "pd.DataFrame":
+def failed(table: pd.DataFrame) -> pd.DataFrame:
     """The rows whose settings raised an error."""
     name = table.attrs.get("error")
     return table[table[name].notna()] if name in table else table.iloc[:0]
 
 
-def measure_names(table: "pd.DataFrame") -> list[str]:
+def measure_names(table: pd.DataFrame) -> list[str]:
     others = [*table.attrs.get("knobs", []), table.attrs.get("error")]
     return [name for name in table.columns if name not in others]
 
 
-def pick(table: "pd.DataFrame", of: str | None, skip: str | None = None) -> str:
+def pick(table: pd.DataFrame, of: str | None, skip: str | None = None) -> str:
     """The measure that `of` names, or else the usual one. The column `skip` is no measure."""
     names = [name for name in measure_names(table) if name != skip]
     alone = set(names[1:]) <= {f"{names[0]}_low", f"{names[0]}_high"}

@@ -12,17 +12,7 @@ from gamelab.balance.budget import Budget, all_exact_or_all_sampled
 from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.chance.checks import brief
 from gamelab.chance.display import percent
-from gamelab.engine import (
-    Bot,
-    Game,
-    Result,
-    Sample,
-    Sampling,
-    check_game,
-    intervals,
-    measures,
-    seat_bots,
-)
+from gamelab.engine import Bot, Game, Result, Sample, Sampling, intervals, measures
 
 
 class Tournament(Matchups):
@@ -84,7 +74,7 @@ def tournament(
     >>> played.dominant, round(float(played.matrix.loc["big", "small"]), 4)
     ('big', 0.6667)
     """
-    players = check_game(game)
+    players = engine.check_game(game)
     if players < 2:
         raise ValueError(
             f"game has one seat, so its bots cannot meet. Use evaluate or simulate on "
@@ -114,7 +104,7 @@ def _entrants(game: Game, bots: Any) -> dict[str, Bot]:
     for name, bot in bots.items():
         if not callable(bot):
             raise TypeError(f"bots[{name!r}] is {brief(bot)}, not a bot(view, options, play).")
-        seat_bots(bot, 1)
+        engine.seat_bots(bot, 1)
     if len(bots) < 2:
         raise ValueError(
             f"bots has only {list(bots)}, and a tournament needs two or more. Pass "

@@ -2,5 +2,3 @@
 
 from gamelab.balance.tuning.result import Tuning
 from gamelab.balance.tuning.search import tune
-
-__all__ = ["Tuning", "tune"]

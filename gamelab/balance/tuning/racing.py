@@ -6,16 +6,14 @@ many noisy figures is partly luck, so the winner's figures come from games that 
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab.balance.goals import Ranking
 from gamelab.balance.runner import PLAYED, Runner, cached_error
 from gamelab.balance.space import Setting
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: For each heat, the settings kept, and their games as a multiple of the model's own.
 _HEATS = ((8, 1), (4, 2))
@@ -23,7 +21,7 @@ _CONFIRMATIONS = 3
 SettingOf = Callable[[int], Setting]
 
 
-def race(runner: Runner, ranking: Ranking, found: "pd.DataFrame", setting: SettingOf) -> int:
+def race(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: SettingOf) -> int:
     """The first row to pass on fresh games, or else the nearest. `found` gets the new figures."""
     for name in found.drop(columns=[*setting(0), PLAYED]).select_dtypes("number"):
         found[name] = found[name].astype(float)
@@ -40,9 +38,7 @@ def race(runner: Runner, ranking: Ranking, found: "pd.DataFrame", setting: Setti
     return ranking.order(found[found["retested"]])[0]
 
 
-def _heats(
-    runner: Runner, ranking: Ranking, found: "pd.DataFrame", setting: SettingOf
-) -> list[int]:
+def _heats(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: SettingOf) -> list[int]:
     """Every row, in the order in which the heats leave them."""
     order = list(ranking.order(found))
     if ranking.first and not ranking.lone.any():
@@ -71,7 +67,7 @@ def _heats(
     return order
 
 
-def _rewrite(found: "pd.DataFrame", row: int, figures: dict[Any, Any], knobs: Setting) -> None:
+def _rewrite(found: pd.DataFrame, row: int, figures: dict[Any, Any], knobs: Setting) -> None:
     for name, figure in figures.items():
         if name not in knobs:
             found.loc[row, name] = figure

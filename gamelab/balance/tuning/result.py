@@ -4,16 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from gamelab.balance.goals import Goal, Ranking
 from gamelab.balance.space import Setting, describe
 from gamelab.engine import intervals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SHOWN = 7
 
@@ -33,10 +30,10 @@ class Tuning:
     met: bool
     complete: bool
     games: int
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     ranking: Ranking
     #: The table and any refined settings off its grid, with the best first.
-    _found: "pd.DataFrame"
+    _found: pd.DataFrame
     #: Each knob that `best` puts at the "top" or "bottom" of its range.
     _edges: dict[str, str]
     _continuous: list[str]
@@ -85,7 +82,7 @@ class Tuning:
         return all(not goal.nearest and goal.contains(interval) for goal, interval in pairs)
 
     @cached_property
-    def acceptable(self) -> "pd.DataFrame":
+    def acceptable(self) -> pd.DataFrame:
         """Every setting found that meets the targets, best first.
 
         With only lone numbers, those that come as near as the best. Of a simulated model's rows,
@@ -98,7 +95,7 @@ class Tuning:
         return self._found[keep].reset_index(drop=True)
 
     @cached_property
-    def tradeoff(self) -> "pd.DataFrame":
+    def tradeoff(self) -> pd.DataFrame:
         """The Pareto front: settings where no target can gain unless another loses.
 
         A measure gains by nearing the middle of its range, or by going further past one bound.

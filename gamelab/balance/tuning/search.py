@@ -9,9 +9,10 @@ introduction", 2002). Both stop after a fixed number of rounds, and may end at a
 
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab._warnings import warn
 from gamelab.balance.goals import Goal, Ranking, read_goals
@@ -22,9 +23,6 @@ from gamelab.balance.sweeps.grid import pick
 from gamelab.balance.tuning.racing import race
 from gamelab.balance.tuning.result import Tuning
 from gamelab.chance import checks
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BUDGET = 500
 _BATCHED_GRID = 1_000_000
@@ -113,14 +111,12 @@ class _Search:
         places = np.unravel_index(row, tuple(map(len, self.grid.values())))
         return {name: self.grid[name][at] for name, at in zip(self.grid, places, strict=True)}
 
-    def _begin(self, table: "pd.DataFrame") -> None:
+    def _begin(self, table: pd.DataFrame) -> None:
         goals = {pick(table, name, PLAYED): goal for name, goal in self.asked.items()}
         self.found, self.shown, self.attrs = table, len(table), dict(table.attrs)
         self.ranking = Ranking(goals, table, first=self.first)
 
-    def _add(self, settings: list[Setting], rows: "pd.DataFrame") -> None:
-        import pandas as pd
-
+    def _add(self, settings: list[Setting], rows: pd.DataFrame) -> None:
         self.listed |= dict(enumerate(settings, len(self.found)))
         self.found = pd.concat([self.found, rows], ignore_index=True)
 
@@ -168,8 +164,6 @@ class _Search:
         self.shown = len(self.found)
 
     def _try(self, settings: list[Setting]) -> None:
-        import pandas as pd
-
         try:
             rows = self.runner.common(settings, _SCREENING)
         except Exception as error:

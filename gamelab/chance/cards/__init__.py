@@ -2,5 +2,3 @@
 
 from gamelab.chance.cards.decks import Deck, deck
 from gamelab.chance.cards.hands import Hand
-
-__all__ = ["Deck", "Hand", "deck"]

@@ -13,8 +13,6 @@ from gamelab.chance.notation.errors import NotationError, quoted
 from gamelab.chance.notation.nodes import DIALECTS
 from gamelab.chance.notation.roll import Roll
 
-__all__ = ["NotationError", "dice"]
-
 MAX_LENGTH = 2000
 _LARGEST_CACHED = 20_000
 

@@ -16,9 +16,9 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from gamelab.chance.display import label
+from gamelab.charts.core.formats import Format, percentage
 from gamelab.charts.core.labels import label_lines, lay_out, write
 from gamelab.charts.core.style import INK, MARKERS, MUTED, PALETTE, SIZE, theme
-from gamelab.charts.core.text import Format, percentage
 from gamelab.engine import intervals
 
 WHISKER: dict[str, Any] = {"marker": "|", "markersize": 7, "lw": 1.2}

@@ -1,21 +1,15 @@
-"""Numbers and findings as they are written on a chart."""
+"""Names, findings and notes as they are written on a chart."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from gamelab.chance.display import number, percent
+from gamelab.charts.core.formats import Format
 
-percentage = percent  # `percent` is also an option of most charts
-
-Format = Callable[[float], str]
-
-_CHANCE_WORDS = {"win", "tie", "loss", "lost", "share", "unfinished", "chance", "probability"}
 _MEASURES = {"win": "chance to win", "tie": "chance of a tie", "loss": "chance to lose"}
 _BY_SEAT = {"win": "chance to win", "share": "share of the win", "score": "mean score"}
 _SEATS: ContextVar[tuple[str, ...]] = ContextVar("seats", default=())
@@ -42,16 +36,6 @@ def seat_name(seat: int) -> str:
     return names[seat] if names else f"seat {seat}"
 
 
-def rough(value: float) -> str:
-    """A number to three figures."""
-    return number(float(f"{value:.3g}"))
-
-
-def span(values: Any, show: Format) -> str:
-    """The lowest value "to" the highest, or one of them if they print alike."""
-    return " to ".join(dict.fromkeys([show(min(values)), show(max(values))]))
-
-
 def sentences(*parts: str) -> str:
     """The parts that are not empty, as one paragraph."""
     return " ".join(filter(None, parts))
@@ -60,11 +44,6 @@ def sentences(*parts: str) -> str:
 def listed(names: Any) -> list[Any]:
     """An option that takes no name, one or several, as a list."""
     return [] if names is None else [names] if np.isscalar(names) else list(names)
-
-
-def is_number(value: Any) -> bool:
-    """Whether a value belongs on a number line, which True and False do not."""
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def phrase(column: Any) -> str:
@@ -90,15 +69,6 @@ def sampled(games: Sequence[int]) -> str:
 def capital(text: str) -> str:
     """The text with its first letter raised and the rest untouched."""
     return text[:1].upper() + text[1:]
-
-
-def format_for(names: Sequence[Any], values: Any, percent: bool | None = None) -> Format:
-    """Percentages if asked for, or by default for measures named like chances that lie in 0..1."""
-    if percent is None:
-        named = all(_CHANCE_WORDS & set(str(n).lower().replace("_", " ").split()) for n in names)
-        values = np.asarray(values, dtype=float)
-        percent = named and not np.any((values < 0) | (values > 1 + 1e-9))
-    return percentage if percent else number
 
 
 def ranking(values: Mapping[str, float], what: str, show: Format) -> str:

@@ -15,8 +15,9 @@ from gamelab.balance.metrics import Assessment, assess
 from gamelab.chance import checks
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import new_axes
+from gamelab.charts.core.formats import rough
 from gamelab.charts.core.style import SIZE
-from gamelab.charts.core.text import capital, rough
+from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
 from gamelab.charts.export.files import to_bytes

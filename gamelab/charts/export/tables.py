@@ -15,7 +15,8 @@ from gamelab.balance.space import describe
 from gamelab.balance.sweeps.grid import failed, measure_names
 from gamelab.chance import checks
 from gamelab.chance.display import label
-from gamelab.charts.core.text import Format, capital, format_for, is_number, percentage, phrase
+from gamelab.charts.core.formats import Format, format_for, is_number, percentage
+from gamelab.charts.core.text import capital, phrase
 from gamelab.charts.plots import frames
 from gamelab.engine import intervals
 

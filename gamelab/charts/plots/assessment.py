@@ -9,9 +9,10 @@ from gamelab.balance.metrics import Assessment
 from gamelab.chance import checks
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import Caption, band, percent_axis, series_style, whole_axis
+from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import legend, write
 from gamelab.charts.core.style import BLUE, MUTED, PALETTE
-from gamelab.charts.core.text import capital, percentage, seat_name, sentences
+from gamelab.charts.core.text import capital, seat_name, sentences
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.engine import intervals
 

@@ -12,9 +12,10 @@ from gamelab.chance import Odds
 from gamelab.chance.display import label
 from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.charts.core.axes import WHISKER, Caption, interval, percent_axis, rows
+from gamelab.charts.core.formats import Format, format_for, percentage
 from gamelab.charts.core.labels import legend
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, PALETTE
-from gamelab.charts.core.text import Format, format_for, percentage, ranking, sampled, sentences
+from gamelab.charts.core.text import ranking, sampled, sentences
 from gamelab.charts.dispatch import check_kind, draw, draw_many
 
 _HALO = [withStroke(linewidth=2.6, foreground="white")]

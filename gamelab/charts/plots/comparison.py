@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import WHISKER, Caption, interval, rows
+from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
 from gamelab.charts.core.style import BLUE, MUTED, PALE_BLUE
-from gamelab.charts.core.text import capital, listed, percentage, phrase, sentences
+from gamelab.charts.core.text import capital, listed, phrase, sentences
 from gamelab.engine import intervals, measures
 
 _WORDS = {

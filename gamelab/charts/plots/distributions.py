@@ -11,8 +11,9 @@ from gamelab.chance.display import label, number
 from gamelab.chance.frequencies import games_behind
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import is_number, percentage
 from gamelab.charts.core.style import BLUE, GOLD, MUTED
-from gamelab.charts.core.text import is_number, percentage, ranking
+from gamelab.charts.core.text import ranking
 from gamelab.charts.dispatch import check_kind, draw, draw_many
 from gamelab.charts.plots.bars import counted, flag_sampled, named_bars
 from gamelab.engine import intervals

@@ -9,16 +9,8 @@ import numpy as np
 import pandas as pd
 
 from gamelab.chance.display import label
-from gamelab.charts.core.text import (
-    Format,
-    capital,
-    format_for,
-    is_number,
-    listed,
-    percentage,
-    phrase,
-    the,
-)
+from gamelab.charts.core.formats import Format, format_for, is_number, percentage
+from gamelab.charts.core.text import capital, listed, phrase, the
 
 #: The first measure of a Dist, of Odds and of a Result, which is drawn without the others.
 MAIN_MEASURES = ("mean", "win", "win_0")

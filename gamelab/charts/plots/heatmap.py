@@ -9,8 +9,9 @@ from matplotlib.patches import Rectangle
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import Format, is_number, percentage
 from gamelab.charts.core.style import GOLD, INK, LUMA, SHADES
-from gamelab.charts.core.text import Format, capital, is_number, percentage, phrase
+from gamelab.charts.core.text import capital, phrase
 from gamelab.charts.plots.frames import Table, finding
 from gamelab.engine import intervals
 

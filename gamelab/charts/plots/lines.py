@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
-from gamelab.charts.core.text import capital, is_number, phrase, sentences
+from gamelab.charts.core.formats import is_number
+from gamelab.charts.core.text import capital, phrase, sentences
 from gamelab.charts.plots.frames import Table, ends, finding, row_names
 
 

@@ -12,13 +12,14 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
+from gamelab._lazy import nx
 from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import is_number, percentage, rough
 from gamelab.charts.core.labels import label_points, write
 from gamelab.charts.core.labels import legend as draw_key
 from gamelab.charts.core.style import MUTED, PALETTE, SHADES
-from gamelab.charts.core.text import is_number, percentage, rough
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.heatmap import colour_key
 from gamelab.maps import Map
@@ -85,8 +86,6 @@ def _map(
 def _spots(data: Map) -> dict[str, Any]:
     if data[data.areas[0]].at is not None:
         return {area: np.array(data[area].at) for area in data}
-    import networkx as nx
-
     return dict(nx.kamada_kawai_layout(data.graph(by=LINKS)))
 
 
@@ -104,8 +103,6 @@ def _frame(ax: Axes, spots: Mapping[str, Any], labels: bool) -> None:
 
 def _draw_land(ax: Axes, data: Map, spots: Mapping[str, Any], size: float) -> None:
     """A pale ground under whatever borders join, so that islands and coasts show as such."""
-    import networkx as nx
-
     land = data.graph(by="border")
     # Where areas have very many borders, the rings are countless and their ground is solid anyway.
     sparse = all(degree <= 10 for _, degree in land.degree) and len(land) <= 200

@@ -9,9 +9,10 @@ from gamelab.balance.playtests.goodness_of_fit import Luck
 from gamelab.balance.playtests.rates import WinRates, name_of
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, percent_axis, rows
+from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
 from gamelab.charts.core.style import BLUE, MUTED
-from gamelab.charts.core.text import percentage, sentences
+from gamelab.charts.core.text import sentences
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.bars import named_bars
 

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from gamelab.chance import checks
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, make_room, name_ticks, percent_axis, rows
+from gamelab.charts.core.formats import Format, format_for
 from gamelab.charts.core.style import BLUE, GRID, INK, MUTED
-from gamelab.charts.core.text import Format, capital, format_for, listed, phrase, sampled, sentences
+from gamelab.charts.core.text import capital, listed, phrase, sampled, sentences
 from gamelab.charts.plots import frames
 from gamelab.engine import estimate
 

@@ -8,16 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
-from gamelab.charts.core.text import (
-    capital,
-    percentage,
-    phrase,
-    ranking,
-    rough,
-    sampled,
-    seat_name,
-    span,
-)
+from gamelab.charts.core.formats import percentage, rough, span
+from gamelab.charts.core.text import capital, phrase, ranking, sampled, seat_name
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
 from gamelab.engine import Result, Sample, measures

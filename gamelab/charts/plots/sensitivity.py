@@ -9,9 +9,10 @@ from gamelab.balance.sobol import Sensitivity
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import format_for, percentage
 from gamelab.charts.core.labels import write
 from gamelab.charts.core.style import BLUE, GOLD, INK, RED
-from gamelab.charts.core.text import capital, format_for, percentage, phrase, sentences, the
+from gamelab.charts.core.text import capital, phrase, sentences, the
 from gamelab.charts.dispatch import draw
 from gamelab.engine import intervals
 
@@ -47,6 +48,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
         "Under each knob is its share of the variation when all move together.",
         "Sampled: lines show 95% intervals." * bool(reach),
         f"Repeated runs all agreed, so {intervals.UNBOUNDED}." * bool(data.games and not reach),
+        "The figures rest on a sample made beforehand, so they are not exact." * data.inherited,
     ]
     if data.goal is not None:
         for end in filter(math.isfinite, (data.goal.low, data.goal.high)):

@@ -10,9 +10,10 @@ from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.balance.tournaments.units import PlayOff
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import label_points, write
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED
-from gamelab.charts.core.text import capital, percentage
+from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots.heatmap import cells, colour_key
 

@@ -12,19 +12,10 @@ from gamelab.balance.tuning import Tuning
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import Format, format_for, is_number, percentage
 from gamelab.charts.core.labels import legend
 from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED, PALETTE, RED
-from gamelab.charts.core.text import (
-    Format,
-    capital,
-    format_for,
-    is_number,
-    listed,
-    percentage,
-    phrase,
-    sentences,
-    the,
-)
+from gamelab.charts.core.text import capital, listed, phrase, sentences, the
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots import frames
 from gamelab.charts.plots.heatmap import heatmap

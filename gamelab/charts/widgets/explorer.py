@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from gamelab.balance.model import Model
 from gamelab.balance.space import Between, Knobs, read_knobs
 from gamelab.chance.display import label
-from gamelab.charts.core.text import is_number
+from gamelab.charts.core.formats import is_number
 from gamelab.charts.widgets.explorer_chart import ExplorerChart
 
 

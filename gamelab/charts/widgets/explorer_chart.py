@@ -18,17 +18,9 @@ from gamelab.chance import Dist, Odds
 from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import format_for, is_number, percentage
 from gamelab.charts.core.style import BLUE, FAINT, MUTED, RED, theme
-from gamelab.charts.core.text import (
-    capital,
-    format_for,
-    is_number,
-    percentage,
-    phrase,
-    ranking,
-    sentences,
-    the,
-)
+from gamelab.charts.core.text import capital, phrase, ranking, sentences, the
 from gamelab.charts.dispatch import check_kind, render
 from gamelab.charts.plots.bars import named_bars
 from gamelab.charts.plots.distributions import on_number_line
@@ -186,7 +178,7 @@ class ExplorerChart:
 
     def _read(self, answer: Any) -> dict[str, Any]:
         def filled(found: Any) -> dict[str, Any]:
-            self.model.fill_tallies([row := read_measures(found, [self.of])])
+            self.model.finish([row := read_measures(found, [self.of])])
             return row
 
         values = filled(answer)

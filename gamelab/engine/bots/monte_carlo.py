@@ -5,21 +5,26 @@ in multi-armed bandits", 2013): each round drops the worse half of the options, 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from gamelab.chance import checks
-from gamelab.engine.bots.sampled_states import determinize, usual_endings
 from gamelab.engine.endings import End, Utility
-from gamelab.engine.errors import NotExact
-from gamelab.engine.game import Bot
+from gamelab.engine.errors import Mismatch, NotExact
+from gamelab.engine.game import Bot, Game, has_secrets
 from gamelab.engine.play import named, random, seat_bots
 from gamelab.engine.sampling.rollout import BotPlay, RandomStream, SamplingPlay
 from gamelab.engine.sampling.scripted import Rollout
 
 _BYTES = tuple(range(256))
+
+T = TypeVar("T")
+_TRIES = 2000
+_SCOUTED_GAMES, _SCOUTED_STEPS = 100, 200
+#: The last solitaire that was scouted, and its endings. A game need not be hashable.
+_scouted: tuple[Game | None, frozenset[End | None]] = None, frozenset()
 
 
 def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -> Bot:
@@ -83,3 +88,37 @@ def best_by_rollouts(
         alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))
         alive, rounds = alive[: (len(alive) + 1) // 2], max(rounds - 1, 1)
     return options[alive[0]]
+
+
+def determinize(game: Game, view: Any, seat: int, dice: RandomStream, use: Callable[[Any], T]) -> T:
+    """`use` a state that fits both the view and what has happened in this step."""
+    if not has_secrets(game):
+        return use(view)
+    imagine = getattr(game, "imagine", None)
+    if imagine is None:
+        raise TypeError(
+            f"{type(game).__name__} has a view(), so a bot that looks ahead needs "
+            "imagine(view, seat, play): a random state that fits that view."
+        )
+    for _ in range(_TRIES):
+        try:
+            return use(imagine(view, seat, dice))
+        except Mismatch:
+            continue
+    raise ValueError(
+        f"None of {_TRIES:,} states from imagine() fits what has happened in this step. "
+        "End the step when something is revealed, so that the view includes it."
+    )
+
+
+def usual_endings(game: Game) -> frozenset[End | None]:
+    """How some random games of a solitaire end, which shows whether it is played for points."""
+    global _scouted
+    known, endings = _scouted
+    if game.players > 1:
+        return frozenset()
+    if known is not game:
+        play, games = SamplingPlay(game, [random]), range(_SCOUTED_GAMES)
+        endings = frozenset(play.run(play.begin(0, x), _SCOUTED_STEPS)[0] for x in games)
+        _scouted = game, endings
+    return endings

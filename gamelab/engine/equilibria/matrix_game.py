@@ -7,6 +7,7 @@ sum(x) = 1. HiGHS solves that to optimality, and weights under `NEGLIGIBLE` are 
 
 import numpy as np
 
+from gamelab._lazy import optimize
 from gamelab.chance.checks import Array
 
 NEGLIGIBLE = 1e-9
@@ -14,10 +15,8 @@ NEGLIGIBLE = 1e-9
 
 def maximin(payoffs: Array) -> Array:
     """The mix of rows whose worst column is best."""
-    from scipy.optimize import linprog
-
     rows, columns = payoffs.shape
-    found = linprog(
+    found = optimize.linprog(
         np.append(np.zeros(rows), -1),
         A_ub=np.column_stack([-payoffs.T, np.ones(columns)]),
         b_ub=np.zeros(columns),

@@ -9,12 +9,7 @@ import numpy as np
 from gamelab.chance import Dist, checks
 from gamelab.chance.dist import mixture
 from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
-from gamelab.engine.exact.graph import (
-    MAX_STATES,
-    Limits,
-    check_pure,
-    state_number,
-)
+from gamelab.engine.exact.graph import MAX_STATES, Limits, check_pure, state_number
 from gamelab.engine.exact.profile import evaluate_profile
 from gamelab.engine.game import Bot, Game, check_game
 from gamelab.engine.play import seat_bots

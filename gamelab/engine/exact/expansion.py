@@ -31,19 +31,8 @@ class Unexplored:
 class StepExpander(EnumeratingPlay):
     """Expands steps. States and endings are numbered in `states` as they are met."""
 
-    __slots__ = (
-        "chances",
-        "codes",
-        "edges",
-        "max_paths",
-        "nodes",
-        "owners",
-        "sizes",
-        "states",
-        "step",
-        "tags",
-        "work_left",
-    )
+    __slots__ = ("codes", "max_paths", "states", "step", "tags", "work_left")
+    __slots__ += ("chances", "edges", "nodes", "owners", "sizes")
 
     def __init__(
         self,

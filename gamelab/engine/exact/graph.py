@@ -22,13 +22,7 @@ from gamelab.engine.exact.enumeration import DECISION
 from gamelab.engine.exact.expansion import MAX_PATHS, TAG_BITS, StepExpander, Unexplored
 from gamelab.engine.game import Game
 from gamelab.engine.play import DECISIONS, ROLLS
-from gamelab.engine.purity import (
-    contents,
-    generator_states,
-    is_pure,
-    never_equal,
-    own_generators,
-)
+from gamelab.engine.purity import contents, generator_states, is_pure, never_equal, own_generators
 
 MAX_STATES = 2_000_000
 _BLOCK = 512
@@ -241,19 +235,9 @@ def _as_graph(
     edges >>= TAG_BITS
     # State k is written -1 - k, which indexes this array from its end.
     nodes = np.concatenate([np.arange(len(owners)), roots[::-1]]).astype(np.int32)
-    return Graph(
-        owner=owners,
-        first=np.append(0, np.cumsum(sizes, dtype=np.int64)),
-        target=nodes[edges],
-        chance=chances,
-        tag=tag,
-        tallies=tally_amounts(play.tags),
-        start=int(roots[1]),
-        roots=roots,
-        endings=endings,
-        sampled=play.sampled,
-        codes=play.codes,
-    )
+    first, tallies = np.append(0, np.cumsum(sizes, dtype=np.int64)), tally_amounts(play.tags)
+    links = owners, first, nodes[edges], chances, tag
+    return Graph(*links, tallies, int(roots[1]), roots, endings, play.sampled, play.codes)
 
 
 def _memory_is_short(edges: int) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gamelab._lazy import Lazy
 from gamelab._progress import progress
 from gamelab.chance import Dist
 from gamelab.chance.checks import Array
@@ -18,6 +19,8 @@ from gamelab.engine.exact.graph import Graph
 from gamelab.engine.exact.value_iteration import best_values
 from gamelab.engine.results.result import Outcomes
 
+kernels = Lazy("gamelab.engine.exact.kernels")
+strategy_iteration = Lazy("gamelab.engine.exact.strategy_iteration")
 MAX_LENGTH = 2_000_000
 _TAIL = 1e-14
 
@@ -26,9 +29,6 @@ class MarkovChain(Outcomes):
     """A Markov chain: where it ends, after how many steps, and what it tallies on the way."""
 
     def __init__(self, graph: Graph, chance: Array) -> None:
-        from gamelab.engine.exact import kernels
-        from gamelab.engine.exact.strategy_iteration import Component
-
         self.graph, self.policy, self.arrays = graph, chance, (graph.first, graph.target, chance)
         size, self.sampled = len(graph.owner), graph.sampled
         part_of, order, bounds = kernels.components(*self.arrays)
@@ -40,7 +40,7 @@ class MarkovChain(Outcomes):
             )
             if stuck:
                 nodes = order[bounds[part] : bounds[part + 1]]
-                Component(*self.arrays, nodes).drain(waiting, self.visits)
+                strategy_iteration.Component(*self.arrays, nodes).drain(waiting, self.visits)
                 part -= 1
         self.ends = np.zeros(size, dtype=bool)
         self.ends[[node for node, end in graph.endings.items() if end is not None]] = True
@@ -71,8 +71,6 @@ class MarkovChain(Outcomes):
         }
 
     def length(self) -> Dist:
-        from gamelab.engine.exact import kernels
-
         mean = self.mean_length()
         if mean > MAX_LENGTH / 50:
             raise TooLarge(f"Games last {mean:,.0f} steps on average: too many to list.")

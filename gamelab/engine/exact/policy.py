@@ -10,13 +10,7 @@ from gamelab.chance.checks import Array, brief
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
 from gamelab.engine.exact.expansion import StepExpander
-from gamelab.engine.exact.graph import (
-    Graph,
-    Limits,
-    build,
-    check_start,
-    state_number,
-)
+from gamelab.engine.exact.graph import Graph, Limits, build, check_start, state_number
 from gamelab.engine.exact.lookahead import Lookahead, pick_best
 from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.value_iteration import best_play

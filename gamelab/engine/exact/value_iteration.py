@@ -13,15 +13,16 @@ induction; with them it may not settle in `_MAX_ROUNDS`, and the game is refused
 
 import numpy as np
 
+from gamelab._lazy import Lazy
 from gamelab._progress import progress
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility
 from gamelab.engine.errors import NotExact
-from gamelab.engine.exact.graph import (
-    Graph,
-)
+from gamelab.engine.exact.graph import Graph
 from gamelab.engine.exact.lookahead import EQUAL
 
+kernels = Lazy("gamelab.engine.exact.kernels")
+strategy_iteration = Lazy("gamelab.engine.exact.strategy_iteration")
 _MAX_ROUNDS = 300
 
 
@@ -30,9 +31,6 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
 
     `payoff` holds the worth of the endings, from -1 to 1, and zeros elsewhere.
     """
-    from gamelab.engine.exact import kernels
-    from gamelab.engine.exact.strategy_iteration import Component
-
     arrays = graph.first, graph.target, chance
     _, order, bounds = kernels.components(*arrays)
     value, part = payoff.copy(), 0
@@ -40,7 +38,9 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
         while part < len(bounds) - 1:
             part, stuck = kernels.back_up(*arrays, side, order, bounds, value, part)
             if stuck:
-                Component(*arrays, order[bounds[part] : bounds[part + 1]]).settle(side, value)
+                strategy_iteration.Component(
+                    *arrays, order[bounds[part] : bounds[part + 1]]
+                ).settle(side, value)
                 part += 1
             bar.update(part - bar.n)
     return value
@@ -101,8 +101,6 @@ def _policy(graph: Graph, chance: Array, side: Array, value: Array) -> Array:
 
 
 def _decides_in_a_loop(graph: Graph) -> bool:
-    from gamelab.engine.exact.kernels import components
-
-    part = components(graph.first, graph.target, graph.chance)[0]
+    part = kernels.components(graph.first, graph.target, graph.chance)[0]
     decides = (graph.owner >= 0) & (graph.sizes > 1)
     return bool((graph.by_edge(decides) & (graph.by_edge(part) == part[graph.target])).any())

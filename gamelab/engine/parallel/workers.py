@@ -15,9 +15,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gamelab._lazy import Lazy
 from gamelab._warnings import warn
 from gamelab.chance import checks
 
+joblib, packing = Lazy("joblib"), Lazy("gamelab.engine.parallel.packing")
 T = TypeVar("T")
 R = TypeVar("R")
 Finished = Generator[tuple[int, Any], None, None]
@@ -45,19 +47,15 @@ def check_jobs(jobs: int | None) -> None:
 
 def cluster() -> Any:
     """joblib's Dask backend, if the user has chosen it."""
-    from joblib.parallel import get_active_backend
-
-    backend, _ = get_active_backend()
+    backend, _ = joblib.parallel.get_active_backend()
     return backend if hasattr(backend, "client") else None
 
 
 def count_workers(jobs: int | None) -> int:
     """0 if the work stays in this process. A cluster gets it even if it has one thread."""
-    from joblib import effective_n_jobs
-
     if backend := cluster():
         return max(1, sum(backend.client.nthreads().values()))
-    count: int = effective_n_jobs(jobs)
+    count: int = joblib.effective_n_jobs(jobs)
     return count if count > 1 else 0
 
 
@@ -65,8 +63,6 @@ def spread(
     work: Callable[[T], R], items: Sequence[T], jobs: int | None
 ) -> Iterator[tuple[int, R | WorkerDied]]:
     """Each item's place and `work(item)`, in the order in which the workers finish them."""
-    from gamelab.engine.parallel.packing import Unsendable, Withheld
-
     left, key = dict.fromkeys(range(len(items))), uuid.uuid4().hex
     workers, run = count_workers(jobs), _on_cluster if cluster() else _on_pool
     suspects: list[int] = []
@@ -79,13 +75,13 @@ def spread(
             places, refusals = [suspects.pop(0)] if suspects else list(left), []
             with closing(run(parcel, places, jobs)) as finished:
                 for place, result in finished:
-                    if isinstance(result, Unsendable | Withheld):
+                    if isinstance(result, packing.Unsendable | packing.Withheld):
                         refusals.append(result)
                     else:
                         del left[place]
                         yield place, result
             for refusal in refusals:
-                if isinstance(refusal, Unsendable):
+                if isinstance(refusal, packing.Unsendable):
                     raise refusal
                 imported.add(str(refusal))
             if refusals:
@@ -96,7 +92,7 @@ def spread(
             elif places[0] in left:
                 del left[places[0]]
                 yield places[0], WorkerDied("The worker crashed or ran out of memory.")
-    except Unsendable as reason:
+    except packing.Unsendable as reason:
         warn(
             f"This runs without workers, since they cannot be given a true copy of your code: "
             f"{reason}. Create that object inside the function that uses it, or leave out jobs=."
@@ -121,63 +117,51 @@ class Parcel:
 
     @classmethod
     def of(cls, key: str, also: set[str]) -> "Parcel":
-        from joblib.parallel import get_active_backend
-
-        from gamelab.engine.parallel.packing import Unsendable, pack
-
-        threads = getattr(get_active_backend()[0], "uses_threads", False)
+        threads = getattr(joblib.parallel.get_active_backend()[0], "uses_threads", False)
         try:
-            packed, withheld = (b"", set()) if threads else pack(_sent[key], also)
+            packed, withheld = (b"", set()) if threads else packing.pack(_sent[key], also)
         except Exception as error:
-            raise Unsendable(f"{type(error).__name__}: {error}") from error
+            raise packing.Unsendable(f"{type(error).__name__}: {error}") from error
         paths = None if cluster() else (os.getcwd(), list(sys.path))
         return cls(key, np.frombuffer(packed, np.uint8), withheld, frozenset(also), paths)
 
     def run(self, places: Sequence[int]) -> list[tuple[int, Any]]:
-        from gamelab.engine.parallel.packing import Unsendable, Withheld
-
         context = copy_context()
         try:
             work, items = _sent.get(self.key) or context.run(self._open)
             return [(place, context.run(_alone, work, items[place])) for place in places]
-        except (Unsendable, Withheld) as reason:
+        except (packing.Unsendable, packing.Withheld) as reason:
             return [(places[0], reason)]
 
     def _open(self) -> Any:
-        from gamelab.engine.parallel.packing import Unsendable, guard, unpack
-
         key = self.key, self.also
         with _unpacking:
-            guard(self.withheld)
+            packing.guard(self.withheld)
             if key not in _received:
                 _received.clear()
                 try:
                     if self.paths:
                         os.chdir(self.paths[0])
                         sys.path[:] = self.paths[1]
-                    _received[key] = unpack(self.packed.tobytes())
+                    _received[key] = packing.unpack(self.packed.tobytes())
                 except Exception as error:
                     _received[key] = f"{type(error).__name__}: {error}"
             if isinstance(found := _received[key], str):
-                raise Unsendable(found)
+                raise packing.Unsendable(found)
             return found
 
 
 def _alone(work: Callable[[T], R], item: T) -> R:
-    from joblib import parallel_config
-
     # Every worker is taken, so a model's own jobs= would only wait for them.
-    with parallel_config(backend="sequential"):
+    with joblib.parallel_config(backend="sequential"):
         return work(item)
 
 
 def _on_pool(parcel: Parcel, places: list[int], jobs: int | None) -> Finished:
     """Stops early if a worker dies."""
-    from joblib import Parallel, delayed
-
-    tasks = (delayed(Parcel.run)(parcel, [place]) for place in places)
+    tasks = (joblib.delayed(Parcel.run)(parcel, [place]) for place in places)
     with suppress(BrokenProcessPool):
-        for results in Parallel(n_jobs=jobs, return_as="generator_unordered")(tasks):
+        for results in joblib.Parallel(n_jobs=jobs, return_as="generator_unordered")(tasks):
             yield from results
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamelab._lazy import special, stats
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
 from gamelab.engine.results import intervals
@@ -72,7 +73,6 @@ def wilson(share: float, games: float) -> Interval:
     With only a few wins its near end is too close, and covers as little as 84%, so that end is
     Poisson's (Brown, Cai and DasGupta, "Interval estimation for a binomial proportion", 2001).
     """
-    from scipy.special import gammaincinv
 
     def low(part: float) -> float:
         if part <= 0:
@@ -81,7 +81,7 @@ def wilson(share: float, games: float) -> Interval:
         reach = Z * math.sqrt(max(part * (1 - part), 0) / games + pull / (4 * games))
         end = (part + pull / 2 - reach) / (1 + pull)
         if part * games < (3.5 if games > 50 else 2.5):
-            end = min(end, gammaincinv(part * games, 0.05) / games)
+            end = min(end, special.gammaincinv(part * games, 0.05) / games)
         return max(float(end), 0.0)
 
     return low(share), 1 - low(1 - share)
@@ -129,10 +129,8 @@ def ratio(above: Any, below: Any, *, part: bool = False) -> Estimate:
 
 def quantile(values: Any, level: float, limits: Interval) -> Estimate:
     """The interval is a pair of order statistics, or `limits` where the sample is too small."""
-    from scipy.stats import binom
-
     ranked = np.concatenate([limits[:1], np.sort(values), limits[1:]])
-    low, high = binom.ppf([0.025, 0.975], len(values), level).astype(int)
+    low, high = stats.binom.ppf([0.025, 0.975], len(values), level).astype(int)
     value = np.quantile(values, level, method="inverted_cdf")
     return Estimate(float(value), float(ranked[low]), float(ranked[high + 1]))
 
@@ -175,9 +173,7 @@ def _pulls(values: Array) -> Array:
 
 
 def _student(value: float, pulls: Array, games: int) -> Estimate:
-    from scipy.special import stdtrit
-
-    t, error = float(stdtrit(games - 1, 0.975)), math.sqrt((pulls**2).sum())
+    t, error = float(special.stdtrit(games - 1, 0.975)), math.sqrt((pulls**2).sum())
     skew = float(((pulls / error) ** 3).sum())  # of the figure, not of one game
     below = above = t
     if skew**2 > 1 / min(games, _ENOUGH):

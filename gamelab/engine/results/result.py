@@ -2,18 +2,16 @@
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from gamelab._lazy import pd
 from gamelab.chance import Dist, display
 from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.game import Game
 from gamelab.engine.results import measures
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BySeat = tuple[float, ...]
 
@@ -133,8 +131,6 @@ class Result:
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each measure, with its value."""
-        import pandas as pd
-
         return pd.DataFrame(measures.of(self, extras=True).items(), columns=["measure", "value"])
 
     def _line(self, words: str, measure: str, value: float) -> str:

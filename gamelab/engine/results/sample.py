@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gamelab._lazy import pd
 from gamelab.chance import Dist, checks
 from gamelab.chance.checks import Array
 from gamelab.chance.frequencies import Frequencies
@@ -17,8 +18,6 @@ from gamelab.engine.results.measures import is_chance, tally_column
 from gamelab.engine.results.result import Outcomes, Result, shown
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from gamelab.engine.sampling.transcript import Transcript
 
 
@@ -117,8 +116,6 @@ class Sample(Result):
     @cached_property
     def table(self) -> "pd.DataFrame":
         """A row for each game: its outcome, length, shares, scores, tallies and last records."""
-        import pandas as pd
-
         played = self._outcomes
         columns = self._columns
         names = ["tie", "lost", "unfinished"]
@@ -151,8 +148,6 @@ class Sample(Result):
         Each row has a quantity's mean, median and 5th and 95th percentiles after that step, over
         the games still being played, and how many those are.
         """
-        import pandas as pd
-
         known = self._outcomes.levels
         for name in names or [next(iter(known), "anything")]:
             if name not in known:

@@ -8,42 +8,32 @@ from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.purity import contents, first_state, generator_states, is_pure
 from gamelab.engine.sampling.rollout import SamplingPlay
+from gamelab.engine.sampling.scripted import ScriptedPlay
 
 MAX_QUESTIONS = 1_000_000
 _WATCHED_STEPS = 200
 
 
-class WatchedPlay(SamplingPlay):
+class WatchedPlay(ScriptedPlay):
     """Refuses a step that never stops asking."""
 
-    __slots__ = ()
-
-    def roll(self, dice: Any) -> Any:
-        return self._counted(super().roll(dice))
-
-    def draw(self, items: Any) -> Any:
-        return self._counted(super().draw(items))
-
-    def choose(self, seat: int, options: Any) -> Any:
-        return self._counted(super().choose(seat, options))
-
-    def _counted(self, answer: Any) -> Any:
-        if len(self.seen) > MAX_QUESTIONS:
-            self.refuse(
+    def _ask(self, kind: str, seat: int | None, question: Any) -> Any:
+        if len(self.live.seen) > MAX_QUESTIONS:
+            self.live.refuse(
                 f"one step asks more than {MAX_QUESTIONS:,} questions, so a loop may never end. "
                 "Give each time round the loop a step of its own."
             )
-        return answer
+        return super()._ask(kind, seat, question)
 
 
 def preflight(game: Game, bots: Sequence[Bot], seed: int, max_steps: int) -> None:
     """Check the start, the first game's opening steps, and that the game can be repeated."""
     first_state(game)
-    play = WatchedPlay(game, bots)
+    watched = WatchedPlay(play := SamplingPlay(game, bots))
     state = play.begin(seed, 0)
     for _ in range(min(max_steps, _WATCHED_STEPS)):
         before = contents(state)
-        end, _steps = play.run(state, 1)
+        end = watched.step(state)
         after, play.state = play.state, state
         if contents(state) != before:
             play.refuse_change()

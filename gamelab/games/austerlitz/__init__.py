@@ -2,26 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from gamelab.gamedata import lazy_figures
-from gamelab.games.austerlitz.data import read_tables
-from gamelab.games.austerlitz.game import Austerlitz
-from gamelab.games.austerlitz.models.combat import assault, open_melee
-from gamelab.games.austerlitz.models.command import activations, switch
-from gamelab.games.austerlitz.models.fatigue import rest_gain, rest_plan
+from gamelab.gamedata import on_first_use
+
+from .data import read_tables
+from .game import Austerlitz
+from .models.combat import assault, open_melee
+from .models.command import activations, switch
+from .models.fatigue import rest_gain, rest_plan
 
 if TYPE_CHECKING:
-    from gamelab.games.austerlitz.figures import rest_chart
+    from .figures import rest_chart
 
-__all__ = [
-    "Austerlitz",
-    "activations",
-    "assault",
-    "open_melee",
-    "read_tables",
-    "rest_chart",
-    "rest_gain",
-    "rest_plan",
-    "switch",
-]
+__all__ = ["Austerlitz", "read_tables", "rest_chart"]
+__all__ += ["activations", "assault", "open_melee", "rest_gain", "rest_plan", "switch"]
 
-__getattr__ = lazy_figures(__name__, __all__)
+__getattr__ = on_first_use(__name__, __all__, ".figures")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from gamelab.games.austerlitz.models.combat import assault
-from gamelab.games.austerlitz.rules import FULL_MOVES
-from gamelab.games.austerlitz.state import BEHIND, GONE, LINE, State
+from .models.combat import assault
+from .rules import FULL_MOVES
+from .state import BEHIND, GONE, LINE, State
 
 #: A lead in steps that a general thinks safe.
 SAFE_LEAD = 8

@@ -6,7 +6,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from gamelab.charts import BLUE, FAINT, GOLD, Caption, finish, legend, new_axes, theme, whole_axis
-from gamelab.games.austerlitz.models.fatigue import RestPlan
+
+from .models.fatigue import RestPlan
 
 _KEY = {"Be under orders": BLUE, "Either": FAINT, "Rest": GOLD}
 

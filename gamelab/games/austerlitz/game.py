@@ -7,17 +7,11 @@ from typing import Any
 from gamelab.chance import Dist, d
 from gamelab.engine import End, Game, Play, knob
 from gamelab.gamedata import put
-from gamelab.games.austerlitz.bots import STRATEGIES
-from gamelab.games.austerlitz.data import SECTORS, SIDES, Tables, read_tables
-from gamelab.games.austerlitz.rules import (
-    FRESH_TURNS,
-    FULL_MOVES,
-    HALF_MOVES,
-    MAX_TURNS,
-    nerve,
-    vigour,
-)
-from gamelab.games.austerlitz.state import BEHIND, CENTRE, GONE, LINE, Roster, State, place_name
+
+from .bots import STRATEGIES
+from .data import SECTORS, SIDES, Tables, read_tables
+from .rules import FRESH_TURNS, FULL_MOVES, HALF_MOVES, MAX_TURNS, nerve, vigour
+from .state import BEHIND, CENTRE, GONE, LINE, Roster, State, place_name
 
 D10, D100 = d(10), d(100)
 #: Whether commanders roll to activate, and whether adding chits takes a roll.

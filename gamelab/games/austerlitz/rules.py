@@ -3,7 +3,8 @@
 import numpy as np
 
 from gamelab.chance import Array, Numbers
-from gamelab.games.austerlitz.state import BEHIND, GONE
+
+from .state import BEHIND, GONE
 
 FRESH_TURNS = 6
 MAX_TURNS = 40

@@ -6,7 +6,7 @@ the odd ones the roads between. A division that has retreated is at BEHIND plus 
 
 from typing import NamedTuple
 
-from gamelab.games.austerlitz.data import SECTORS, SIDES
+from .data import SECTORS, SIDES
 
 LINE = (0, 2, 4)
 CENTRE, BEHIND, GONE = 2, 5, 10

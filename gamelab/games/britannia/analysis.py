@@ -1,17 +1,16 @@
 """A sample of games, boiled down to the figures that the add-on is judged by."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gamelab.chance import checks
 from gamelab.engine import Bot, Estimate, estimate, intervals, simulate
-from gamelab.games.britannia.data import COLOURS
-from gamelab.games.britannia.game import IN_BRITAIN, READINGS, Ireland
+from gamelab.gamedata import pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+from .data import COLOURS
+from .game import IN_BRITAIN, READINGS, Ireland
 
 
 def survey(
@@ -37,8 +36,6 @@ def survey(
     >>> float(survey(game, game.strategies()["passive"], games=5).value["blue_lead"])
     2.5
     """
-    import pandas as pd
-
     if not isinstance(game, Ireland):
         raise TypeError(f"game must be an Ireland(...), not {game!r:.60}.")
     sample = simulate(game, bots, games=checks.one_whole("games", games, 2), seed=seed)

@@ -6,20 +6,12 @@ from functools import cache
 from typing import Any
 
 from gamelab.chance import checks
-from gamelab.games.britannia import rules
-from gamelab.games.britannia.data import Theatre
-from gamelab.games.britannia.models import MAX_ARMIES, battle
-from gamelab.games.britannia.rules import leader_at
-from gamelab.games.britannia.state import (
-    BRITAIN,
-    FALL_BACK,
-    FIGHT_ON,
-    HALT,
-    Board,
-    Move,
-    Order,
-    Position,
-)
+
+from . import rules
+from .data import Theatre
+from .models import MAX_ARMIES, battle
+from .rules import leader_at
+from .state import BRITAIN, FALL_BACK, FIGHT_ON, HALT, Board, Move, Order, Position
 
 #: No more armies are added to an attack that is this likely to win, while others have a use.
 ENOUGH = 0.8

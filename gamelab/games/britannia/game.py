@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, ClassVar
 from gamelab.chance import binomial, checks
 from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.gamedata import put
-from gamelab.games.britannia import rules
-from gamelab.games.britannia.bots import STRATEGIES
-from gamelab.games.britannia.data import COLOURS, TURNS, Theatre, read_theatre
-from gamelab.games.britannia.rules import add, held, kills_on, leader_at, relocate
-from gamelab.games.britannia.state import (
+from gamelab.maps import Map
+
+from . import rules
+from .bots import STRATEGIES
+from .data import COLOURS, TURNS, Theatre, read_theatre
+from .rules import add, held, kills_on, leader_at, relocate
+from .state import (
     BREAK_OFF,
     BRIAN,
     BRITAIN,
@@ -27,7 +29,6 @@ from gamelab.games.britannia.state import (
     Order,
     Position,
 )
-from gamelab.maps import Map
 
 SCORING_TURNS = (4, 7, 10, 13, 16)
 BRIANS_TURN = 14

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 
 from gamelab.chance import Array, Numbers, Odds, batched, binomial, checks
-from gamelab.games.britannia.rules import kills_on
+
+from .rules import kills_on
 
 MAX_ARMIES = 40
 TERRAINS = ("clear", "difficult")

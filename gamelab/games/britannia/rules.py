@@ -5,8 +5,9 @@ from functools import lru_cache
 from gamelab.chance import Numbers
 from gamelab.engine import Play
 from gamelab.gamedata import put
-from gamelab.games.britannia.data import Theatre
-from gamelab.games.britannia.state import BRIAN, HALT, Board, Leader, Move
+
+from .data import Theatre
+from .state import BRIAN, HALT, Board, Leader, Move
 
 CELTS = ("Irish", "Scots", "Welsh", "Caledonians", "Belgae", "Brigantes", "Picts")
 ANY_NUMBER = 1000

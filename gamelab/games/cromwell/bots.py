@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gamelab.games.cromwell.models.settlement import Town, share, towns_at_start
-from gamelab.games.cromwell.rules import Rules
-from gamelab.games.cromwell.state import ACCEPT, GIVE_AID, REJECT, STAND_BY, Position
+from .models.settlement import Town, share, towns_at_start
+from .rules import Rules
+from .state import ACCEPT, GIVE_AID, REJECT, STAND_BY, Position
 
 _ROUNDING = 1e-12
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from gamelab.engine import Bot, End, Play
-from gamelab.games.cromwell import bots
-from gamelab.games.cromwell.rules import Rules, take, town_name
-from gamelab.games.cromwell.state import ACCEPT, AID, GIVE_AID, TERMS, Position
+
+from . import bots
+from .rules import Rules, take, town_name
+from .state import ACCEPT, AID, GIVE_AID, TERMS, Position
 
 
 @dataclass(frozen=True)

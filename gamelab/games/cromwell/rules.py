@@ -6,7 +6,8 @@ from functools import cache
 from gamelab.chance import Dist, binomial, checks, d
 from gamelab.engine import Game, knob
 from gamelab.gamedata import put
-from gamelab.games.cromwell.state import Position
+
+from .state import Position
 
 TOWNS = ("Drogheda", "Wexford", "Clonmel", "Waterford", "Kilkenny")
 MAX_PLAYERS, MAX_TOWNS, MAX_TOKENS = 8, 8, 20

@@ -5,7 +5,8 @@ from functools import cache
 
 from gamelab.chance import checks
 from gamelab.gamedata import blaming, bundled, read_toml
-from gamelab.games.ecw.state import Unit, check_unit
+
+from .state import Unit, check_unit
 
 _REPORTED = ("units", "threshold", "bounds", "points", "deserted", "gone", "enemy_lost")
 

@@ -4,10 +4,11 @@ from functools import cache, lru_cache
 
 from gamelab.chance import Dist, binomial, checks, d, die
 from gamelab.engine import Play
-from gamelab.games.ecw.data import reported
-from gamelab.games.ecw.models.attrition import efficiency
-from gamelab.games.ecw.models.melee import melee
-from gamelab.games.ecw.state import SIDES, Division, Hand, Spend, Unit, check_unit
+
+from .data import reported
+from .models.attrition import efficiency
+from .models.melee import melee
+from .state import SIDES, Division, Hand, Spend, Unit, check_unit
 
 PUSHOVERS = (
     ("pike", "cavalry"),

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from gamelab.engine import Bot, End, Play
-from gamelab.games.impulse import bots
-from gamelab.games.impulse.rules.orders import TURN_ENDS, Rules, ask
-from gamelab.games.impulse.state import (
+
+from . import bots
+from .rules.orders import TURN_ENDS, Rules, ask
+from .state import (
     ADVANCE,
     ASSAULT,
     ATTACK,

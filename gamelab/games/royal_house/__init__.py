@@ -2,22 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from gamelab.gamedata import lazy_figures
-from gamelab.games.royal_house.analysis import study, survey
-from gamelab.games.royal_house.game import RoyalHouse
-from gamelab.games.royal_house.models import opening_hand, split_titles
+from gamelab.gamedata import on_first_use
+
+from .analysis import study, survey
+from .game import RoyalHouse
+from .models import opening_hand, split_titles
 
 if TYPE_CHECKING:
-    from gamelab.games.royal_house.figures import chronicle, follow
+    from .figures import chronicle, follow
 
-__all__ = [
-    "RoyalHouse",
-    "chronicle",
-    "follow",
-    "opening_hand",
-    "split_titles",
-    "study",
-    "survey",
-]
+__all__ = ["RoyalHouse", "chronicle", "follow", "opening_hand", "split_titles", "study", "survey"]
 
-__getattr__ = lazy_figures(__name__, __all__)
+__getattr__ = on_first_use(__name__, __all__, ".figures")

@@ -1,7 +1,8 @@
 """Regenerates data/royal_house/studied.csv."""
 
 from gamelab.gamedata import study_command
-from gamelab.games.royal_house.analysis import STUDY
+
+from .analysis import STUDY
 
 if __name__ == "__main__":
     study_command(STUDY.path, STUDY.regenerate, STUDY.games())

@@ -4,19 +4,17 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from math import dist
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gamelab import engine
 from gamelab.chance import checks
 from gamelab.engine import Bot, Play, estimate, simulate
-from gamelab.gamedata import StoredStudy, bundled, survey_table
-from gamelab.games.royal_house.game import RoyalHouse
-from gamelab.games.royal_house.state import NOBODY, State
+from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
 
-if TYPE_CHECKING:
-    import pandas as pd
+from .game import RoyalHouse
+from .state import NOBODY, State
 
 OPENING = 3
 _CHALLENGES = ("never banks among greedy", "collector among greedy")
@@ -123,8 +121,6 @@ def survey(
     >>> round(float(found.filter(like="share_", axis=0)["value"].sum()), 6)
     1.0
     """
-    import pandas as pd
-
     if not isinstance(game, RoyalHouse):
         raise TypeError(f"game must be a RoyalHouse(...), not {game!r:.60}.")
     seats = range(game.players)
@@ -228,8 +224,6 @@ def study_rows(name: str, line_up: str) -> "pd.DataFrame":
 
 
 def _recipe(name: str) -> "pd.DataFrame":
-    import pandas as pd
-
     return pd.concat([study_rows(name, line_up) for line_up in _line_ups(name)])
 
 

@@ -5,18 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from gamelab.games.royal_house.rules import building, due
-from gamelab.games.royal_house.state import (
-    BANK,
-    MARRIAGE,
-    MOVE,
-    NOBODY,
-    REVOLT,
-    STAY,
-    WAIT,
-    Cards,
-    View,
-)
+from .rules import building, due
+from .state import BANK, MARRIAGE, MOVE, NOBODY, REVOLT, STAY, WAIT, Cards, View
 
 # What an area is worth: for its title, for a rival's unit, for a rival's card, and to a collector
 # for each card of that title in hand. These are judgements, and have not been tuned.

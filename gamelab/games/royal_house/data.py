@@ -8,8 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from gamelab.gamedata import bundled, read_toml
-from gamelab.games.royal_house.state import MARRIAGE, REVOLT, STAY, WAIT
 from gamelab.maps import Map, read_map
+
+from .state import MARRIAGE, REVOLT, STAY, WAIT
 
 _SIDE = 7
 _CELLS = {f"{'ABCDEFG'[x]}{y + 1}": (x, y) for x in range(_SIDE) for y in range(_SIDE)}

@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 
 from gamelab.charts import MUTED, Chart, new_axes, plot, theme
 from gamelab.engine import Bot, simulate
-from gamelab.games.royal_house.game import RoyalHouse
-from gamelab.games.royal_house.state import DRAW, NOBODY, State
+
+from .game import RoyalHouse
+from .state import DRAW, NOBODY, State
 
 
 def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Axes:

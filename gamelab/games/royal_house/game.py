@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 
 from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.gamedata import put, without
-from gamelab.games.royal_house.bots import Ruler
-from gamelab.games.royal_house.data import Board, board_for
-from gamelab.games.royal_house.rules import building, dealt, due, joined
-from gamelab.games.royal_house.state import (
+from gamelab.maps import Map
+
+from .bots import Ruler
+from .data import Board, board_for
+from .rules import building, dealt, due, joined
+from .state import (
     BANK,
     CAPTURE,
     COPIES,
@@ -28,7 +30,6 @@ from gamelab.games.royal_house.state import (
     State,
     View,
 )
-from gamelab.maps import Map
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, batched, checks
-from gamelab.games.royal_house.state import COPIES
+from gamelab.gamedata import special
+
+from .state import COPIES
 
 MAX_TITLES = 100
 
@@ -15,8 +17,6 @@ def opening_hand(titles: Numbers = 30, cards: Numbers = 6) -> Dist:
     >>> round(opening_hand().at_least(2), 4)
     0.3048
     """
-    from scipy.special import comb
-
     titles, cards = checks.whole("titles", titles, 1, MAX_TITLES), checks.whole("cards", cards, 1)
     checks.batch_shape(titles=titles, cards=cards)
     _check_deal(titles, cards, "cards")
@@ -26,7 +26,11 @@ def opening_hand(titles: Numbers = 30, cards: Numbers = 6) -> Dist:
 
     def hands(houses: int) -> Array:
         singles = n - 3 * houses - 2 * pairs
-        sets = comb(t, houses) * comb(t - houses, pairs) * comb(t - houses - pairs, singles)
+        sets = (
+            special.comb(t, houses)
+            * special.comb(t - houses, pairs)
+            * special.comb(t - houses - pairs, singles)
+        )
         return sets * 3.0 ** (pairs + singles)
 
     plain = hands(0)
@@ -42,17 +46,15 @@ def split_titles(titles: Numbers = 30, cards: Numbers = 6, players: Numbers = 5)
     >>> round(split_titles(), 2)
     6.53
     """
-    from scipy.special import comb
-
     titles, cards = checks.whole("titles", titles, 1, MAX_TITLES), checks.whole("cards", cards, 1)
     players = checks.whole("players", players, 1, 100)
     checks.batch_shape(titles=titles, cards=cards, players=players)
     _check_deal(titles, cards * players, "cards times players")
     # Place one title's cards: in three hands, two and one, or two hands and the deck.
-    size, two = COPIES * titles, comb(players, 2)
-    ways = comb(players, 3) * cards**3 + 2 * two * comb(cards, 2) * cards
+    size, two = COPIES * titles, special.comb(players, 2)
+    ways = special.comb(players, 3) * cards**3 + 2 * two * special.comb(cards, 2) * cards
     ways = ways + two * cards**2 * (size - cards * players)
-    mean = titles * ways / comb(size, COPIES)
+    mean = titles * ways / special.comb(size, COPIES)
     return mean if np.ndim(mean) else float(mean)
 
 

@@ -1,7 +1,8 @@
 """Handling piles of cards."""
 
 from gamelab.engine import Play
-from gamelab.games.royal_house.state import COPIES, Cards
+
+from .state import COPIES, Cards
 
 TABLE_LIMIT = 3
 

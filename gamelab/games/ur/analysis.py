@@ -1,19 +1,17 @@
 """What games of Ur look like, what its squares are worth, and the stored study of both."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gamelab.chance import Array, checks
 from gamelab.engine import MAX_STEPS, Bot, Estimate, bots, intervals, seat_bots, simulate, solve
-from gamelab.gamedata import StoredStudy, bundled, survey_table
-from gamelab.games.ur.bots import expectimax, greedy, perfect
-from gamelab.games.ur.game import Ur
-from gamelab.games.ur.state import CELL, WAITING, Position
+from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
 
-if TYPE_CHECKING:
-    import pandas as pd
+from .bots import expectimax, greedy, perfect
+from .game import Ur
+from .state import CELL, WAITING, Position
 
 #: The games behind each sampled figure of the study.
 GAMES = 20_000
@@ -48,7 +46,7 @@ def survey(
     >>> round(float(survey(Ur(pieces=2), games=100).value["danger 8"]))
     0
     """
-    from gamelab.games.ur.compiled.backend import compiled_match
+    from .compiled.backend import compiled_match
 
     seated = seat_bots(bots, _checked(game).players)
     games, seed = checks.one_whole("games", games, 2, 100_000), checks.one_whole("seed", seed, 0)
@@ -97,7 +95,7 @@ STUDY = StoredStudy(bundled("data") / "ur" / "solved.csv", Ur, _COLUMNS, _recipe
 
 def _own_measures(game: Ur, rows: Array, log: Array) -> Iterator[Row]:
     """The measures in docs/ur.md, from a row for each game and a log of all their steps."""
-    from gamelab.games.ur.compiled.rollouts import COLUMNS, NO_MOVE, PIPS, SQUARES, TIE, WAITS
+    from .compiled.rollouts import COLUMNS, NO_MOVE, PIPS, SQUARES, TIE, WAITS
 
     column, (seat, own, other, rolled, source) = dict(zip(COLUMNS, rows.T, strict=True)), log.T
     end, lengths = column["end"], column["rolls"]

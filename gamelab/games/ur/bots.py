@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from gamelab.engine import bots, solve
-from gamelab.games.ur.state import CELL, Position
+
+from .state import CELL, Position
 
 #: In squares: the worth of being next to roll, the further cost of a prisoner, and a frag.
 TEMPO, PRISONER, FRAG = 2, 3, 20

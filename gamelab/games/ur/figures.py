@@ -11,8 +11,9 @@ from gamelab import charts
 from gamelab.chance import checks, percent
 from gamelab.charts import BLUE, GOLD, INK, MUTED, RED, Caption, finish, new_axes, theme
 from gamelab.engine import solve
-from gamelab.games.ur.game import Ur
-from gamelab.games.ur.state import CELL, WAITING, Position
+
+from .game import Ur
+from .state import CELL, WAITING, Position
 
 _SEATS = ("Blue", BLUE, "white"), ("Gold", GOLD, INK)
 

@@ -7,11 +7,12 @@ from gamelab import chance
 from gamelab.chance import Dist, checks
 from gamelab.engine import Backend, Bot, End, Game, Play, bots, knob
 from gamelab.gamedata import one_of
-from gamelab.games.ur import data
-from gamelab.games.ur.bots import expectimax, greedy
-from gamelab.games.ur.data import Board
-from gamelab.games.ur.models import roll
-from gamelab.games.ur.state import CELL, WAITING, Position, Side
+
+from . import data
+from .bots import expectimax, greedy
+from .data import Board
+from .models import roll
+from .state import CELL, WAITING, Position, Side
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,7 @@ class Ur(Game):
             raise ValueError(f"prison={self.prison} never comes up on dice={self.dice!r:.60}.")
 
     def _kernel(self) -> Backend:
-        from gamelab.games.ur.compiled.backend import UrBackend  # it imports numba
+        from .compiled.backend import UrBackend  # it imports numba
 
         return UrBackend(self)
 

@@ -1,7 +1,8 @@
 """Regenerates data/vietnam/study.toml, in about two minutes."""
 
 from gamelab.gamedata import study_command
-from gamelab.games.vietnam.analysis import STORED, regenerate
+
+from .analysis import STORED, regenerate
 
 if __name__ == "__main__":
     study_command(STORED, regenerate)

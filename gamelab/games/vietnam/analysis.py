@@ -9,18 +9,16 @@ import dataclasses
 import os
 from collections.abc import Iterator
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from gamelab.chance import checks
 from gamelab.engine import SamplingPlay, knobs_of
-from gamelab.gamedata import atomic_write, bundled, read_toml
-from gamelab.games.vietnam.bots import Commander
-from gamelab.games.vietnam.game import Vietnam
-from gamelab.games.vietnam.models import REFORMS, reform_plans
-from gamelab.games.vietnam.state import FIRST_YEAR, FREE_WORLD, PHASES, QUARTERS
+from gamelab.gamedata import atomic_write, bundled, pd, read_toml
 
-if TYPE_CHECKING:
-    import pandas as pd
+from .bots import Commander
+from .game import Vietnam
+from .models import REFORMS, reform_plans
+from .state import FIRST_YEAR, FREE_WORLD, PHASES, QUARTERS
 
 STORED = bundled("data") / "vietnam" / "study.toml"
 SETTINGS = 60
@@ -69,8 +67,6 @@ def study(path: str | os.PathLike[str] | None = None) -> Study:
     >>> len(found.settings), found.games["plan"].nunique()
     (60, 171)
     """
-    import pandas as pd
-
     path = STORED if path is None else path
     content = read_toml(path)
     try:
@@ -170,8 +166,6 @@ def _fits(game: Vietnam, seed: int) -> bool:
 
 def regenerate(path: str | os.PathLike[str], settings: int = SETTINGS) -> None:
     """Fit, play every trial under every fit, and write the results."""
-    import pandas as pd
-
     dice = Random(1973)
     screened: list[dict[str, Any]] = []
     fits: list[dict[str, Any]] = []

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from gamelab.chance import checks
-from gamelab.games.vietnam import data
-from gamelab.games.vietnam.data import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
-from gamelab.games.vietnam.models import REFORMS, is_legal
-from gamelab.games.vietnam.rules import Rules, guards
-from gamelab.games.vietnam.state import AIR, ATTACK, DEFENCE, FREE_WORLD, NO_REFORM, War, stacks
+
+from . import data
+from .data import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
+from .models import REFORMS, is_legal
+from .rules import Rules, guards
+from .state import AIR, ATTACK, DEFENCE, FREE_WORLD, NO_REFORM, War, stacks
 
 REFORMER = REFORMS[:4]
 #: Under historical tactics an ARVN unit with this morale or less is left as a garrison.

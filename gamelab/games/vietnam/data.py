@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from gamelab.chance import checks
-from gamelab.gamedata import Folder, blaming, one_of, paths, read_toml, table
+from gamelab.gamedata import Folder, blaming, nx, one_of, paths, read_toml, table
 from gamelab.maps import Map, read_map
 
 NORMAL, STRATEGIC, HOLD, PACIFY = "normal", "strategic", "hold", "pacify"
@@ -50,8 +50,6 @@ class Theatre:
         self.base = {kind: self._bases(kind) for kind in BASES if kind in self.steps}
 
     def _steps(self, kind: str) -> dict[str, dict[str, int]]:
-        import networkx as nx
-
         ground = [area for area, terrain in self.terrain.items() if terrain in GROUND[kind]]
         if len(groups := self.map.groups(ground)) > 1:
             raise ValueError(f"{kind} units cannot get from {groups[0][0]} to {groups[1][0]}.")

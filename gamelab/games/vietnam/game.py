@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamelab.engine import Bot, End, Play
-from gamelab.games.vietnam import bots
-from gamelab.games.vietnam.data import BASES, HOLD
-from gamelab.games.vietnam.models import LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, open_reforms
-from gamelab.games.vietnam.rules import Fighting, Rules
-from gamelab.games.vietnam.state import (
+
+from . import bots
+from .data import BASES, HOLD
+from .models import LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, open_reforms
+from .rules import Fighting, Rules
+from .state import (
     FIRST_YEAR,
     FREE_WORLD,
     LIBERATION,

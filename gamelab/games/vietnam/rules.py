@@ -6,10 +6,11 @@ from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from gamelab.engine import Game, Play, knob
-from gamelab.games.vietnam import data, models
-from gamelab.games.vietnam.data import ALLIED, ARVN, BASES, CITY, HOLD, NORMAL, PACIFY, Theatre
-from gamelab.games.vietnam.models import ARVN_REFORM, LOW_TECH, NO_BOMBING
-from gamelab.games.vietnam.state import (
+
+from . import data, models
+from .data import ALLIED, ARVN, BASES, CITY, HOLD, NORMAL, PACIFY, Theatre
+from .models import ARVN_REFORM, LOW_TECH, NO_BOMBING
+from .state import (
     AIR,
     ATTACK,
     DEFENCE,

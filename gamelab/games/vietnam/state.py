@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gamelab.games.vietnam.data import HOLD, PACIFY
+from .data import HOLD, PACIFY
 
 FREE_WORLD, LIBERATION = 0, 1
 FIRST_YEAR, QUARTERS = 1965, 44

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, batched, checks, d, die
-from gamelab.games.austerlitz.rules import nerve
+
+from ..rules import nerve
 
 
 def _results(defender: Array, attacker: Array, both: Array, nothing: Array) -> Dist:

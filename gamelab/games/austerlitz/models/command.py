@@ -7,7 +7,8 @@ at a time, and stops when the chance of still waiting is at most `TAIL`. That ch
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, batched, binomial, checks
-from gamelab.games.austerlitz.data import SIDES, read_tables
+
+from ..data import SIDES, read_tables
 
 MAX_CHITS = 12
 TABLES = (*SIDES, "older")

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamelab.chance import Array, Numbers, batched, checks
-from gamelab.games.austerlitz.models.command import MAX_CHITS, TABLES, chits_allowed
-from gamelab.games.austerlitz.rules import FRESH_TURNS, MAX_TURNS, vigour
+
+from ..rules import FRESH_TURNS, MAX_TURNS, vigour
+from .command import MAX_CHITS, TABLES, chits_allowed
 
 #: Gains are rounded to this many places, so that equally good options differ by exactly 0.
 DECIMALS = 12

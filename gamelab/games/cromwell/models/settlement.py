@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gamelab.chance import Array
-from gamelab.games.cromwell.rules import MAX_PLAYERS, Rules
+
+from ..rules import MAX_PLAYERS, Rules
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(MAX_PLAYERS // 2 + 1)
 

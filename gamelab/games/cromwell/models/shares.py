@@ -6,9 +6,10 @@ from math import nan
 import numpy as np
 
 from gamelab.chance import binomial, checks
-from gamelab.games.cromwell.game import Cromwell
-from gamelab.games.cromwell.models.settlement import share, towns_at_start
-from gamelab.games.cromwell.rules import MAX_PLAYERS
+
+from ..game import Cromwell
+from ..rules import MAX_PLAYERS
+from .settlement import share, towns_at_start
 
 
 def win_shares(

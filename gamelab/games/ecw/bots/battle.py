@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamelab.engine import Bot, bots
-from gamelab.games.ecw.state import Spend
+
+from ..state import Spend
 
 #: The designer held on to his pike and cavalry.
 KEEP_PIKE = ("musket", "sword-and-buckler", "artillery", "cavalry", "pike")

@@ -6,8 +6,9 @@ from random import Random
 from typing import Any
 
 from gamelab.engine import Bot, bots
-from gamelab.games.ecw.models.melee import COPIES, RANKS
-from gamelab.games.ecw.state import FACE_DOWN, NO_CARD, View
+
+from ..models.melee import COPIES, RANKS
+from ..state import FACE_DOWN, NO_CARD, View
 
 GUESSES = 16
 

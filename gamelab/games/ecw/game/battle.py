@@ -4,21 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamelab.engine import Bot, End, Game, Play, knob
-from gamelab.games.ecw import rules
-from gamelab.games.ecw.bots.battle import STRATEGIES
-from gamelab.games.ecw.data import usual_army
-from gamelab.games.ecw.models.attrition import MELEE_POINTS, TOKEN_BONUS
-from gamelab.games.ecw.rules import Forces
-from gamelab.games.ecw.state import (
-    PHASES,
-    SET_UP,
-    SHOOTERS,
-    SIDES,
-    Division,
-    Field,
-    Unit,
-    check_unit,
-)
+
+from .. import rules
+from ..bots.battle import STRATEGIES
+from ..data import usual_army
+from ..models.attrition import MELEE_POINTS, TOKEN_BONUS
+from ..rules import Forces
+from ..state import PHASES, SET_UP, SHOOTERS, SIDES, Division, Field, Unit, check_unit
 
 
 @dataclass(frozen=True)

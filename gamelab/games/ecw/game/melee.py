@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamelab.engine import Bot, End, Game, Play, knob
-from gamelab.games.ecw import rules
-from gamelab.games.ecw.bots.melee import STRATEGIES, unseen
-from gamelab.games.ecw.models.melee import COPIES, RANKS, check_pack
-from gamelab.games.ecw.state import DEAL, FACE_DOWN, NO_CARD, Table, Unit, View
+
+from .. import rules
+from ..bots.melee import STRATEGIES, unseen
+from ..models.melee import COPIES, RANKS, check_pack
+from ..state import DEAL, FACE_DOWN, NO_CARD, Table, Unit, View
 
 
 @dataclass(frozen=True)

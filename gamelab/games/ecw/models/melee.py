@@ -12,7 +12,8 @@ from math import comb, perm
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, d
-from gamelab.games.ecw.state import BOARD
+
+from ..state import BOARD
 
 RANKS, COPIES = 9, 4
 MAX_HAND = 200

@@ -3,9 +3,10 @@
 import numpy as np
 
 from gamelab.chance import Numbers, batched, checks
-from gamelab.games.ecw.models.attrition import MELEE_POINTS, hit_chance
-from gamelab.games.ecw.models.melee import MAX_HAND, melee
-from gamelab.games.ecw.rules import EXTRA_CARDS
+
+from ..rules import EXTRA_CARDS
+from .attrition import MELEE_POINTS, hit_chance
+from .melee import MAX_HAND, melee
 
 
 @batched

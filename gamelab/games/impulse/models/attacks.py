@@ -1,20 +1,14 @@
 """Exact results of one attack, by a fresh stack with one gun on fresh defenders."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, contest
-from gamelab.games.impulse.rules.combat import (
-    LEAD,
-    LUCK,
-    READINGS,
-    Prices,
-    cost,
-    modifier,
-    payments,
-)
-from gamelab.games.impulse.state import ASSAULT, KINDS, Stack
+
+from ..rules.combat import LEAD, LUCK, READINGS, Prices, cost, modifier, payments
+from ..state import ASSAULT, KINDS, Stack
 
 MAX_UNITS = 12
 _PRICES = Prices()
@@ -40,7 +34,7 @@ def attack(
     >>> round(attack("skirmish", 6, 3, 2).win, 4)
     0.3356
     """
-    edge = _edge(kind, attackers, defenders, terrain, skirmish_bonus, gun_bonus)
+    edge = _edge(kind, attackers, defenders, terrain, (skirmish_bonus, gun_bonus))
     return contest(LUCK, -edge)
 
 
@@ -108,7 +102,7 @@ def worth(
     >>> bool(worth("assault") > worth("skirmish"))
     True
     """
-    edge = _edge(kind, attackers, defenders, terrain, skirmish_bonus, gun_bonus)
+    edge = _edge(kind, attackers, defenders, terrain, (skirmish_bonus, gun_bonus))
     reading = checks.words("failed_assault", failed_assault, READINGS)
     fatigue, ground = checks.number("fatigue", fatigue, 0), checks.number("ground", ground, 0)
     checks.batch_shape(attack=edge, failed_assault=reading, fatigue=fatigue, ground=ground)
@@ -116,21 +110,14 @@ def worth(
     return checks.plain(mean(kind, attackers, defenders, edge, reading, fatigue, ground))
 
 
-def _edge(
-    kind: str | Array,
-    attackers: Numbers,
-    defenders: Numbers,
-    terrain: Numbers,
-    skirmish_bonus: Numbers = 0,
-    gun_bonus: Numbers = 0,
-) -> Array:
+def _edge(kind: Any, attackers: Any, defenders: Any, terrain: Any, bonuses: Any = (0, 0)) -> Array:
     kinds = checks.words("kind", kind, KINDS)
     numbers = {
         "attackers": checks.whole("attackers", attackers, 1, MAX_UNITS),
         "defenders": checks.whole("defenders", defenders, 1, MAX_UNITS),
         "terrain": checks.whole("terrain", terrain, 0, 10),
-        "skirmish_bonus": checks.whole("skirmish_bonus", skirmish_bonus, -10, 10),
-        "gun_bonus": checks.whole("gun_bonus", gun_bonus, -10, 10),
+        "skirmish_bonus": checks.whole("skirmish_bonus", bonuses[0], -10, 10),
+        "gun_bonus": checks.whole("gun_bonus", bonuses[1], -10, 10),
     }
     edge = np.zeros(checks.batch_shape(kind=kinds, **numbers), dtype=int)
     for each in KINDS:

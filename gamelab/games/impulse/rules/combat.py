@@ -4,8 +4,8 @@ from functools import cache
 from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
-from gamelab.games.impulse.models.clock import TWO_DICE
-from gamelab.games.impulse.state import ASSAULT, BOMBARDMENT, RETREAT_ALL, SKIRMISH, Stack
+from ..models.clock import TWO_DICE
+from ..state import ASSAULT, BOMBARDMENT, RETREAT_ALL, SKIRMISH, Stack
 
 #: What a lost assault spends: its lead unit, as the article has it to the letter, or every unit.
 LEAD, ALL = READINGS = "lead", "all"

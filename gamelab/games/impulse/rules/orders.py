@@ -5,17 +5,9 @@ from functools import cache
 
 from gamelab.chance import Dist, checks, die
 from gamelab.engine import Game, Play, knob
-from gamelab.games.impulse.models.clock import LONGEST_TURN, TWO_DICE
-from gamelab.games.impulse.rules.combat import (
-    LEAD,
-    LUCK,
-    READINGS,
-    Prices,
-    cost,
-    modifier,
-    payments,
-)
-from gamelab.games.impulse.state import (
+
+from ..models.clock import LONGEST_TURN, TWO_DICE
+from ..state import (
     ADVANCE,
     ASSAULT,
     BOMBARDMENT,
@@ -28,6 +20,7 @@ from gamelab.games.impulse.state import (
     Board,
     Stack,
 )
+from .combat import LEAD, LUCK, READINGS, Prices, cost, modifier, payments
 
 TURN_ENDS = {
     n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})

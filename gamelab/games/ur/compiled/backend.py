@@ -13,12 +13,13 @@ from joblib import cpu_count
 from gamelab.chance import Array
 from gamelab.engine import BestBot, Bot, End, Limits, PlayedGames, TooLarge, bots, progress
 from gamelab.gamedata import cache_folder
-from gamelab.games.ur import bots as ur_bots
-from gamelab.games.ur.compiled import rollouts
-from gamelab.games.ur.compiled.index import Index, build_index, fits
-from gamelab.games.ur.compiled.tablebase import Tables
-from gamelab.games.ur.game import Ur
-from gamelab.games.ur.state import CELL, WAITING, Position
+
+from .. import bots as ur_bots
+from ..game import Ur
+from ..state import CELL, WAITING, Position
+from . import rollouts
+from .index import Index, build_index, fits
+from .tablebase import Tables
 
 _BATCH = 5000
 #: The bots that have compiled twins, in the order of their numbers in `rollouts`.

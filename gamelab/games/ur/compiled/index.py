@@ -14,7 +14,8 @@ import numpy as np
 
 from gamelab import engine
 from gamelab.chance import Array
-from gamelab.games.ur.game import Ur
+
+from ..game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
 

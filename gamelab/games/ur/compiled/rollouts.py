@@ -11,11 +11,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from gamelab.chance import Array
-from gamelab.games.ur import bots
-from gamelab.games.ur.compiled.index import Index, block_start, compiled
-from gamelab.games.ur.compiled.value_iteration import faces
-from gamelab.games.ur.game import Ur
-from gamelab.games.ur.state import CELL, WAITING
+
+from .. import bots
+from ..game import Ur
+from ..state import CELL, WAITING
+from .index import Index, block_start, compiled
+from .value_iteration import faces
 
 RANDOM, GREEDY, EXPECTIMAX, PERFECT = range(4)
 #: How a game stands, if neither seat has won.

@@ -20,9 +20,10 @@ import psutil
 from gamelab.chance import Array
 from gamelab.engine import TooLarge, progress
 from gamelab.gamedata import Store, warn
-from gamelab.games.ur.compiled.index import build_index
-from gamelab.games.ur.compiled.value_iteration import Moves, build_moves, faces, scratch, sweep
-from gamelab.games.ur.game import Ur
+
+from ..game import Ur
+from .index import build_index
+from .value_iteration import Moves, build_moves, faces, scratch, sweep
 
 #: Raise this when the index or the meaning of a value changes.
 LAYOUT = 1

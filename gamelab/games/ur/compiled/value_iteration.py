@@ -20,9 +20,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gamelab.chance import Array
-from gamelab.games.ur.compiled.index import Index, block_start, compiled, list_homes
-from gamelab.games.ur.game import Ur
-from gamelab.games.ur.state import CELL, WAITING, Position
+
+from ..game import Ur
+from ..state import CELL, WAITING, Position
+from .index import Index, block_start, compiled, list_homes
 
 _NO_MOVE = -2.0  # below any value
 _at = np.uint64  # an unsigned index skips numba's test for counting from the end
