@@ -29,8 +29,7 @@ class Faded(BaseException):
 class Frame:
     """One question on the current path, the `answer` being tried, and the `rest` to try."""
 
-    __slots__ = ("answer", "chance", "owner", "question", "rest")
-    __slots__ += ("asked", "depth", "edges", "odds", "outer", "reach")
+    __slots__ = "answer asked chance depth edges odds outer owner question reach rest".split()
     edges: list[int]
     outer: dict[int, float]
 

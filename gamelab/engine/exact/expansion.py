@@ -31,8 +31,9 @@ class Unexplored:
 class StepExpander(EnumeratingPlay):
     """Expands steps. States and endings are numbered in `states` as they are met."""
 
-    __slots__ = ("codes", "max_paths", "states", "step", "tags", "work_left")
-    __slots__ += ("chances", "edges", "nodes", "owners", "sizes")
+    __slots__ = (
+        "chances codes edges max_paths nodes owners sizes states step tags work_left".split()
+    )
 
     def __init__(
         self,

@@ -57,8 +57,7 @@ class BotPlay:
 class SamplingPlay(RandomStream):
     """Plays games one at a time. A game depends only on the seed and its own number."""
 
-    __slots__ = ("bot_dice", "bot_plays", "bots", "calls")
-    __slots__ += ("decisions", "levels", "rolls", "seen", "tallied")
+    __slots__ = "bot_dice bot_plays bots calls decisions levels rolls seen tallied".split()
 
     def __init__(self, game: Game, bots: Sequence[Bot], generator: Random | None = None) -> None:
         """With a `generator`, the game and its bots all draw on that."""
