@@ -17,6 +17,7 @@ from gamelab.engine import (
     Game,
     Play,
     Result,
+    best_response,
     bots,
     estimate,
     evaluate,
@@ -43,7 +44,7 @@ __all__ = [  # noqa: RUF022
     "symbols",
     # Writing a game, and playing it
     "Bot", "End", "Game", "Map", "Play", "bots", "knob", "knobs", "read_map", "variants",
-    "Estimate", "Result", "estimate", "evaluate", "odds", "simulate", "solve",
+    "Estimate", "Result", "best_response", "estimate", "evaluate", "odds", "simulate", "solve",
     # Balance and playtests
     "assess", "between", "compare", "read_sweep", "sensitivity", "sweep", "tournament", "tune",
     "check_luck", "example", "games_needed", "play_off", "read_playtests", "win_rates",

@@ -37,7 +37,7 @@ DOCUMENTED = [
 #: What the manual runs with `python -m`.
 RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab.games.vietnam"]
 #: Machinery that happens to be in reach.
-OPAQUE = ["PlayWidget.sitting", "Solution.bot"]
+OPAQUE = ["PlayWidget.sitting", "Solution.bot", "Response.bot"]
 
 
 @dataclass(frozen=True)
@@ -220,6 +220,7 @@ RETURNED = {
     "PlayWidget": lambda: gl.play(Duel(), seed=0),
     "Sample": lambda: sampled(Duel()),
     "Sensitivity": lambda: gl.sensitivity(roll, KNOBS, of="mean", at_least=5),
+    "Response": lambda: gl.best_response(Duel(), gl.bots.random),
     "Solution": lambda: gl.solve(Duel()),
     "Study": functools.cache(vietnam.study),
     "Symbols": lambda: gl.symbols(hit=1),

@@ -9,7 +9,8 @@ from gamelab.engine import bots
 from gamelab.engine.backend import Backend
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.equilibria.matrix_game import maximin
-from gamelab.engine.errors import Mismatch, NotExact, TooLarge
+from gamelab.engine.equilibria.mixed_bot import MixedBot
+from gamelab.engine.errors import Mismatch, NeedsRecall, NotExact, TooLarge
 from gamelab.engine.exact.evaluation import evaluate, odds
 from gamelab.engine.exact.graph import Limits
 from gamelab.engine.exact.policy import BestBot
@@ -30,5 +31,5 @@ from gamelab.engine.sampling.scripted import Rollout, transcribe
 from gamelab.engine.sampling.session import HumanSession
 from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript
-from gamelab.engine.solver import solve, solve_profile, solves_quickly
+from gamelab.engine.solver import best_response, solve, solve_profile, solves_quickly
 from gamelab.engine.variant_files import variants

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -39,12 +39,15 @@ class End:
             return _PLAIN_WINS[winner]
         if winner is not None and winners is not None:
             raise ValueError("End takes winner= or winners=, not both.")
+        if winner is winners is None and scores is not None:
+            try:
+                return _by_scores(*(scores if type(scores) in (tuple, list) else _scores(scores)))
+            except TypeError:
+                _scores(scores)  # they could not be hashed, so they are not all numbers
+                raise
         points = None if scores is None else _scores(scores)
         if winner is not None:
             winners = (winner,)
-        elif winners is None and points is not None:
-            top = max(points)
-            winners = [seat for seat, score in enumerate(points) if score == top]
         seats = None if winners is None else _seats(winners, winners if winner is None else winner)
         self = object.__new__(cls)
         object.__setattr__(self, "winners", seats)
@@ -115,6 +118,14 @@ def warn_of_true_or_false(what: str) -> None:
 _PLAIN_WINS: dict[int, End] = {seat: End(winners=(seat,)) for seat in range(8)}
 
 
+@functools.lru_cache(maxsize=16_384, typed=True)
+def _by_scores(*scores: float) -> End:
+    """Checking scores is slow, and a game meets the same ones again and again."""
+    points = _scores(scores)
+    top = max(points)
+    return End(winners=[seat for seat, x in enumerate(points) if x == top], scores=points)
+
+
 def _scores(scores: Any) -> tuple[float, ...]:
     ordered = isinstance(scores, Iterable) and not isinstance(scores, Mapping | set | frozenset)
     points = tuple(scores) if ordered else ()
@@ -128,23 +139,46 @@ def even_shares(players: int) -> tuple[float, ...]:
     return (1 / players,) * players if players > 1 else (0.0,)
 
 
+class Unsaid(str):
+    """The default of `Game.plays_for`, which can be told from a designer's own "win"."""
+
+
+def stated_aim(game: Any) -> str | None:
+    """What the game says that its seats play for, if it does."""
+    return None if isinstance(game.plays_for, Unsaid) else game.plays_for
+
+
 @dataclass(frozen=True)
 class Utility:
     """What an ending is worth to each seat: the one thing that solvers and bots maximise.
 
-    A seat plays for its share of the win. A lone seat plays for points if any ending has a score.
-    An ending with no score, or endless play, is then worth `unscored`: 0, or the lowest score if
-    that is negative, so that giving up never beats playing.
+    A seat plays for its share of the win, unless the game `plays_for` score. A solitaire that does
+    not say is played for points if any ending has a score. Endless play, or a solitaire's ending
+    with no score, is then worth `unscored`: an even split if the scores always have one total,
+    else 0, or the lowest score if that is negative, so that giving up never beats playing.
     """
 
     players: int
     unscored: float | None = None
+    #: The gap between the best and the worst ending, and whether two seats' utilities always have
+    #: one total, so that one's gain is the other's loss.
+    spread: float = field(default=1.0, compare=False)
+    opposed: bool = field(default=False, compare=False)
 
     @classmethod
-    def of(cls, players: int, endings: Iterable[End | None]) -> "Utility":
+    def of(cls, game: Any, endings: Iterable[End | None]) -> "Utility":
         """The utility of a game that is known to have these endings."""
-        scores = [end.scores[0] for end in endings if end and end.scores] if players == 1 else ()
-        return cls(players, min(0, *scores) if scores else None)
+        players, said, ends = game.players, stated_aim(game), [end for end in endings if end]
+        scored = said == "score" or (not said and players == 1 and any(x.scores for x in ends))
+        if not scored:
+            return cls(players, opposed=players == 2 and all(end.winners != () for end in ends))
+        scores = [end.scores for end in ends if end.scores] or [(0,) * players]
+        low, high = min(map(min, scores)), max(map(max, scores))
+        totals = list(map(sum, scores))
+        fixed = players > 1 and max(totals) - min(totals) <= 1e-12 * max(abs(low), abs(high))
+        unscored = totals[0] / players if fixed else min(0, low)
+        spread = float(high - min(low, unscored)) or 1.0
+        return cls(players, unscored, spread, fixed and players == 2)
 
     @property
     def scored(self) -> bool:
@@ -153,7 +187,7 @@ class Utility:
     def __call__(self, end: End | None) -> tuple[float, ...]:
         """None stands for play that does not end."""
         if self.unscored is not None:
-            return (end and end.scores) or (self.unscored,)
+            return (end and end.scores) or (self.unscored,) * self.players
         return even_shares(self.players) if end is None else end.shares(self.players)
 
     def warn_of_guesses(self, endings: Iterable[End | None]) -> None:

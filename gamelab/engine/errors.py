@@ -9,6 +9,14 @@ class TooLarge(NotExact):
     """The game is past a limit of the exact methods."""
 
 
+class Simultaneous(NotExact):
+    """Seats choose together, so best play may be a mix."""
+
+
+class NeedsRecall(NotExact):
+    """A bot asked what its seat remembers, which merged states cannot tell it."""
+
+
 class Unmergeable(NotExact, TypeError):
     """Equal states cannot be recognised as equal."""
 

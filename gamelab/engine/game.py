@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gamelab._lazy import pd
 from gamelab.chance import Dist, checks
+from gamelab.engine.endings import Unsaid
 from gamelab.engine.parameters import check_ranges, knobs_of, warn_of_ignored_values
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Play(Protocol):
 class Game:
     """Subclass this, set `players`, and write `start` and `step`.
 
+    Each seat plays for its share of the win, or with `plays_for = "score"` for its mean score.
     A game that hides something adds `view(state, seat)`, and for searching bots
     `imagine(view, seat, play)`, which returns a random state that fits the view.
 
@@ -73,6 +75,7 @@ class Game:
     """
 
     players: int = 2
+    plays_for: str = Unsaid("win")
 
     def start(self) -> Any:
         """The first state: any hashable value. A random set-up is the first step."""
@@ -112,6 +115,8 @@ def check_game(game: Any) -> int:
                     f"{base.__name__} has the knob {name!r}, so it needs "
                     "@dataclass(frozen=True) above its class line."
                 )
+    if game.plays_for not in ("win", "score"):
+        raise ValueError(f'plays_for must be "win" or "score", not {game.plays_for!r:.60}.')
     warn_of_ignored_values(game)
     return checks.one_whole("players", game.players, 1, 100)
 

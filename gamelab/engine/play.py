@@ -135,6 +135,8 @@ class BasePlay:
         key = dice if type(dice) is str else id(dice)
         if known := FACES.get(key):
             return known
+        if type(dice) is Faces:
+            return dice
         roll = chance.dice(dice) if isinstance(dice, str) else dice
         if not isinstance(roll, chance.Dist):
             self.refuse(
@@ -203,6 +205,8 @@ class BasePlay:
     def check_end(self, end: End) -> None:
         if end.scores is not None and len(end.scores) != self.players:
             self.refuse(f"{end} needs a score for each of the {self.players} players.")
+        if end.scores is None and self.players > 1 and self.game and self.game.plays_for == "score":
+            self.refuse(f'{end} has no scores, but the game has plays_for = "score". Add scores=.')
         for seat in end.winners or ():
             self.check_seat(seat)
 

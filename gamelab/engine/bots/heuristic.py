@@ -49,7 +49,7 @@ def expectimax(
         heuristic: How good a state is for a seat, as a number.
         depth: The steps to look through, this one included.
         win: What winning is worth on the heuristic's scale; losing is minus that. By default it
-            outweighs everything, and a solitaire for points values its endings as `solve` does.
+            outweighs everything, and where seats play for score, the final score counts as itself.
         samples: In a game with secrets, the number of imagined states to average over.
 
     Three steps deep, it finds the sure win from four sticks with no heuristic at all:
@@ -77,11 +77,11 @@ def expectimax(
             return options[0]
         game, met = play.game, set(usual_endings(play.game))
         while True:
-            utility = Utility.of(game.players, met)
+            utility = Utility.of(game, met)
             worth_of = _looking(game, heuristic, partial(rate, utility, met), depth - 1, play.seat)
             worths = _weigh(view, options, play, worth_of, samples)
             # Looking ahead may itself show that a solitaire is played for points.
-            if utility == Utility.of(game.players, met):
+            if utility == Utility.of(game, met):
                 return pick_best(options, worths, play)
 
     def rate(utility: Utility, met: set[End | None], end: End) -> Worth:

@@ -84,7 +84,7 @@ def best_by_rollouts(
 
                 endings[place].append(determinize(game, view, seat, dice, finish))
                 budget -= 1
-        utility = Utility.of(game.players, chain(usual_endings(game), *endings))
+        utility = Utility.of(game, chain(usual_endings(game), *endings))
         alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))
         alive, rounds = alive[: (len(alive) + 1) // 2], max(rounds - 1, 1)
     return options[alive[0]]

@@ -3,6 +3,7 @@
 By the minimax theorem (von Neumann, 1928), the row side has a mix x that is sure of the game's
 value v. It solves the linear programme: maximise v, with xA >= v in every column, x >= 0 and
 sum(x) = 1. HiGHS solves that to optimality, and weights under `NEGLIGIBLE` are rounding error.
+This is for one matrix; `stochastic_game` has a compiled simplex for thousands.
 """
 
 import numpy as np

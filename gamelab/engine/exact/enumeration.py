@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NoReturn
 
-from gamelab.engine.errors import Mismatch, NotExact, TooLarge
+from gamelab.engine.errors import Mismatch, NeedsRecall, NotExact, Simultaneous, TooLarge
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import FACES, BasePlay
 
@@ -29,9 +29,13 @@ class Faded(BaseException):
 class Frame:
     """One question on the current path, the `answer` being tried, and the `rest` to try."""
 
-    __slots__ = "answer asked chance depth edges odds outer owner question reach rest".split()
+    __slots__ = (
+        "answer asked chance depth edges odds outer owner public question reach rest".split()
+    )
     edges: list[int]
     outer: dict[int, float]
+    #: Whether a recorded decision is seen by those who decide later in the step.
+    public: bool
 
     def __init__(
         self, up: Any, owner: int, question: Any, answers: Iterable[tuple[Any, float]], asked: int
@@ -151,11 +155,7 @@ class EnumeratingPlay(BasePlay):
                 for s in order
             }
         else:
-            self.refuse(
-                "solve cannot take choices made together, where best play may be a mix. "
-                "Use evaluate or simulate with bots, and compare them in a tournament.",
-                NotExact,
-            )
+            self.refuse("the seats choose together, so best play may be a mix.", Simultaneous)
         self._note(picks, 0, public=True)
         return {seat: picks[seat] for seat in asked}
 
@@ -173,9 +173,14 @@ class EnumeratingPlay(BasePlay):
             if frame.owner == CHANCE:
                 drawn = type(frame.question) is tuple
                 answers.append(frame.question[frame.answer] if drawn else frame.answer)
+            elif frame.owner >= 0 and frame.public:
+                answers.append(frame.question[frame.answer])
             elif frame.owner == NOTE and frame.question is True:
                 answers.append(frame.answer)
         return tuple(answers)
+
+    def recall(self) -> list[Any]:
+        self.refuse("a bot needs to recall the game so far.", NeedsRecall)
 
     def _push(self, owner: int, question: Any, answers: Any, asked: int) -> Frame:
         if self.at > DEEP:
@@ -261,6 +266,10 @@ class ExactBotPlay:
     @property
     def seen(self) -> tuple[Any, ...]:
         return self._play.seen()
+
+    @property
+    def recall(self) -> list[Any]:
+        return self._play.recall()
 
     @property
     def memory(self) -> NoReturn:

@@ -56,6 +56,10 @@ class StepExpander(EnumeratingPlay):
         self.nodes = 0
         self.missing = self.meet(Unexplored)
 
+    def twin(self) -> "StepExpander":
+        """Another that has written nothing yet."""
+        return StepExpander(self.game, self.players, self.step, self.bots, self.max_paths)
+
     def meet(self, state: Any) -> int:
         """Number a new state, and give the edge that leads to it."""
         if state is None or state is End:

@@ -181,6 +181,11 @@ def _bytes_in(state: Any) -> int:
     return sum(sizes.values())
 
 
+def spans(starts: Any, sizes: Array) -> Array:
+    """Several ranges of whole numbers, one after another."""
+    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+
+
 def state_number(code: Any) -> Any:
     return -1 - (code >> TAG_BITS)
 
@@ -199,7 +204,7 @@ def check_pure(play: StepExpander, state: Any, own: Sequence[Any]) -> None:
     """Expand the state again, apart from the graph, and see that it comes out the same."""
 
     def run() -> Any:
-        again = StepExpander(play.game, play.players, play.step, play.bots, play.max_paths)
+        again = play.twin()
         again.expand(state)
         return again.codes, again.edges, again.chances, again.tags
 

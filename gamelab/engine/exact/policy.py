@@ -32,10 +32,7 @@ class BestBot:
         self._strayed = 0
 
     def solved_for(self, game: Game) -> str:
-        """The knobs in which this bot's own game differs from that variant of it."""
-        own = knobs_of(self.game) if type(game) is type(self.game) else ()
-        pairs = ((name, getattr(self.game, name), getattr(game, name)) for name in own)
-        return ", ".join(f"{name}={brief(a)}" for name, a, b in pairs if not same(a, b))
+        return differing_knobs(self.game, game)
 
     def _count_stray(self, game: Game, tables: list[Any], before: int) -> None:
         """Each position that only a variant reaches is solved afresh, with all that follows it."""
@@ -86,6 +83,13 @@ class BestBot:
         return pick_best(options, worths, play)
 
 
+def differing_knobs(own: Game, other: Game) -> str:
+    """The knobs in which a bot's own game differs from a variant of it."""
+    names = knobs_of(own) if type(other) is type(own) else ()
+    pairs = ((name, getattr(own, name), getattr(other, name)) for name in names)
+    return ", ".join(f"{name}={brief(a)}" for name, a, b in pairs if not same(a, b))
+
+
 class StateValues:
     """The solved worth of states. One that play never reaches is solved when it is asked for."""
 
@@ -118,7 +122,7 @@ class StateValues:
     def solve_graph(self, graph: Graph) -> MarkovChain:
         """The policy found is evaluated on its own, and must give the values claimed for it."""
         if not self.tables:
-            self.utility = Utility.of(self.game.players, graph.endings.values())
+            self.utility = Utility.of(self.game, graph.endings.values())
             self.utility.warn_of_guesses(graph.endings.values())
         value, policy = best_play(graph, self.utility)
         chain = MarkovChain(graph, policy)

@@ -3,39 +3,50 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from gamelab.chance.checks import Array
-from gamelab.engine.endings import End, Utility
+from gamelab.engine.endings import Utility
+from gamelab.engine.errors import NeedsRecall
 from gamelab.engine.exact.decisions import DecisionRecorder
 from gamelab.engine.exact.expansion import StepExpander
-from gamelab.engine.exact.graph import Graph, Limits, build
+from gamelab.engine.exact.extensive_form import ExtensiveForm
+from gamelab.engine.exact.game_tree import GameTree
+from gamelab.engine.exact.graph import Limits, build
 from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.solution import Solution
-from gamelab.engine.exact.value_iteration import best_play, best_values
+from gamelab.engine.exact.value_iteration import Payoff, best_play, expected, mean_values
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import bot_names
 from gamelab.engine.purity import first_state
 from gamelab.engine.results.result import Result
-
-Payoff = Callable[[End | None], Sequence[float]]
 
 
 def evaluate_profile(
     game: Game, bots: Sequence[Bot], limits: Limits, every_option: bool = False
 ) -> "Profile":
     """The play of these bots. With `every_option`, the graph also has those they do not take."""
+    method = f"exact, with {bot_names(bots, game)}"
     recorder = DecisionRecorder(game, bots) if every_option else None
     play = recorder or StepExpander(game, game.players, game.step, bots)
-    graph = build(play, first_state(game), limits)
+    try:
+        graph = build(play, first_state(game), limits)
+    except NeedsRecall:
+        tree = GameTree(game, limits)
+        chain = MarkovChain(tree.graph, tree.policy(strategy := tree.poll(bots)))
+        return StrategyProfile(Result(game, method, chain), chain, tree, strategy)
     chain = MarkovChain(graph, graph.chance)
-    return Profile(Result(game, f"exact, with {bot_names(bots, game)}", chain), chain, recorder)
+    return Profile(Result(game, method, chain), chain, recorder)
 
 
 class Profile:
     """Its arrays have a row for each node: the start of a step, a roll, a decision or an ending."""
+
+    #: Whether this is best play that is known to take every option that any best play does.
+    widest = False
 
     def __init__(
         self, result: Result, chain: MarkovChain, recorder: DecisionRecorder | None
@@ -47,7 +58,7 @@ class Profile:
 
     @cached_property
     def utility(self) -> Utility:
-        return Utility.of(self.players, self._graph.endings.values())
+        return Utility.of(self.result.game, self._graph.endings.values())
 
     @cached_property
     def between_steps(self) -> Array:
@@ -62,16 +73,14 @@ class Profile:
     def shares_at(self, state: Any) -> Array:
         return self.shares[self._graph.node_of(state)]
 
-    def expected(self, payoff: Payoff, policy: Array | None = None) -> Array:
+    def expected(self, payoff: Payoff) -> Array:
         """The mean of each of an ending's payoffs, from each node."""
-        by_node, endless = self._graph.payoffs(payoff)
-        chance = self._policy if policy is None else policy
-        return np.stack([_mean(self._graph, chance, x) for x in by_node.T], 1) + endless
+        return expected(self._graph, self._policy, payoff)
 
     def until(self, stops: Array, payoff: Array) -> Array:
         """The mean `payoff` at the first stop or ending from each node on."""
         cut = replace(self._graph, chance=self._policy).keeping(~self._graph.by_edge(stops))
-        return _mean(cut, cut.chance, np.where(cut.sizes == 0, payoff, 0.0))
+        return mean_values(cut, cut.chance, np.where(cut.sizes == 0, payoff, 0.0))
 
     def after(self, nodes: Array, values: Array) -> float:
         """The total, over an average game's visits to these nodes, of the next node's value."""
@@ -82,17 +91,17 @@ class Profile:
     def offers(self) -> list[tuple[Sequence[Any], float]]:
         """Each decision's options, and how often it is met in games that finish."""
         assert self._recorder is not None
-        finishes = self.expected(lambda end: [end is not None])[:, 0]
-        met = (self.visits * finishes)[self._graph.owner >= 0] * self._recorder.counts
-        return list(zip(self._recorder.offers, met.tolist(), strict=True))
+        met = (self.visits * self._finishes)[self._graph.owner >= 0] * self._recorder.counts
+        return [(x.options, n) for x, n in zip(self._recorder.decisions, met.tolist(), strict=True)]
 
-    def gaps(self) -> Array:
-        """For each of `offers`, the share by which the best option beats the worst."""
-        graph = self._graph
-        owner, sizes = graph.by_edge(graph.owner), graph.sizes[graph.owner >= 0]
-        worth = self.shares[graph.target[owner >= 0], owner[owner >= 0]]
-        starts = np.cumsum(sizes) - sizes
-        return np.maximum.reduceat(worth, starts) - np.minimum.reduceat(worth, starts)
+    def option_values(self, payoff: Payoff) -> tuple[Array, Array]:
+        """The chance of each option of `offers` in turn, and its worth to the seat that decides.
+
+        The worth is NaN where the other seats never lead to the decision and so say nothing.
+        """
+        owner = self._graph.by_edge(self._graph.owner)
+        worth = self.expected(payoff)[self._graph.target[owner >= 0], owner[owner >= 0]]
+        return self._policy[owner >= 0], worth
 
     def with_errors(self, seat: int, careless: Sequence[int], error: float) -> float:
         """A seat's utility when the `careless` seats make this part of their moves at random."""
@@ -106,7 +115,6 @@ class Profile:
 
         Best play is found again. Other bots pick another option at random, and nobody adapts.
         """
-        assert self._recorder is not None
         graph, owner = self._graph, self._graph.by_edge(self._graph.owner)
         source = graph.by_edge(np.arange(len(graph.owner)))
 
@@ -114,7 +122,7 @@ class Profile:
             return np.bincount(source, by_edge, len(graph.owner))[source]
 
         marked = np.zeros(len(owner), dtype=bool)
-        marked[owner >= 0] = [bool(banned(x)) for each in self._recorder.offers for x in each]
+        marked[owner >= 0] = [bool(banned(x)) for each, _ in self.offers for x in each]
         left, costs = total(~marked), []
         for seat in range(self.players):
             gone = marked & (left > 0) & (owner == seat)
@@ -127,9 +135,59 @@ class Profile:
         return costs
 
     def _opening(self, seat: int, policy: Array) -> float:
-        return self.expected(lambda end: [self.utility(end)[seat]], policy)[self.start, 0]
+        return expected(self._graph, policy, lambda end: [self.utility(end)[seat]])[self.start, 0]
+
+    @cached_property
+    def _finishes(self) -> Array:
+        return self.expected(lambda end: [end is not None])[:, 0]
 
 
-def _mean(graph: Graph, chance: Array, payoff: Array) -> Array:
-    scale = max(abs(payoff).max(), 1.0)
-    return best_values(graph, chance, np.zeros(len(payoff), np.int8), payoff / scale) * scale
+class StrategyProfile(Profile):
+    """The profile of a strategy by information set, where a seat may not know its node."""
+
+    def __init__(
+        self,
+        result: Result,
+        chain: MarkovChain,
+        form: ExtensiveForm,
+        strategy: Array,
+        solve_within: Callable[[Array], Array] | None = None,
+    ) -> None:
+        """For best play, `solve_within` gives the seats' utilities with only some slots allowed."""
+        super().__init__(result, chain, None)
+        self._form, self._strategy, self._solve_within = form, strategy, solve_within
+        self.has_every_option = True
+
+    def shares_at(self, state: Any) -> Array:
+        return self._form.value_at(state, self.shares, self.visits)
+
+    @cached_property
+    def offers(self) -> list[tuple[Sequence[Any], float]]:
+        form = self._form
+        met = form.totals(form.taken(self._strategy, self.visits * self._finishes)).tolist()
+        offered = (form.options[low:high] for low, high in pairwise(form.first))
+        return list(zip(offered, met, strict=True))
+
+    def option_values(self, payoff: Payoff) -> tuple[Array, Array]:
+        worths = self._form.worths(self._strategy, self.expected(payoff))
+        return self._strategy[1:], worths[1:]
+
+    def with_errors(self, seat: int, careless: Sequence[int], error: float) -> float:
+        form = self._form
+        slipping = (1 - error) * self._strategy + error / form.by_slot(form.sizes, 1)
+        strategy = np.where(np.isin(form.owner, careless), slipping, self._strategy)
+        return self._opening(seat, form.policy(strategy))
+
+    def cost_of_forbidding(self, banned: Callable[[Any], Any]) -> list[float]:
+        form, strategy, costs = self._form, self._strategy, []
+        marked = np.array([False, *(bool(banned(option)) for option in form.options[1:])])
+        left = form.by_slot(form.totals(1 - marked), 1)
+        for seat in range(self.players):
+            gone = marked & (left > 0) & (form.owner == seat)
+            if self._solve_within and strategy[gone].any():
+                after = self._solve_within(~gone)[seat]
+            else:
+                moved = form.by_slot(form.totals(strategy * gone), 0) / np.maximum(left, 1)
+                after = self._opening(seat, form.policy((strategy + moved) * ~gone))
+            costs.append(self._opening(seat, self._policy) - after)
+        return costs

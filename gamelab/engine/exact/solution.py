@@ -1,15 +1,19 @@
 """`Solution`: the result of best play."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from gamelab._lazy import pd
 from gamelab.chance import Dist
-from gamelab.engine.endings import End
+from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import TooLarge
-from gamelab.engine.exact.expansion import MAX_PATHS
+from gamelab.engine.exact.extensive_form import MarkovGame
 from gamelab.engine.exact.graph import MAX_STATES, Limits
-from gamelab.engine.exact.policy import BestBot, StateValues
+from gamelab.engine.exact.markov_chain import MarkovChain
+from gamelab.engine.exact.policy import StateValues
+from gamelab.engine.exact.strategy_table import strategy_table
+from gamelab.engine.exact.value_iteration import exploitability
 from gamelab.engine.game import Game
 from gamelab.engine.results.result import BySeat, Outcomes, Result
 
@@ -20,22 +24,31 @@ if TYPE_CHECKING:
 class Solution(Result):
     """The result of best play, with the `bot` that plays it and the worth of any position."""
 
-    def __init__(
-        self,
-        game: Game,
-        outcomes: Outcomes,
-        value: Callable[[Any], BySeat],
-        max_paths: int = MAX_PATHS,
-    ) -> None:
+    def __init__(self, game: Game, outcomes: Outcomes, bot: Any, utility: Utility) -> None:
         super().__init__(game, "exact, with best play", outcomes)
-        self.bot = BestBot(game, value, max_paths)
-        if isinstance(value, StateValues):
-            self._utility = value.utility
-        if self._for_points and self.win[0] < 1 - 1e-12:
+        self.bot, self._utility = bot, utility
+        if utility.scored and (game.players > 1 or self.win[0] < 1 - 1e-12):
             self.method = self.method.replace("best play", "best play for the mean score")
 
+    @cached_property
+    def exploitability(self) -> float:
+        """The most that any seat gains by leaving its strategy, in what it plays for."""
+        chain: Any = self._outcomes
+        chain = chain.chain if isinstance(chain, BackendOutcomes) else chain
+        return exploitability(chain.graph, chain.policy, self._utility)
+
+    def strategy(self) -> "pd.DataFrame":
+        """A row for each option of each decision: `seat`, `view`, `option` and three figures.
+
+        `chance` is how often best play takes the option there, `worth` what the seat then gets
+        on average, and `reach` how often the decision comes up in a game.
+        """
+        form = MarkovGame(self.game, Limits())
+        bots = [self.bot] * self.game.players
+        return strategy_table(form, form.poll(bots, everywhere=True), self.method)
+
     def value(self, state: Any) -> BySeat:
-        """Each seat's expected share from this state; for one seat, its score if there is one."""
+        """What each seat can expect from this state: its share, or the score that it plays for."""
         return self.bot.value(state)
 
     def options(self, state: Any, seen: Sequence[Any] = ()) -> dict[Any, float]:
@@ -51,20 +64,20 @@ class BackendOutcomes(Outcomes):
         self.endings = {End(seat): chance for seat, chance in enumerate(values(game.start()))}
 
     @cached_property
-    def _chain(self) -> Outcomes:
+    def chain(self) -> MarkovChain:
         if self.unexplored > MAX_STATES:
             raise TooLarge(
                 f"{type(self.game).__name__} is solved for its chances only: it has too many "
-                "positions for an exact length or tallies. Sample them with "
+                "positions for an exact length, tallies or exploitability. Sample games with "
                 "gl.simulate(game, gl.solve(game).bot)."
             )
         return StateValues(self.game, Limits()).solve_from(self.game.start())
 
     def length(self) -> Dist:
-        return self._chain.length()
+        return self.chain.length()
 
     def mean_length(self) -> float:
-        return self._chain.mean_length()
+        return self.chain.mean_length()
 
     def tallies(self) -> dict[str, float]:
-        return self._chain.tallies()
+        return self.chain.tallies()

@@ -15,6 +15,7 @@ from scipy.sparse.linalg import splu
 
 from gamelab.chance.checks import Array
 from gamelab.engine.errors import NotExact
+from gamelab.engine.exact.graph import spans
 
 _BETTER, _EQUAL = 1e-14, 1e-12
 #: Refinement aims for the first, and refuses values that still move by the second.
@@ -31,7 +32,7 @@ class Component:
         counts = first[nodes + 1] - first[nodes]
         self.starts = np.cumsum(counts) - counts
         self.source = np.repeat(np.arange(self.size), counts)
-        edges = np.arange(counts.sum()) + (first[nodes] - self.starts)[self.source]
+        edges = spans(first[nodes], counts)
         self.target, self.chance = target[edges], chance[edges]
         self.local = np.minimum(np.searchsorted(nodes, self.target), self.size - 1)
         self.inside = nodes[self.local] == self.target

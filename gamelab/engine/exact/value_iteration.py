@@ -11,12 +11,14 @@ induction; with them it may not settle in `_MAX_ROUNDS`, and the game is refused
 `EQUAL` of the best are picked evenly.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from gamelab._lazy import Lazy
 from gamelab._progress import progress
 from gamelab.chance.checks import Array
-from gamelab.engine.endings import Utility
+from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
 from gamelab.engine.exact.graph import Graph
 from gamelab.engine.exact.lookahead import EQUAL
@@ -24,6 +26,7 @@ from gamelab.engine.exact.lookahead import EQUAL
 kernels = Lazy("gamelab.engine.exact.kernels")
 strategy_iteration = Lazy("gamelab.engine.exact.strategy_iteration")
 _MAX_ROUNDS = 300
+Payoff = Callable[[End | None], Sequence[float]]
 
 
 def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Array:
@@ -46,19 +49,41 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
     return value
 
 
+def mean_values(graph: Graph, chance: Array, payoff: Array) -> Array:
+    """The mean of the endings' `payoff` from each node, when every edge has a chance."""
+    scale = max(abs(payoff).max(), 1.0)
+    return best_values(graph, chance, np.zeros(len(payoff), np.int8), payoff / scale) * scale
+
+
+def expected(graph: Graph, chance: Array, payoff: Payoff) -> Array:
+    """The same, with a column for each of an ending's payoffs."""
+    by_node, endless = graph.payoffs(payoff)
+    return np.stack([mean_values(graph, chance, x) for x in by_node.T], 1) + endless
+
+
+def exploitability(graph: Graph, policy: Array, utility: Utility) -> float:
+    """The most that any seat gains by its best response to the policy."""
+    payoff, gains = graph.payoffs(utility)[0] / utility.spread, [0.0]
+    for seat, own in enumerate(payoff.T):
+        side = (graph.owner == seat).astype(np.int8)
+        best = best_values(graph, np.where(graph.by_edge(side), 1.0, policy), side, own.copy())
+        gains.append((best - mean_values(graph, policy, own))[graph.start])
+    return float(max(gains) * utility.spread)
+
+
 def best_play(graph: Graph, utility: Utility) -> tuple[Array, Array]:
     """Each node's worth to each seat, and the chance of each edge."""
     payoff, endless = graph.payoffs(utility)
     scale = max(abs(payoff).max(), 1.0)
-    value, policy = _best_play(graph, payoff / scale)
+    value, policy = _best_play(graph, payoff / scale, utility.opposed)
     return value * scale + endless, policy
 
 
-def _best_play(graph: Graph, payoff: Array) -> tuple[Array, Array]:
+def _best_play(graph: Graph, payoff: Array, opposed: bool) -> tuple[Array, Array]:
     pass
 
     players = payoff.shape[1]
-    if players == 1 or (players == 2 and not payoff.sum(axis=1).any()):
+    if players == 1 or opposed:
         side = (graph.owner == 0).astype(np.int8) - (graph.owner == 1)
         first = best_values(graph, graph.chance, side, payoff[:, 0].copy())
         return np.stack([first, -first][:players], axis=1), _policy(

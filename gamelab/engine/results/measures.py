@@ -1,10 +1,13 @@
 """A result as named numbers: the columns of a sweep, and the rows of a comparison."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from gamelab.chance.checks import Array
-from gamelab.engine.endings import Utility
+from gamelab.engine.endings import Utility, stated_aim
 
 if TYPE_CHECKING:
     from gamelab.engine.results.result import Result
@@ -22,15 +25,17 @@ def of(result: "Result", extras: bool = False, slow: bool = False) -> dict[str, 
     """
     outcomes, finishes = result._outcomes, bool(result._finished())
     timed = slow or getattr(outcomes, "unexplored", 0) <= _SOON_EXPLORED * extras
-    found = {f"win_{seat}": p for seat, p in enumerate(result.win)}
+    first = result.game.plays_for == "score"
+    scores = result.score if (first or extras) and finishes and result._scored else ()
+    means = {f"score_{seat}": float(x.mean()) for seat, x in enumerate(scores)}
+    found = (means if first else {}) | {f"win_{seat}": p for seat, p in enumerate(result.win)}
     found |= {f"share_{seat}": p for seat, p in enumerate(result.share)}
     found |= {"tie": result.tie, "unfinished": result.unfinished}
     if timed:
         found["length"] = outcomes.mean_length() if finishes else math.nan
     if extras:
         found["lost"] = result.lost
-    if extras and finishes and result._scored:
-        found |= {f"score_{seat}": float(x.mean()) for seat, x in enumerate(result.score)}
+    found |= means
     if extras and finishes and timed:
         found |= {tally_column(name): mean for name, mean in result.tallies.items()}
     return found
@@ -46,6 +51,19 @@ def utilities(sample: "Sample", utility: Utility) -> Array:
     return sample._outcomes.each(utility)
 
 
+def mean_utilities(result: "Result") -> Array:
+    """What each seat gets on average of what it plays for, unfinished games included."""
+    return np.array(list(result._endings.values())) @ list(map(result._utility, result._endings))
+
+
+def aim_note(result: "Result") -> str:
+    """A sentence for a game that has scores, and does not say what its seats play for."""
+    game = result.game
+    if game.players == 1 or stated_aim(game) or not any(x.scores for x in result._finished()):
+        return ""
+    return 'Wins are what is counted, not scores; to count those, set plays_for = "score".'
+
+
 def utility(result: "Result") -> Utility:
     return result._utility
 
@@ -53,7 +71,17 @@ def utility(result: "Result") -> Utility:
 def only_points(result: "Result") -> bool:
     """Whether this is a solitaire whose wins say only that a game ended with a score."""
     won_if_scored = all(bool(end.scores) == (end.winner == 0) for end in result._finished())
-    return result._for_points and won_if_scored and result.unfinished < 1e-12
+    return (
+        result.game.players == 1
+        and result._for_points
+        and won_if_scored
+        and result.unfinished < 1e-12
+    )
+
+
+def leads_with_score(names: Iterable[Any]) -> bool:
+    """Whether these columns are the measures of a game that `plays_for` score."""
+    return [name for name in names if name in ("score_0", "win_0")] == ["score_0", "win_0"]
 
 
 def is_chance(measure: str) -> bool:

@@ -112,7 +112,7 @@ class Result:
 
     @cached_property
     def _utility(self) -> Utility:
-        return Utility.of(self.game.players, self._finished())
+        return Utility.of(self.game, self._finished())
 
     @property
     def _scored(self) -> bool:
@@ -120,7 +120,7 @@ class Result:
 
     @property
     def _for_points(self) -> bool:
-        """Whether this is a solitaire with scores."""
+        """Whether the seats play for score, and have one."""
         return self._utility.scored and bool(self._finished())
 
     def _finished(self, asked: str = "") -> dict[End, float]:
@@ -145,14 +145,16 @@ class Result:
         if measures.only_points(self):
             rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
-            rows.insert(0, ("mean score", "score_0", float(self.score[0].mean())))
+            words = "mean score" if self.game.players == 1 else "seat {} score"
+            scores = enumerate(self.score)
+            rows[:0] = [(words.format(i), f"score_{i}", float(x.mean())) for i, x in scores]
         if not math.isnan(length := measures.of(self).get("length", math.nan)):
             rows.append(("mean steps", "length", length))
         title = f"{type(self.game).__name__}: {self.method}"
         lines = [title, *(self._line(*row) for row in rows)]
         if self._for_points and not all(end.scores for end in self._finished()):
             lines.append(f"An ending with no score counts as {self._utility.unscored:g}.")
-        return "\n".join(lines)
+        return "\n".join(filter(None, [*lines, measures.aim_note(self)]))
 
 
 def resting_on(games: int, found: Dist) -> Dist:
@@ -161,4 +163,6 @@ def resting_on(games: int, found: Dist) -> Dist:
 
 
 def shown(measure: str, value: float) -> str:
-    return f"{value:.4g}" if measure in ("length", "score_0") else display.percent(value, 2)
+    if measures.is_chance(measure):
+        return display.percent(value, 2)
+    return f"{0 if abs(value) < 1e-13 else value:.4g}"

@@ -8,8 +8,10 @@ from types import FunctionType
 from typing import Any
 
 from gamelab.engine.endings import End
+from gamelab.engine.errors import NeedsRecall
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import FACES, BasePlay, random
+from gamelab.engine.recall import Choice, recalled
 
 
 class RandomStream(BasePlay):
@@ -41,23 +43,32 @@ class RandomStream(BasePlay):
 class BotPlay:
     """What a bot is handed by `simulate`. Its dice are not the game's, and reveal none of them."""
 
-    __slots__ = ("_answers", "draw", "game", "memory", "roll", "seat")
+    __slots__ = ("_answers", "_trail", "draw", "game", "memory", "roll", "seat")
 
-    def __init__(self, dice: RandomStream, answers: list[Any], seat: int) -> None:
+    def __init__(self, dice: RandomStream, answers: list[Any], trail: list[Any], seat: int) -> None:
         self.roll, self.draw, self._answers = dice.roll, dice.draw, answers
         self.game: Any = dice.game
-        self.seat = seat
+        self.seat, self._trail = seat, trail
         self.memory: dict[Any, Any] = {}
 
     @property
     def seen(self) -> tuple[Any, ...]:
         return tuple(self._answers)
 
+    @property
+    def recall(self) -> list[Any]:
+        if not self._trail:
+            raise NeedsRecall(
+                "This bot needs to recall the game so far, since the game's view forgets. It "
+                "cannot take up a game in the middle, as the playout of a search must."
+            )
+        return recalled(self._trail, self.game.view, self.seat)
+
 
 class SamplingPlay(RandomStream):
     """Plays games one at a time. A game depends only on the seed and its own number."""
 
-    __slots__ = "bot_dice bot_plays bots calls decisions levels rolls seen tallied".split()
+    __slots__ = "bot_dice bot_plays bots calls decisions levels rolls seen tallied trail".split()
 
     def __init__(self, game: Game, bots: Sequence[Bot], generator: Random | None = None) -> None:
         """With a `generator`, the game and its bots all draw on that."""
@@ -67,11 +78,15 @@ class SamplingPlay(RandomStream):
         self.calls = [getattr(bot, "unwrapped", bot) for bot in bots]
         self.calls = [x if isinstance(x, FunctionType | type) else x.__call__ for x in self.calls]
         self.seen: list[Any] = []
-        self.bot_plays = [BotPlay(self.bot_dice, self.seen, seat) for seat in range(self.players)]
+        #: The states and choices so far, in a game with secrets that was played from its start.
+        self.trail: list[Any] = []
+        seats = range(self.players)
+        self.bot_plays = [BotPlay(self.bot_dice, self.seen, self.trail, seat) for seat in seats]
         self.reset()
 
     def reset(self) -> None:
         self.rolls = self.decisions = 0
+        self.trail.clear()
         self.tallied: dict[str, float] = {}
         self.levels: dict[str, float] = {}
         for play in self.bot_plays:
@@ -87,6 +102,8 @@ class SamplingPlay(RandomStream):
         self.state = self.game.start()
         if self.state is None:
             self.refuse_nothing()
+        if self.view is not None:
+            self.trail.append(self.state)
         return self.state
 
     def run(self, state: Any, max_steps: int, proxy: Any = None) -> tuple[End | None, int]:
@@ -95,7 +112,7 @@ class SamplingPlay(RandomStream):
         With a `proxy`, the rules put their questions to that.
         """
         assert self.game is not None
-        step, clear, play = self.game.step, self.seen.clear, proxy or self
+        step, clear, play, trail = self.game.step, self.seen.clear, proxy or self, self.trail
         try:
             for steps in range(1, max_steps + 1):
                 self.state = state
@@ -106,6 +123,8 @@ class SamplingPlay(RandomStream):
                     return state, steps
                 if state is None:
                     self.refuse_nothing()
+                if trail:
+                    trail.append(state)
         except Exception as error:
             self.locate(error, play)
             raise
@@ -145,6 +164,8 @@ class SamplingPlay(RandomStream):
                 answer = options[options.index(answer)]
             except ValueError:
                 self.refuse_choice(bot, seat, answer, options)
+            if self.trail:
+                self.trail.append(Choice((seat, self.seen[:], options, answer)))
         self.decisions += 1
         self.seen.append(answer)
         return answer
@@ -152,6 +173,8 @@ class SamplingPlay(RandomStream):
     def together(self, options: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
         asked = self.blind_options(options)
         picks = {seat: self.consult(seat, items) for seat, items in asked.items()}
+        if self.trail:
+            self.trail += (Choice((x, self.seen[:], asked[x], picks[x])) for x in asked)
         self.decisions += len(picks)
         self.seen.append(dict(picks))
         return picks
