@@ -92,12 +92,15 @@ def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
     else:
         method = intervals.share if measures.is_chance(name) else intervals.mean
         value, low, high = method(columns[0][~np.isnan(columns[0])])
-    return (high - value, value - low) if new.exact else (value - low, high - value)
+    return (
+        (high - value, value - low) if not isinstance(new, Sample) else (value - low, high - value)
+    )
 
 
 def _method(old: Result, new: Result) -> str:
     paired = isinstance(old, Sample) and isinstance(new, Sample) and old.seed == new.seed
     dice = " They share their dice." if paired else ""
+    note = max(map(measures.aim_note, (old, new)))
     if old.method == new.method:
-        return f"Both are {old.method}.{dice}"
-    return f"Before is {old.method}; after is {new.method}.{dice}"
+        return f"Both are {old.method}.{dice} {note}".strip()
+    return f"Before is {old.method}; after is {new.method}.{dice} {note}".strip()

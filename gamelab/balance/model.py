@@ -228,11 +228,13 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
         known = all(name in extras for name in others)
         row.update({name: extras[name] for name in others} if known else extras)
         if not known and "rolls" in row:  # tallies were counted, and a wanted one never came up
-            row.absent = Absent.TALLY if result.exact else Absent.SAMPLED_TALLY
+            row.absent = Absent.SAMPLED_TALLY if isinstance(result, Sample) else Absent.TALLY
     row.setdefault("length", np.nan)  # a compiled solution works it out only when asked
     if isinstance(result, Sample):
         for name in list(row):
             row.add_interval(name, result.intervals[name])
+    elif isinstance(result, engine.Solution) and not result.exact:
+        row["exploitability"] = result.exploitability
     return row
 
 

@@ -16,7 +16,7 @@ from gamelab.balance.model import Measures, Model, read_measures
 from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
-from gamelab.engine import Result, intervals, progress, replication, workers
+from gamelab.engine import Sample, intervals, progress, replication, workers
 
 #: A setting's measures, or the text of the error that it raised.
 Row = Measures | str
@@ -243,7 +243,7 @@ class _Replicated(Model):
         number = setting.number if isinstance(setting, _Reseeded) else self.number
         with replication(number, self.scale) as drawn:
             answer = self.answer(setting)
-        if isinstance(answer, Result) and not answer.exact and not drawn.games:
+        if isinstance(answer, Sample) and not drawn.games:
             raise cached_error(self, setting)
         row = read_measures(answer, self.wanted)
         row.played = drawn.games

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from gamelab import engine
-from gamelab.balance.budget import ONCE, Budget, batch_size
+from gamelab.balance.budget import ONCE, REPEATED, Budget, batch_size
+from gamelab.balance.metrics.definitions import EQUAL
 from gamelab.balance.metrics.exact import ExactMetrics
 from gamelab.chance.checks import brief
 from gamelab.engine import Bot, Game, Pace, Profile, Result, Sample, Sampling, Utility, measures
 
-_TRACED_STEPS = 200_000
+_TRACED_STEPS, _TRACE = 200_000, 0.005
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
 _LOOKING_CALLS = 400
 
@@ -33,13 +36,15 @@ class Analysis:
         self.solution: engine.Solution | None = None
         if exact is not False:
             budget = Budget(game, engine.Limits() if exact else ONCE)
-            if bots is None and not engine.has_secrets(game):
-                self._solve(budget, bool(exact))
+            if bots is None:
+                # With secrets best play takes far more room, so its failure says nothing of bots'.
+                secret = Budget(game, budget.limits if exact else REPEATED)
+                self._solve(secret if engine.has_secrets(game) else budget, bool(exact))
             if self.solution is None:
                 self._evaluate(budget, bool(exact))
-        self.exact_metrics = self.profile and ExactMetrics(self.profile)
+        self.exact_metrics = self.profile and ExactMetrics(self.profile, self.stake)
         self.games = games or batch_size(self.pace)
-        self.name = "best" if self.solution else self.name_of(self.bots)
+        self.name = self.name_of(self.bots)
 
     @cached_property
     def result(self) -> Result:
@@ -71,8 +76,18 @@ class Analysis:
 
     @property
     def scored(self) -> bool:
-        """Whether it is a solitaire for points, where utility is the score and not the share."""
+        """Whether utility is the score, and not the share."""
         return self.utility.scored
+
+    @property
+    def stake(self) -> Utility:
+        """What makes a decision meaningful: the score if the game says so, and else the share."""
+        return self.utility if self.game.plays_for == "score" else Utility(self.players)
+
+    @property
+    def mixes(self) -> bool:
+        """Whether the bots are an equilibrium of a game with secrets or blind choices."""
+        return self.solution is not None and not isinstance(self.solution.bot, engine.BestBot)
 
     def sample(self, bots: Sequence[Bot], games: int) -> Sample:
         return self.sampling._replace(games=games).run(self.game, bots)
@@ -93,14 +108,41 @@ class Analysis:
             return self.whole.offers
         return [(met[-1], 1.0) for trace in self.traces for met in decisions_in(trace)]
 
-    def common_options(self, count: int) -> list[str]:
-        """The plain-text options that are most often on offer beside another."""
+    def common_options(self, count: int) -> list[Any]:
+        """The options most often on offer beside another: plain text, or any in an equilibrium."""
         met: Counter[str] = Counter()
+        named = {}
         for options, often in self.offers:
             for option in options if often and len(options) > 1 else ():
-                if isinstance(option, str):
-                    met[option] += often  # type: ignore[assignment]
-        return sorted(met, key=lambda option: -round(met[option], 9))[:count]
+                if self.mixes or isinstance(option, str):
+                    named[name := repr(option)] = option
+                    met[name] += often  # type: ignore[assignment]
+        return [named[name] for name in sorted(met, key=lambda x: -round(met[x], 9))[:count]]
+
+    @cached_property
+    def unused(self) -> dict[str, tuple[Any, bool]]:
+        """By name, each option that best play never takes, and whether none other would.
+
+        With one seat or two opposed ones, no best play takes an option that is always worse.
+        """
+        if not self.solution or not self.whole:
+            return {}
+        chance, worth = self.whole.option_values(self.utility)
+        sizes = [len(options) for options, _ in self.offers]
+        met = np.repeat([often > 0 and len(options) > 1 for options, often in self.offers], sizes)
+        if not met.any():
+            return {}
+        # An approximate equilibrium leaves a trace of every option.
+        trace = EQUAL if self.solution.exact else _TRACE
+        top = np.maximum.reduceat(worth, np.cumsum(sizes) - sizes).repeat(sizes)
+        good = (worth >= top - trace * self.utility.spread) & (np.repeat(sizes, sizes) > 1)
+        options = [option for each, _ in self.offers for option in each]
+        names = np.array(list(map(repr, options)), dtype=object)
+        taken, as_good = set(names[met & (chance > trace)]), set(names[good])
+        never = (place for place in np.flatnonzero(met) if names[place] not in taken)
+        sure = self.solution.exact and (self.players == 1 or self.utility.opposed)
+        as_good = set() if self.whole.widest else as_good
+        return {names[x]: (options[x], sure and names[x] not in as_good) for x in never}
 
     def name_of(self, bots: Iterable[Bot]) -> str:
         named = {id(bot): name for name, bot in self.strategies.items()}

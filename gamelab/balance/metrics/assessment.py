@@ -20,7 +20,7 @@ from gamelab.engine import MAX_STEPS, Bot, Game, Sampling, check_game
 
 COLUMNS = ["metric", "measure", "value", "low", "high", "exact", "bots", "sentence"]
 
-_SHOWN_GAMES, _COMMON_OPTIONS = 8, 3
+_SHOWN_GAMES, _COMMON_OPTIONS, _MIXED_OPTIONS = 8, 3, 6
 
 
 class Assessment(pd.DataFrame):
@@ -82,7 +82,7 @@ def assess(
             be solved, else the first of its `strategies()`, else random play.
         games: The size of the samples. The default suits the game's speed.
         forbid: Options to price by forbidding them: a list, or a dict of names and tests of an
-            option. The default is the three commonest plain-text options.
+            option. The default is the commonest options, and those that best play never takes.
         exact: True works out exact figures however long that takes, and False samples. By
             default they are exact where that is quick.
         seed, jobs, max_steps: As for `simulate`.
@@ -103,7 +103,9 @@ def assess(
     tests = None if forbid is None else _tests(forbid)
     analysis = Analysis(game, bots, games and sampling.games, exact, sampling)
     if tests is None:
-        tests = _tests(analysis.common_options(_COMMON_OPTIONS))
+        common = analysis.common_options(_MIXED_OPTIONS if analysis.mixes else _COMMON_OPTIONS)
+        unused = [option for option, _ in analysis.unused.values()]
+        tests = _tests([*common, *unused[: sentences.MOST_NAMED]])
     _check_offered(analysis, tests)
     sampled, handicaps = SampledMetrics(analysis), Handicaps(analysis)
     chooses = any(len(offer) > 1 for offer, _ in analysis.offers)
@@ -115,6 +117,7 @@ def assess(
         *sentences.skill(analysis, curve, handicaps.name),
         *sentences.decisions(analysis, sampled),
         *sentences.dominance(played),
+        *sentences.best_play(analysis),
         *sentences.restrictions(analysis, handicaps, tests),
     ]
     table = Assessment(

@@ -7,11 +7,12 @@ times the chance of what follows, which is a value on the graph with some moment
 import numpy as np
 
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known
-from gamelab.engine import End, Profile
+from gamelab.engine import End, Profile, Utility
 
 
 class ExactMetrics:
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, stake: Utility) -> None:
+        self.stake = stake
         self.profile, self.moment, seats = profile, profile.between_steps, range(profile.players)
         #: Each node's expected share, and its chance of an outright win, with a column by seat.
         self.v = profile.shares
@@ -42,5 +43,8 @@ class ExactMetrics:
         met, forced = [often for _, often in offers], [len(options) == 1 for options, _ in offers]
         if not sum(met):
             return None
-        meaningful = self.profile.gaps() >= MEANINGFUL - EQUAL
+        sizes = [len(options) for options, _ in offers]
+        worth, starts = self.profile.option_values(self.stake)[1], np.cumsum(sizes) - sizes
+        gaps = np.maximum.reduceat(worth, starts) - np.minimum.reduceat(worth, starts)
+        meaningful = gaps / self.stake.spread >= MEANINGFUL - EQUAL
         return known(np.average(meaningful, weights=met)), known(np.average(forced, weights=met))

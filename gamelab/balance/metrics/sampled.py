@@ -22,6 +22,7 @@ from gamelab.engine import Bot, End, SamplingPlay, Transcript, intervals, measur
 #: Playouts for each game of the batch: spent on how games go, and on decisions.
 _TRAJECTORY_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
 _OPTIONS_TRIED = 8
+_RECALLS = "these bots recall the whole game, so they cannot play out one from its middle"
 #: The most often that noise should carry a game or a decision past a strict or lenient margin.
 _MISREAD = 0.05
 
@@ -65,13 +66,19 @@ class SampledMetrics:
         play = SamplingPlay(analysis.game, analysis.bots, Random(f"courses {analysis.seed}"))
         looks = np.mean([min(len(trace.steps), self._moments) for trace in analysis.traces])
         count = max(int(self._looks / looks), 8)
-        return [self._estimated(trace, play) for trace in analysis.traces[:count]]
+        try:
+            return [self._estimated(trace, play) for trace in analysis.traces[:count]]
+        except engine.NeedsRecall:
+            return []
 
     @cached_property
     def _thinned(self) -> bool:
         return any(np.diff(trajectory.steps).max(initial=0) > 1 for trajectory in self.trajectories)
 
     def lead_changes(self) -> Figure:
+        if not self.trajectories:
+            return missing(_RECALLS)
+
         def read(caution: float) -> intervals.Estimate:
             counts = [_lead_changes(trajectory, caution) for trajectory in self.trajectories]
             found = intervals.mean(counts)
@@ -118,6 +125,8 @@ class SampledMetrics:
             return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
         try:
             return self._meaningful([(i, *x) for i, each in enumerate(met) for x in each]), forced
+        except engine.NeedsRecall:
+            return missing(_RECALLS), forced
         except engine.Mismatch:
             return missing("the options cannot be compared with ==, so none can be retried"), forced
 
@@ -131,6 +140,7 @@ class SampledMetrics:
         """`met` has each decision, led by the number of its game."""
         analysis, picker = self.analysis, Random(f"decisions {self.analysis.seed}")
         play = engine.Rollout(SamplingPlay(analysis.game, analysis.bots, Random(0)))
+        stake = analysis.stake
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
         count = _DECISION_PLAYOUTS * analysis.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
@@ -146,7 +156,7 @@ class SampledMetrics:
                 for place, option in enumerate(some):
                     play.live.generator.seed(luck)  # every option meets the same dice
                     end = play.finish(state, seen, seat, option, analysis.max_steps)
-                    shares[place, turn] = (end or End()).shares(analysis.players)[seat]
+                    shares[place, turn] = stake(end)[seat] / stake.spread
             gaps = shares[:, None] - shares
             gap, error = gaps.mean(axis=2), gaps.std(axis=2, ddof=1) / math.sqrt(self.playouts)
             # The widest of many noisy gaps is wide by luck, so more options need more caution.
@@ -198,6 +208,8 @@ class SampledMetrics:
     def _of_winners(
         self, read: Callable[[float], intervals.Estimate], ceiling: float | None
     ) -> Figure:
+        if not self.trajectories:
+            return missing(_RECALLS)
         if all(trajectory.winner is None for trajectory in self.trajectories):
             return missing(
                 f"none of the {len(self.trajectories):,} games followed had a sole winner"

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamelab.balance.metrics.analysis import Analysis, decisions_in
-from gamelab.balance.metrics.definitions import EQUAL, Figure, known, missing
+from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, Figure, known, missing
 from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test
 from gamelab.balance.tournaments.round_robin import Tournament
 from gamelab.chance.display import percent
-from gamelab.engine import Sample, TooLarge, intervals, measures
+from gamelab.engine import Result, Sample, TooLarge, intervals, measures
 
 Show = Callable[[float], str]
+MOST_NAMED = 6
 NO_DECISIONS = "no decision with a choice came up in play"
 _UNFINISHED = "no game finished"
 _ALL_WON = "this solitaire is played for points, and every game counts as won"
@@ -55,6 +56,7 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
 
 def outcomes(analysis: Analysis) -> Iterator[Row]:
     result, fair = analysis.result, 1 / analysis.players
+    note, sampled = measures.aim_note(result), isinstance(result, Sample)
     found = measures.of(result, extras=True) | {"length": measures.of(analysis.timed)["length"]}
 
     def read(name: str) -> Figure:
@@ -69,23 +71,25 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
             yield row("solitaire", "mean score", read("score_0"), "The mean score is @", number)
         else:
             yield row("solitaire", "won", read("win_0"), "The player wins @ of games")
-    for seat in range(analysis.players if analysis.players > 1 else 0):
+    elif analysis.scored:
+        yield from _score_edges(result)
+    for seat in range(analysis.players if analysis.players > 1 and not analysis.scored else 0):
         share = read(f"share_{seat}")
         edge = share.less(fair)
         side = "above" if edge.value > 0 else "below"
         verdict = f"That is {_points(abs(edge.value))} points {side} an even {percent(fair)}."
         if edge.low <= EQUAL and edge.high >= -EQUAL:
             verdict = "That is even." if edge.exact else "That could be even."
-        words = f"Seat {seat} takes @ of the wins"
+        words, verdict = f"Seat {seat} takes @ of the wins", f"{verdict} {'' if seat else note}"
         said = row("seat advantage", f"seat {seat}", share._replace(note=verdict), words)
         yield said._replace(figure=edge)
     yield row("ties", "tied", read("tie"), "@ of games end in a tie")
     if result.lost:
         yield row("ties", "nobody wins", read("lost"), "Nobody wins in @ of games")
-    stopped = "never end" if result.exact else f"were stopped at {analysis.max_steps:,} steps"
+    stopped = f"were stopped at {analysis.max_steps:,} steps" if sampled else "never end"
     said = row("ties", "unfinished", read("unfinished"), f"@ of games {stopped}")
     if not result.unfinished:
-        said = said._replace(sentence=f"Every {'' if result.exact else 'sampled '}game ends.")
+        said = said._replace(sentence=f"Every {'sampled ' * sampled}game ends.")
     yield said
     finished = not math.isnan(found["length"])
     games = "finished games" if result.unfinished > EQUAL else "games"
@@ -96,6 +100,24 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         # Lengths are whole numbers, so far more than this part may end by that step.
         words = f"At least {level:.0%} of {games} end within @ steps"
         yield row("length", measure, figure, words, number)
+
+
+def _score_edges(result: Result) -> Iterator[Row]:
+    """Each seat's mean score, and how far that is from the mean of all seats."""
+    means = measures.mean_utilities(result)
+    for seat, mean in enumerate(means):
+        score, edge = known(mean), known(mean - means.mean())
+        if isinstance(result, Sample):
+            games = measures.utilities(result, measures.utility(result))
+            score = Figure(*intervals.mean(games[:, seat]))
+            edge = Figure(*intervals.mean(games[:, seat] - games.mean(axis=1)))
+        side = "above" if edge.value > 0 else "below"
+        verdict = f"That is {number(abs(edge.value))} {side} the mean of all seats."
+        if edge.low <= EQUAL and edge.high >= -EQUAL:
+            verdict = "That is even." if edge.exact else "That could be even."
+        words = f"Seat {seat} has a mean score of @"
+        said = row("seat advantage", f"seat {seat}", score._replace(note=verdict), words, number)
+        yield said._replace(figure=edge)
 
 
 def _length(analysis: Analysis, level: float) -> Figure:
@@ -114,8 +136,9 @@ def drama(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
         analysis.result,
         analysis.players == 1,
     )
+    lead = "The likeliest winner" if analysis.scored else "The lead"
     changes = missing("there is only one seat") if alone else source.lead_changes()
-    yield row("lead changes", "per game", changes, "The lead changes @ times a game", number)
+    yield row("lead changes", "per game", changes, f"{lead} changes @ times a game", number)
     floor = (result.share[0] if alone else 1 / analysis.players) / 2
     if _all_won(analysis):
         comeback = dead = missing(_ALL_WON)
@@ -134,21 +157,24 @@ def drama(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
 def decisions(analysis: Analysis, sampled: SampledMetrics) -> Iterator[Row]:
     found = ((analysis.whole and analysis.exact_metrics) or sampled).decisions()
     meaningful, forced = found or (missing("no decision came up in a finished game"),) * 2
-    words = "In @ of decisions, the best and worst options are 2 points of share or more apart"
-    figure = missing(_ALL_WON) if found and _all_won(analysis) else meaningful
+    stake = analysis.stake
+    gap = f"{number(MEANINGFUL * stake.spread)} of score" if stake.scored else "2 points of share"
+    words = f"In @ of decisions, the best and worst options are {gap} or more apart"
+    figure = missing(_ALL_WON) if found and _all_won(analysis) and not stake.scored else meaningful
     yield row("meaningful decisions", "meaningful", figure, words)
     yield row("meaningful decisions", "forced", forced, "@ of decisions offer only one option")
 
 
 def _all_won(analysis: Analysis) -> bool:
-    return analysis.scored and analysis.result.win[0] > 1 - EQUAL
+    return analysis.scored and analysis.players == 1 and analysis.result.win[0] > 1 - EQUAL
 
 
 def skill(analysis: Analysis, curve: Mapping[float, Figure], name: str) -> Iterator[Row]:
     rivals = "an opponent who moves" if analysis.players == 2 else "opponents who move"
+    takes = "has a mean score of @" if analysis.scored else "takes @ of the wins"
     for error, figure in curve.items():
         slips = f"{error:.0%} of the time"
-        words = f"Against {rivals} at random {slips}, a careful player takes @ of the wins"
+        words = f"Against {rivals} at random {slips}, a careful player {takes}"
         if analysis.players == 1:
             gets = "scores @" if analysis.scored else "wins @ of games"
             words = f"A player who moves at random {slips} {gets}"
@@ -181,6 +207,33 @@ def dominance(played: Tournament | str) -> Iterator[Row]:
         yield Row(metric, f"mix: {name}", figure, words, names)
 
 
+def best_play(analysis: Analysis) -> Iterator[Row]:
+    """How near to an equilibrium the bots are, and the options that they never take."""
+    best, unused = analysis.solution, analysis.unused
+    if best and analysis.mixes:
+        gain = 0.0 if best.exact else best.exploitability
+        unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
+        words = "This is an equilibrium: no seat gains by changing its own play."
+        if gain:
+            words = f"This is approximate: a seat could gain {show(gain)} {unit} by other play."
+        if analysis.players > 1 and not analysis.utility.opposed:
+            words += " Other equilibria may give other figures."
+        yield Row("best play", "exploitability", known(gain), words)
+    worse, alike = ([x for x in unused if unused[x][1] is kind] for kind in (True, False))
+    said = [
+        f"Best play never chooses {_either(worse)}." * bool(worse),
+        f"This best play never chooses {_either(alike)}, though another might." * bool(alike),
+    ]
+    if unused or (analysis.mixes and any(len(options) > 1 for options, _ in analysis.offers)):
+        words = " ".join(filter(None, said)) or "Best play uses every option that it is offered."
+        yield Row("best play", "unused options", known(len(unused)), words)
+
+
+def _either(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return " or ".join([*names[:MOST_NAMED], *[f"{more:,} other{'s' * (more > 1)}"] * (more > 0)])
+
+
 def restrictions(
     analysis: Analysis, handicaps: Handicaps, tests: Mapping[str, Test]
 ) -> Iterator[Row]:
@@ -196,6 +249,9 @@ def restrictions(
             figure = figure._replace(note="It picks another at random, and nobody adapts.")
         if not np.isnan(figure.value):
             figure = figure._replace(note=f"{figure.note} {_diluted(analysis, test)}".strip())
+        if name in analysis.unused:
+            never = f"{'Best' if analysis.unused[name][1] else 'This best'} play never chooses it."
+            figure = figure._replace(note=f"{never} {figure.note}".strip())
         unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
         gains = figure.value < -EQUAL
         told = figure._replace(value=-figure.value, low=-figure.high, high=-figure.low)

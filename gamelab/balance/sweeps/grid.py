@@ -11,6 +11,7 @@ from gamelab.balance.runner import as_table, column, tabulate
 from gamelab.balance.space import Knobs, Space, read_knobs
 from gamelab.balance.sweeps import checkpoint
 from gamelab.chance.checks import suggestion
+from gamelab.engine import measures
 
 
 def sweep(
@@ -111,7 +112,7 @@ def pick(table: pd.DataFrame, of: str | None, skip: str | None = None) -> str:
     """The measure that `of` names, or else the usual one. The column `skip` is no measure."""
     names = [name for name in measure_names(table) if name != skip]
     alone = set(names[1:]) <= {f"{names[0]}_low", f"{names[0]}_high"}
-    if of is None and (alone or names[0] in ("mean", "win")):
+    if of is None and (alone or names[0] in ("mean", "win") or measures.leads_with_score(names)):
         return str(names[0])
     if of is None:
         raise ValueError(f"Say which measure you mean with of=. {suggestion('', names)}")

@@ -18,7 +18,7 @@ from gamelab.chance import Dist, Pool
 from gamelab.chance.cards.decks import Deck
 from gamelab.chance.cards.hands import Hand
 from gamelab.chance.symbolic import Symbols
-from gamelab.engine import BestBot, End, Game, Result, Solution, bots
+from gamelab.engine import BestBot, End, Game, MixedBot, Result, Solution, bots
 
 Content = dict[str, Any]
 
@@ -141,6 +141,9 @@ def _of_value(thing: Any) -> tuple[str, Content] | None:
     if isinstance(thing, End):
         content = {"winners": thing.winners, "scores": thing.scores}
         return ("End(tie)", {}) if thing.winners is None else ("End()", content)
+    if isinstance(thing, MixedBot):
+        content = {"game": thing.game, "seat": thing.seat, "strategy": thing.strategy.round(9)}
+        return "MixedBot()", content
     if isinstance(thing, BestBot | Solution):
         # The rest follows from the game, and grows with use.
         return "Solution.bot" if isinstance(thing, BestBot) else "Solution()", {"game": thing.game}

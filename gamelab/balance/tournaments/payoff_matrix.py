@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from gamelab.chance.checks import Array
-from gamelab.chance.display import percent
-from gamelab.engine import maximin
+from gamelab.chance.display import number, percent
+from gamelab.engine import intervals, maximin
 
 _EQUAL = 1e-9
 # Stretches a 95% interval to about 99.99%: among many pairs, some clear 95% by luck.
@@ -19,13 +19,15 @@ class Matchups:
 
     `table` has a row for every ordered pair, with the columns `noun`, "opponent", "share", "low",
     "high" (the 95% interval; the share itself if exact) and "exact". With more than two `players`,
-    an entrant faces a field of the opponent. `method` says how the shares were found.
+    an entrant faces a field of the opponent. `method` says how the shares were found. Where seats
+    play for score, `of` is "score", and that column takes the place of the share throughout.
     """
 
     def __init__(
         self, table: pd.DataFrame, *, noun: str = "bot", players: int = 2, method: str = ""
     ) -> None:
         self.table, self.noun, self.players, self.method = table, noun, players, method
+        self.of = "score" if "score" in table else "share"
         self.names: list[str] = list(dict.fromkeys(table[noun]))
         self.exact = bool(table["exact"].all())
 
@@ -36,8 +38,8 @@ class Matchups:
 
     @cached_property
     def matrix(self) -> pd.DataFrame:
-        """The share of each row against each column, averaged over seats."""
-        return self.grid("share")
+        """The share or mean score of each row against each column, averaged over seats."""
+        return self.grid(self.of)
 
     @cached_property
     def _bounds(self) -> tuple[Array, Array]:
@@ -104,13 +106,15 @@ class Matchups:
                 f"with {self.players} seats it depends on tables of three or more different "
                 f"{self.noun}s or uneven teams, and only one against a field was played"
             )
-        if not np.allclose(share + share.T, 1, rtol=0, atol=_EQUAL):
+        if self.of == "score" and np.ptp(share + share.T) > _EQUAL:
+            return "the two scores have no fixed total, so one's loss is not the other's gain"
+        if self.of == "share" and not np.allclose(share + share.T, 1, rtol=0, atol=_EQUAL):
             return "both sides can lose, so one's loss is not the other's gain"
         return ""
 
     @cached_property
     def mix(self) -> "pd.Series[float] | None":
-        """How often to pick each so that none gets over half against you; see `mix_note`."""
+        """How often to pick each so that none does better than you; see `mix_note`."""
         if self._why_no_mix:
             return None
         return pd.Series(maximin(self.matrix.to_numpy(float) - 0.5), self.matrix.index, name="mix")
@@ -130,11 +134,15 @@ class Matchups:
         )
 
     def __repr__(self) -> str:
-        shown = self.matrix.map(percent).rename_axis(index=None, columns=None)
+        scored = self.of == "score"
+        shown = self.matrix.map((lambda x: number(round(x, 12))) if scored else percent)
         against = "each column" if self.players == 2 else "a field of each column"
-        lines = [self.method, f"Each row's share of the win against {against}:", shown.to_string()]
+        heading = f"Each row's {'mean score' if scored else 'share of the win'} against {against}:"
+        lines = [self.method, heading, shown.rename_axis(index=None, columns=None).to_string()]
         if not self.exact:
-            low, share, high = (self.table[name] for name in ("low", "share", "high"))
-            reach = 100 * max((share - low).max(), (high - share).max())
-            lines.append(f"95% intervals reach up to {reach:.1f} points either way.")
+            low, value, high = (self.table[name] for name in ("low", self.of, "high"))
+            reach = max((value - low).max(), (high - value).max())
+            size = f"{reach:.2g}" if scored else f"{percent(reach).removesuffix('%')} points"
+            said = f"95% intervals reach up to {size} either way."
+            lines.append(said if reach < np.inf else f"For some pairs, {intervals.UNBOUNDED}.")
         return "\n".join(filter(None, [*lines, self.verdict, self.mix_note]))

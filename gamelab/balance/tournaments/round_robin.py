@@ -22,15 +22,19 @@ class Tournament(Matchups):
         self, game: Game, names: Sequence[str], results: Mapping[tuple[str, ...], Result]
     ) -> None:
         self.game, self.results = game, results
-        players, rows = game.players, []
+        players, rows, scored = game.players, [], game.plays_for == "score"
         for bot, opponent in itertools.product(names, repeat=2):
             played = [results[seating] for seating in _seatings(bot, opponent, players)]
-            share, low, high = _averaged(played)
-            exact, unfinished = played[0].exact, np.mean([each.unfinished for each in played])
-            rows.append((bot, opponent, share, low, high, exact, unfinished))
-        columns = ["bot", "opponent", "share", "low", "high", "exact", "unfinished"]
-        table = pd.DataFrame(rows, columns=columns)
-        if not any(result.lost for result in results.values()):
+            value, low, high = _averaged(played, scored, bot == opponent)
+            share = np.mean([each.share[seat] for seat, each in enumerate(played)])
+            exact, unfinished = (
+                not isinstance(played[0], Sample),
+                np.mean([each.unfinished for each in played]),
+            )
+            rows.append((bot, opponent, share, low, high, exact, unfinished, value))
+        columns = ["bot", "opponent", "share", "low", "high", "exact", "unfinished", "score"]
+        table = pd.DataFrame(rows, columns=columns).drop(columns=[] if scored else "score")
+        if not scored and not any(result.lost for result in results.values()):
             # Whoever wins, a bot that fills every seat averages a fair share.
             table.loc[table["bot"] == table["opponent"], ["share", "low", "high"]] = 1 / players
         games = [result.games for result in results.values() if isinstance(result, Sample)]
@@ -40,7 +44,8 @@ class Tournament(Matchups):
         method += ", averaged over seats."
         if worst := table["unfinished"].max():
             method += f" Unfinished games, up to {percent(worst)} of a pair's, count as ties."
-        super().__init__(table, players=players, method=method)
+        note = max(map(measures.aim_note, results.values()))
+        super().__init__(table, players=players, method=f"{method} {note}".strip())
 
     def __repr__(self) -> str:
         return f"{type(self.game).__name__} tournament. {super().__repr__()}"
@@ -57,6 +62,7 @@ def tournament(
     """Play each bot against each, in every seat. See `.matrix`, `.dominant`, `.mix` and `.table`.
 
     With three or more seats, one bot faces a field of the other. A pair is exact if that is quick.
+    It counts shares of the win, or mean scores if the game `plays_for` score.
 
     Args:
         bots: `{name: bot}`. The default is the game's `strategies()` and the random bot.
@@ -118,14 +124,15 @@ def _seatings(bot: str, field: str, players: int) -> list[tuple[str, ...]]:
     return [tuple(bot if each == seat else field for each in seats) for seat in seats]
 
 
-def _averaged(by_seat: Sequence[Result]) -> intervals.Estimate:
-    """A bot's share and its interval, from the result with the bot in each seat."""
-    share = float(np.mean([result.share[seat] for seat, result in enumerate(by_seat)]))
+def _averaged(by_seat: Sequence[Result], scored: bool, mirrored: bool) -> intervals.Estimate:
+    """What a bot plays for, with its interval, from the result with the bot in each seat."""
+    value = float(np.mean([measures.mean_utilities(x)[seat] for seat, x in enumerate(by_seat)]))
     samples = [result for result in by_seat if isinstance(result, Sample)]
     if not samples:
-        return intervals.Estimate(share, share, share)
+        return intervals.Estimate(value, value, value)
     # The seatings share their dice, so one game from each makes a single observation.
-    rounds = np.mean(
-        [measures.by_game(each)[f"share_{seat}"] for seat, each in enumerate(samples)], axis=0
-    )
-    return intervals.share(rounds)._replace(value=share)
+    games = (measures.utilities(x, measures.utility(x))[:, seat] for seat, x in enumerate(samples))
+    found = (intervals.mean if scored else intervals.share)(np.mean(list(games), axis=0))
+    if mirrored and np.isinf(found.high):  # against itself, where the scores have a fixed total
+        return intervals.Estimate(value, value, value)
+    return found._replace(value=value)

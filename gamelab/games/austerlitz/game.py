@@ -61,6 +61,7 @@ class Austerlitz(Game):
     garrison_checks: bool = knob(False, choices=[False, True], assumed=True)
     tables: str | None = None
     players = 2
+    plays_for = "win"
 
     def __post_init__(self) -> None:
         self.check_knobs()

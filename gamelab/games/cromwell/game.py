@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gamelab.engine import Bot, End, Play
+from gamelab.engine import Bot, End, Game, Play
 
 from . import bots
 from .rules import Rules, take, town_name
@@ -34,6 +34,11 @@ class Cromwell(Rules):
     >>> round(gl.evaluate(game, game.strategies()["reject terms"]).share[0], 4)
     0.238
     """
+
+    @property
+    def plays_for(self) -> str:  # type: ignore[override]
+        """The win. Alone, a player has only a score to play for, which is gamelab's default."""
+        return "win" if self.players > 1 else Game.plays_for
 
     def start(self) -> Position:
         if self.catholics is None:

@@ -70,6 +70,8 @@ class RoyalHouse(Game):
     map_seed: int = knob(0, 0, 999)
     board: Map | None = None
 
+    plays_for = "win"
+
     def __post_init__(self) -> None:
         self.check_knobs()
         if self.board is not None:

@@ -93,6 +93,7 @@ class Rules(Game):
 
     folder: str | None = None
     players = 2
+    plays_for = "win"
 
     def __post_init__(self) -> None:
         self.check_knobs()

@@ -30,6 +30,7 @@ class Melee(Game):
     sides: int = knob(100, 1, 100)
     face_down: bool = knob(False, choices=(False, True), assumed=True)
     players = 2
+    plays_for = "win"
 
     def __post_init__(self) -> None:
         self.check_knobs()
@@ -87,8 +88,10 @@ class Melee(Game):
             board = rules.lowered(board, parrier, 1)
         play.tally("cards played", 2)
         play.record("lead", board[0] - board[1])
-        played = tuple(sorted((*played, card, parry)))
-        return Table(rules.discard(hands, parrier, parry), board, parrier, NO_CARD, played)
+        hands = rules.discard(hands, parrier, parry)
+        # Once a hand is empty the cards played decide nothing, and exact methods can merge them.
+        played = tuple(sorted((*played, card, parry))) if all(hands) else ()
+        return Table(hands, board, parrier, NO_CARD, played)
 
     def _score(self, table: Table, play: Play) -> End:
         board = table.board
