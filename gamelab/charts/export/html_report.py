@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 
+from gamelab import engine
 from gamelab._files import atomic_write
 from gamelab.balance.metrics import Assessment, assess
 from gamelab.chance import checks
@@ -96,6 +97,7 @@ def report(
         name=type(game).__name__,
         about=_about(game),
         players=game.players,
+        scored=game.plays_for == "score",
         verdicts=_verdicts(found),
         charts=_charts(found, result),
         knobs=settings.to_dict("records"),
@@ -139,8 +141,12 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
 
     timed = found.timed
     lengths = found[(found["metric"] == "length") & found["value"].isna()]
+    table: Any = ()
+    if isinstance(result, engine.Solution) and isinstance(result.bot, engine.MixedBot):
+        table = result.strategy()
     return {
         "Seat results": picture(result),
+        **({"Best play": picture(table)} if len(table) else {}),
         "Length": lengths["sentence"].iloc[0]
         if len(lengths)
         else picture(timed.length, xlabel="Steps in a game", title=_length_title(timed)),

@@ -80,7 +80,7 @@ def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | Non
         raise ValueError(f"of={of!r} is not a measure of the table. {checks.suggestion(of, names)}")
     shown = names if of is None else [of]
     fits = len(varied) == 2 and not labels.duplicated().any()
-    fits = fits and (len(shown) == 1 or bool(set(shown[:1]) & set(frames.MAIN_MEASURES)))
+    fits = fits and (len(shown) == 1 or any(frames.is_main(x, table) for x in shown[:1]))
     if grid and not fits:
         raise ValueError("grid=True needs two knobs that vary, one row for each pair, and of=.")
     errors = failed(table)

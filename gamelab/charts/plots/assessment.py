@@ -74,7 +74,7 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
     endless = "" if exact else band(ax, curve["error"], curve["low"], curve["high"], BLUE, 0.16)
     percent_axis(ax.xaxis)
     show, about = number if scored else percentage, "" if exact else "about "
-    careful, careless = (about + show(value) for value in curve["value"].iloc[[0, -1]])
+    careful, careless = (about + show(round(value, 12)) for value in curve["value"].iloc[[0, -1]])
     method = "Exact" if exact else "Sampled: the band shows 95% intervals"
     note = sentences(f"{method}. Bots: {curve['bots'].iloc[0]}.", endless)
     if not scored:
@@ -84,6 +84,9 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
         verb, games = ("scores", "") if scored else ("wins", " of games")
         title = f"A careful player {verb} {careful}{games}, and a random one {careless}"
         return Caption(title, "Moves made at random", "Mean score" if scored else "Wins", note)
+    if scored:
+        title = f"A careful player's mean score against random play is {careless}"
+        return Caption(title, "Opponents' moves made at random", "Score, averaged over seats", note)
     ax.axhline(1 / players, color=MUTED, linewidth=1, linestyle=":")
     write(ax, "an even share", (1, 1 / players), (0, -14), ha="right", color=MUTED)
     return Caption(

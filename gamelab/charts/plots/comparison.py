@@ -23,7 +23,7 @@ _MOST_NAMED = 4
 
 
 def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
-    """Draw the table from `compare`: the change in each chance, or in the measures `of`."""
+    """Draw the table from `compare`: the change in each chance or score, or in those `of`."""
     shown = _chosen(data, of)
     chances = measures.is_chance(shown["measure"].iloc[0])
     scale, show = (100, percentage) if chances else (1, number)
@@ -43,7 +43,7 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     rest = data[~data["measure"].isin([*shown["measure"], *_repeats(data)])].to_dict("records")
     notes = [
         data.attrs.get("method", ""),
-        "Whiskers show 95% intervals." * (not exact and bool(np.isfinite(shown["low"]).any())),
+        "Whiskers show 95% intervals." * bool((np.isfinite(low) & (high > low)).any()),
         endless,
         _named("Also changed, but not drawn", [row for row in rest if _clear(row)]),
         _named(f"Not drawn, and {intervals.UNBOUNDED}", [x for x in rest if np.isinf(x["high"])]),
@@ -98,7 +98,9 @@ def _repeats(data: pd.DataFrame) -> list[str]:
 
 def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
     names = data["measure"]
-    if of is None:
+    if of is None and measures.leads_with_score(names):
+        of = list(names[names.str.fullmatch(r"score_\d+")])
+    elif of is None:
         occurs = (data["before"] > 0) | (data["after"] > 0)
         usual = names.map(measures.is_chance) & (names.str.startswith("win_") | occurs)
         usual &= ~names.isin(_repeats(data))

@@ -14,6 +14,7 @@ from gamelab.charts.plots.comparison import comparison
 from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 from gamelab.charts.plots.results import history
+from gamelab.charts.plots.strategy import strategy
 
 _DOTS: dict[str, Callable[..., Caption]] = {
     "intervals": points.intervals,
@@ -23,6 +24,7 @@ _DOTS: dict[str, Callable[..., Caption]] = {
 # Tables with a chart of their own, and the columns that they are known by once `attrs` is lost.
 _OWN_CHARTS = {
     "comparison": {"measure", "before", "after", "difference", "low", "high", "exact"},
+    "strategy": {"seat", "view", "option", "chance", "worth", "reach"},
     "history": {"quantity", "step", "mean", "p5", "p95", "games"},
 }
 
@@ -54,6 +56,10 @@ def _frame(
         if kind != "lines" or any(option is not None for option in (by, percent, mark)):
             raise ValueError("A comparison takes only of=, the measure or measures to draw.")
         return comparison(data, ax, of)
+    if own == "strategy":
+        if kind != "lines" or any(option is not None for option in (of, by, percent, mark)):
+            raise ValueError("A strategy takes no options. To draw part of it, pick those rows.")
+        return strategy(data, ax)
     if own == "history":
         if kind != "lines" or any(option is not None for option in (of, by, mark)):
             raise ValueError('To chart a history as a plain table, with options, add x="step".')

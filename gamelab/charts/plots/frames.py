@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab import engine
 from gamelab.chance.display import label
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
 from gamelab.charts.core.text import capital, listed, phrase, the
 
-#: The first measure of a Dist, of Odds and of a Result, which is drawn without the others.
-MAIN_MEASURES = ("mean", "win", "win_0")
 #: What `read_csv` and `reset_index` call a column of row numbers.
 _ROW_NUMBERS = re.compile(r"Unnamed: \d+|index")
 
@@ -50,6 +49,13 @@ class Table:
         return np.array([names.index(label(setting)) for setting in settings])
 
 
+def is_main(name: Any, frame: pd.DataFrame) -> bool:
+    """Whether a column is the first measure of a standard answer, drawn without the others."""
+    return name in ("mean", "win", "win_0") or (
+        name == "score_0" and engine.measures.leads_with_score(frame)
+    )
+
+
 def ends(frame: pd.DataFrame, measure: str) -> list[str]:
     """The two columns that hold a measure's interval, or none."""
     pair = [f"{measure}_low", f"{measure}_high"]
@@ -82,7 +88,7 @@ def knobs_and_measures(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
     if not frame.columns.is_unique:
         names = []
     for place, name in enumerate(names):
-        usual = name == "value" or (name in MAIN_MEASURES and frame[name].dtype.kind == "f")
+        usual = name == "value" or (is_main(name, frame) and frame[name].dtype.kind == "f")
         if place and (usual or ends(frame, name)):
             knobs, settings = names[:place], distinct(frame, names[:place])
             for knob in knobs[::-1]:  # a merged column varies only as the knobs do
@@ -127,7 +133,7 @@ def read(frame: pd.DataFrame, x: str | None, of: Any, by: Any, percent: bool | N
         others = [name for name in measures if name in numeric and name not in [x, *bys]]
         ofs = [name for name in others if not str(name).endswith(("_low", "_high"))]
         # The keys of a model's own dict are all drawn; a standard answer has one main measure.
-        if bys or not knobs or set(ofs[:1]) & set(MAIN_MEASURES):
+        if bys or not knobs or any(is_main(name, frame) for name in ofs[:1]):
             ofs = ofs[:1]
     if not ofs or not set(ofs) <= set(numeric):
         raise ValueError(f"of={of!r} must name a column of numbers; the table has {numeric}.")

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
+from gamelab.chance.display import number
 from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
 from gamelab.charts.core.formats import percentage, rough, span
-from gamelab.charts.core.text import capital, phrase, ranking, sampled, seat_name
+from gamelab.charts.core.style import MUTED
+from gamelab.charts.core.text import capital, phrase, ranking, sampled, seat_name, sentences
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
-from gamelab.engine import Result, Sample, measures
+from gamelab.engine import Result, Sample, intervals, measures
 
 _OTHERS = {"tie": "Tie", "lost": "Nobody wins", "unfinished": "Unfinished"}
 _FEW = 0.05  # a history stops when less than this part of its games is left
@@ -34,10 +37,48 @@ def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] |
 
 def _note(results: Mapping[str, Result]) -> str:
     games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
-    if not games:
-        return ""
-    exact = " Bars without them are exact." if len(games) < len(results) else ""
-    return f"{sampled(list(games.values()))}: whiskers show 95% intervals.{exact}"
+    approximate = any(not r.exact for name, r in results.items() if name not in games)
+    return sentences(
+        f"{sampled(list(games.values()))}: whiskers show 95% intervals." if games else "",
+        "Bars without them are exact." * (0 < len(games) < len(results) and not approximate),
+        "Best play is approximate." * approximate,
+        max(map(measures.aim_note, results.values())),
+    )
+
+
+def _for_score(result: Result) -> bool:
+    return measures.leads_with_score(measures.of(result)) and not measures.only_points(result)
+
+
+def _scores(named: Mapping[str, Result], ax: Axes, mark: Any = None) -> Caption:
+    """Each seat's mean score: a row for each seat, or with several results for each result."""
+    found = {name: result.to_frame().set_index("measure") for name, result in named.items()}
+    values: dict[str, list[float]] = {}
+    spans: dict[str, list[Any]] = {}
+    note = _note(named)
+    for seat in range(max(len(result.win) for result in named.values())):
+        figures = [x.reindex([f"score_{seat}"]).iloc[0] for x in found.values()]
+        values[name := capital(seat_name(seat))] = [round(x["value"], 12) for x in figures]
+        spans[name] = [
+            (x["low"], x["high"]) if x.get("low", -inf) > -inf else None for x in figures
+        ]
+        if any(x.get("low") == -inf for x in figures) and intervals.UNBOUNDED not in note:
+            note += f" Where a sample has no whisker, {intervals.UNBOUNDED}."
+    exact, first = all(result.exact for result in named.values()), next(iter(values.values()))
+    about = "about " * (not exact)
+    if list(named) == [""]:
+        one, ends = ({"": [x for (x,) in each.values()]} for each in (values, spans))
+        named_bars(ax, list(values), one, number, spans=ends)
+        title = f"{capital(seat_name(0))} scores {about}{number(first[0])} on average"
+    else:
+        named_bars(ax, list(named), values, number, mark, spans=spans)
+        title = f"{capital(seat_name(0))} scores about {span(first, number)} on average"
+        if exact:
+            title = ranking(
+                dict(zip(named, first, strict=True)), f"mean score for {seat_name(0)}", number
+            )
+    ax.axvline(0, color=MUTED, linewidth=1)
+    return Caption(title, "Mean score", note=note)
 
 
 @draw.register(Result)
@@ -45,6 +86,8 @@ def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     check_kind(kind, ["bars"])
     if measures.only_points(data):
         return replace(draw(data.score[0], ax), xlabel="Score")
+    if _for_score(data):
+        return _scores({"": data}, ax)
     endings = _endings({"": data})
     values, spans = zip(*(_reading(data, name) for name in endings), strict=True)
     named_bars(ax, list(endings.values()), {"": values}, percentage, spans={"": spans})
@@ -65,12 +108,15 @@ def _results(
     if mark is None and all(map(measures.only_points, named.values())):
         scores = {name: result.score[0] for name, result in named.items()}
         return replace(render(scores, ax), xlabel="Score")
+    if all(map(_for_score, named.values())):
+        return _scores(named, ax, mark)
     values, spans = {}, {}
     for name, words in _endings(named).items():
         values[words], spans[words] = zip(*(_reading(r, name) for r in named.values()), strict=True)
     named_bars(ax, list(named), values, percentage, mark, spans=spans)
     wins = {name: result.win[0] for name, result in named.items()}
-    if note := _note(named):  # noise can fake a leader, so a sample only gets its range
+    note = _note(named)
+    if not all(result.exact for result in named.values()):  # noise can fake a leader
         title = f"{capital(seat_name(0))} wins about {span(wins.values(), percentage)} of games"
     else:
         title = ranking(wins, f"chance that {seat_name(0)} wins", percentage)

@@ -193,7 +193,7 @@ class ExplorerChart:
     def _measures(self, answer: Any) -> dict[str, float]:
         values = self._read(answer)
         if self.of is None and isinstance(answer, Result):
-            return {"win_0": values["win_0"]}
+            return dict([next(iter(values.items()))])  # what seat 0 plays for
         if self.of is None:
             ends = {f"{name}_{end}" for name in values for end in ("low", "high")}
             return {name: value for name, value in values.items() if name not in ends}
