@@ -18,7 +18,14 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from types import (
+    CodeType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,7 +140,8 @@ class Walk:
     def extras(self, thing: Any) -> list[Any]:
         """What else can change an answer, though neither `parts` nor pickle would show it."""
         if isinstance(thing, type):
-            return [] if self._class_library(thing) else _extras_of_class(thing)
+            foreign = self._class_library(thing) or _is_compiled(thing)
+            return [] if foreign else _extras_of_class(thing)
         if isinstance(thing, ModuleType):
             return [] if self.library(thing.__name__) else [_underscored(thing)]
         if isinstance(thing, FunctionType) and not self.library(module_of(thing)):
@@ -144,7 +152,7 @@ class Walk:
             return [thing.otypes, thing.excluded, thing.signature]
         if isinstance(thing, np.ma.MaskedArray):
             return [thing.data, np.ma.getmaskarray(thing)]
-        if self.library(module_of(thing)):
+        if self.library(module_of(thing)) or _is_compiled(type(thing)):
             return [thing.fdel] if isinstance(thing, property) else []
         unpickled = isinstance(thing, np.ndarray | property | functools.cached_property)
         return [type(thing), _attributes(thing) if unpickled else None]
@@ -214,7 +222,10 @@ class Walk:
 
     def state(self, thing: Any, attributes: dict[str, Any]) -> dict[str, Any] | None:
         usual = at_default(thing)
-        return uncached(thing, {k: x for k, x in attributes.items() if k not in usual}) or None
+        # A scipy distribution holds numpy's global generator, which differs in every process.
+        shared = np.random.random.__self__  # type: ignore[attr-defined]
+        own = {k: x for k, x in attributes.items() if k not in usual and x is not shared}
+        return uncached(thing, own) or None
 
 
 def _used(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
@@ -273,6 +284,12 @@ def _extras_of_class(kind: type) -> list[Any]:
     if issubclass(kind, enum.Enum):
         found += [(name, _attributes(member)) for name, member in kind.__members__.items()]
     return found
+
+
+def _is_compiled(kind: type) -> bool:
+    """Whether a type is written in C. Cython's and pybind11's own belong to no installed module."""
+    slots = (x for x in vars(kind).values() if isinstance(x, WrapperDescriptorType))
+    return any(slot.__objclass__ is kind for slot in slots)
 
 
 def _is_generated(member: Any) -> bool:

@@ -9,6 +9,7 @@ import warnings
 
 import pandas as pd
 import pytest
+from scipy import stats
 from small_games import Pig
 
 import gamelab as gl
@@ -413,3 +414,14 @@ def test_a_misspelt_folder_is_not_made(tmp_path):
     with pytest.raises(FileNotFoundError, match="Cannot keep rows"):
         gl.sweep(square, {"n": 1}, keep=tmp_path / "typo" / "rows")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_scipy_distribution_counts_by_its_parameters_and_not_the_global_generator(tmp_path):
+    def run(spread):
+        return gl.sweep(lambda x: spread.cdf(x), {"x": [0, 1]}, keep=tmp_path / "rows.jsonl")
+
+    first = run(stats.norm(0, 2))
+    stats.norm.rvs()
+    assert run(stats.norm(0, 2)).equals(first)
+    with pytest.raises(ValueError, match="different model"):
+        run(stats.norm(0, 3))

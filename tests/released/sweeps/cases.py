@@ -51,6 +51,19 @@ CASES = {
         "0.6",
     ),
     "numpy": ("import numpy as np\nmodel = lambda n: np.sqrt(n) + 1\n" + N, "+ 1", "+ 2"),
+    "data_frame": (
+        "import pandas as pd\nUNITS = pd.DataFrame({'hp': [3, 5]}, index=['foot', 'horse'])\n"
+        "model = lambda n: n * UNITS.hp.sum()\n" + N,
+        "[3, 5]",
+        "[3, 6]",
+    ),
+    "compiled_objects": (
+        "import numpy as np, pandas as pd\n"
+        "HELD = pd.Series({'a': 1}), pd.Timestamp('2020-01-01'), np.random.default_rng(7)\n"
+        "model = lambda n: n * len(HELD)\n" + N,
+        "rng(7)",
+        "rng(8)",
+    ),
     "solved": (RACE + "options = {'using': gl.solve}", '"d4"', '"d6"'),
     "simulated": (
         RACE + "options = {'using': functools.partial(gl.simulate, games=20, seed=1)}",
