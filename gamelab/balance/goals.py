@@ -165,9 +165,9 @@ class Ranking:
         if not gaps[row] or -math.inf < low <= aim <= high < math.inf:
             return True
         spread, allowed = np.ptp(values[usable]), usable & self.within(table)
-        if not values[allowed].min() <= aim <= values[allowed].max():
-            # A few huge values stretch the spread, so the number's own size is a limit too.
-            return bool(gaps[row] <= min(spread / 10, abs(aim) / 3 or math.inf))
+        between = values[allowed].min() <= aim <= values[allowed].max()
         # Coarse steps may keep a lone number some way off, but a compromise with another may not.
         compromise = self.lone.sum() > 1 and gaps[row] > gaps[allowed].min()
-        return bool(gaps[row] <= spread / (10 if compromise else 3))
+        room = spread / (3 if between and not compromise else 10)
+        # A few huge values stretch the spread, so the number's own size is a limit too.
+        return bool(gaps[row] <= min(room, abs(aim) / 3 or spread / 10))

@@ -35,6 +35,9 @@ class Coin(gl.Game):
 HP = {"hp": range(1, 60)}
 CONFLICT = {"win": 0.5, "rounds": (3, 5)}
 MISSES = {
+    "in a wide step": (lambda x: x, {"x": [0, 0.2, 0.9, 1]}, {"target": 0.5}),
+    "among huge values": (lambda x: x, {"x": [1, 64, 512, 1000]}, {"target": 20}),
+    "in a wide step over 0": (lambda x: x, {"x": [-0.5, -0.3, 0.4, 0.5]}, {"target": 0}),
     "grid": (fight, HP, {"targets": CONFLICT}),
     "between": (fight, {"hp": gl.between(1, 59)}, {"targets": CONFLICT}),
     "search": (fight, HP, {"targets": CONFLICT, "budget": 30}),
@@ -57,6 +60,12 @@ def test_a_figure_far_from_its_lone_number_does_not_meet_it(model, knobs, goal):
     assert not found.met
     assert found.acceptable.empty
     assert "No setting tried" in words(found)
+
+
+@pytest.mark.parametrize(("values", "target"), [([0, 0.4, 0.9], 0.5), ([-0.5, -0.05, 0.5], 0)])
+def test_a_near_miss_between_coarse_steps_is_met(values, target):
+    found = gl.tune(lambda x: x, {"x": values}, target=target)
+    assert (found.met, found.value) == (True, values[1])
 
 
 def test_the_nearest_is_still_given_and_strict_false_accepts_it():
