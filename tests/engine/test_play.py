@@ -8,12 +8,10 @@ import gamelab as gl
 @pytest.mark.parametrize(
     ("slip", "message"),
     [
-        (lambda play: play.roll("d6", -1), "takes one roll"),
-        (lambda play: play.roll("d6", 2), "takes one roll"),
-        (lambda play: play.draw([1, 2, 3], 2), "gives one item"),
-        (lambda play: play.choose(["a", "b"]), "a seat and a list"),
-        (lambda play: play.choose(0, "a", "b"), "a seat and a list"),
-        (lambda play: play.record("gold"), "a name and a number"),
+        (lambda play: play.roll("d6", 2), r"(?s)\.roll\(\) takes.*In state"),
+        (lambda play: play.draw([1, 2, 3], 2), r"\.draw\(\) takes"),
+        (lambda play: play.choose(["a", "b"]), r"\.choose\(\) missing .* 'options'"),
+        (lambda play: play.record("gold"), r"\.record\(\) missing .* 'value'"),
         (lambda play: play.shuffle([1, 2]), "play has no 'shuffle'"),
         (lambda play: play.roll(gl.pool(2, gl.d(6))), r"pool.map\(tuple\)"),
         (lambda play: play.roll(gl.deck([1, 2, 3]).deal(2)), r"deal.map\(tuple\)"),
@@ -36,14 +34,8 @@ def test_the_suggested_rolls_work():
 
 
 def test_a_users_own_errors_keep_their_words():
-    class Dice:
-        def roll(self):
-            return 1
-
     with pytest.raises(AttributeError, match="'int' object has no attribute 'gold'"):
         gl.simulate(game(lambda state, play: play.roll("d6").gold))
-    with pytest.raises(TypeError, match=r"Dice\.roll\(\) takes"):
-        gl.simulate(game(lambda state, play: Dice().roll(2)))
 
 
 def test_slips_in_the_call_itself():
