@@ -19,8 +19,10 @@ from ..game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
 
-# `_nrt=False` turns off numba's reference counts, which threads would contend for, so a compiled
-# function cannot allocate. These `fastmath` flags make `max` one instruction, and reorder no sum.
+# `_nrt=False` turns off numba's reference counts, so a compiled function cannot allocate. It is
+# private, but nothing public is as quick. Solving classic with 4 pieces takes 3 to 5 s of processor
+# with it; 20 s without, even with inline="always"; and 5 to 6 s on uncounted `carray` views.
+# These `fastmath` flags make `max` one instruction, and reorder no sum.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": True}
 compiled: Any = partial(engine.compiled, fastmath={"nnan", "nsz"}, **_OPTIONS)
 
