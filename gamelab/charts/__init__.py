@@ -7,4 +7,5 @@ from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, MUTED, RED, theme
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.files import save
 from gamelab.charts.export.html_report import report
+from gamelab.charts.plots.heatmap import cells
 from gamelab.charts.widgets import explore, play

@@ -16,12 +16,13 @@ from gamelab.charts.plots.frames import Table, finding
 from gamelab.engine import intervals
 
 
-def cells(ax: Axes, values: Any, texts: Any, size: float, corner: float = 0, **colours: Any) -> Any:
-    """Draw a matrix as unit squares from (`corner`, `corner`), and return their mesh.
+def cells(ax: Axes, values: Any, texts: Any, size: float, corner: Any = 0, **colours: Any) -> Any:
+    """Draw a matrix as unit squares from `corner`, a number or (y, x), and return their mesh.
 
     `texts` holds what to write in each, at the font `size`, or is None if nothing would fit.
     """
-    ys, xs = (np.arange(count + 1) + corner for count in values.shape)
+    starts = zip(values.shape, np.broadcast_to(corner, 2), strict=True)
+    ys, xs = (np.arange(count + 1) + start for count, start in starts)
     mesh = ax.pcolormesh(xs, ys, values, ec="white", lw=0 if texts is None else 0.8, **colours)
     if texts is not None:
         dark = mesh.to_rgba(values)[..., :3] @ LUMA < 0.58

@@ -5,7 +5,18 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from gamelab.charts import BLUE, FAINT, GOLD, Caption, finish, legend, new_axes, theme, whole_axis
+from gamelab.charts import (
+    BLUE,
+    FAINT,
+    GOLD,
+    Caption,
+    cells,
+    finish,
+    legend,
+    new_axes,
+    theme,
+    whole_axis,
+)
 
 from .models.fatigue import RestPlan
 
@@ -34,8 +45,7 @@ def rest_chart(plan: RestPlan, *, title: str | None = None, ax: Axes | None = No
     with theme():
         ax = ax or new_axes((7.2, 5))
         colours = ListedColormap(list(_KEY.values()))
-        ax.pcolormesh(edges + 0.5, edges - 0.5, choice, cmap=colours, vmin=-1, vmax=1, ec="white")
-        ax.grid(False)
+        cells(ax, choice, None, 0, (-0.5, 0.5), cmap=colours, vmin=-1, vmax=1).set_linewidth(1)
         whole_axis(ax.xaxis, edges[1:])
         whole_axis(ax.yaxis, edges[:-1])
         key = [Patch(color=colour, label=name) for name, colour in _KEY.items()]
