@@ -20,7 +20,7 @@ beautifulsoup4==4.13.5 charset-normalizer==3.4.9 cloudpickle==3.1.2 filelock==3.
 ipykernel==6.17.1 ipywidgets==7.7.1 jinja2==3.1.6 joblib==1.5.3 jupyter-client==7.4.9
 jupyter-core==5.9.1 jupyter-server==2.20.0 lark==1.3.1 matplotlib==3.10.0 mistune==3.3.4
 nbclient==0.10.4 nbformat==5.11.1 networkx==3.6.1 numba==0.61.2 numpy==2.1.3 openpyxl==3.1.5
-pandas==2.2.3 platformdirs==4.11.3 psutil==5.9.5 scipy==1.16.3 seaborn==0.13.2 tqdm==4.67.3
+pandas==2.2.3 platformdirs==4.11.3 psutil==5.9.5 scipy==1.16.3 tqdm==4.67.3
 traitlets==5.7.1
 """
 #: For each platform, the first releases that have no wheel there, or need a package with none.
