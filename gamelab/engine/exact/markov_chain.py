@@ -64,9 +64,9 @@ class MarkovChain(Outcomes):
 
     def tallies(self) -> dict[str, float]:
         graph = self.graph
-        flow = graph.by_edge(self.visits) * self.policy * self._finishes[graph.target]
+        reach = graph.by_edge(self.visits) * self.policy * self._finishes[graph.target]
         return {
-            name: float(np.bincount(graph.tag, flow, len(amounts)) @ amounts / self.finished)
+            name: float(np.bincount(graph.tag, reach, len(amounts)) @ amounts / self.finished)
             for name, amounts in graph.tallies.items()
         }
 
