@@ -170,7 +170,7 @@ class Dist(Statistics):
         return self._carry(Dist._of(*rerolls.explode(self._table, self.cut, on, times, less=0)))
 
     def penetrate(self, on: Any = None, times: Numbers = None) -> "Dist":
-        """As `explode`, but each further roll counts one less than it shows.
+        """As `explode(on, times)`, but each further roll counts one less than it shows.
 
         >>> from gamelab import d
         >>> round(d(4).penetrate().mean(), 12)
@@ -192,7 +192,7 @@ class Dist(Statistics):
         return self.map(lambda face: symbolic.Symbols((name, face[name]) for name in set(names)))
 
     def cancel(self, first: str, second: str) -> "Dist":
-        """Of symbol dice: what is left when these two symbols cancel one for one.
+        """Of symbol dice: what is left when symbols `first` and `second` cancel one for one.
 
         >>> from gamelab import die
         >>> (2 @ die([{"hit": 1}, {"block": 1}])).cancel("hit", "block").p({})

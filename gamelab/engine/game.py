@@ -38,22 +38,22 @@ class Play(Protocol):
     """
 
     def roll(self, dice: Dist | str, /) -> Any:
-        """The outcome of a `Dist`, or of dice notation."""
+        """The outcome of one `Dist`, or of dice notation such as "2d6+1"."""
 
     def draw(self, items: Sequence[T], /) -> T:
-        """One of the items, at random. The rule removes it from its own state."""
+        """One of the items, at random. For several, remove each from the state and draw again."""
 
     def choose(self, seat: int, options: Sequence[T], /) -> T:
-        """The option that this seat picks."""
+        """The one of `options`, a list or a tuple, that this seat picks."""
 
     def together(self, options: Mapping[int, Sequence[Any]], /) -> dict[int, Any]:
-        """Each seat's pick, made without seeing the others."""
+        """Each seat's pick from `{seat: options}`, made without seeing the others."""
 
     def tally(self, name: str, amount: float = 1) -> None:
-        """Count an event, outside the state."""
+        """Add `amount` to the count `name`, outside the state. Results give its mean for a game."""
 
     def record(self, name: str, value: float) -> None:
-        """Note the present level of a quantity, for charts of simulated games."""
+        """Note that the quantity `name` now stands at `value`, for a simulation's `history`."""
 
 
 class Game:

@@ -97,7 +97,7 @@ class Pool:
         return self._explode(on, times, 0)
 
     def penetrate(self, on: Any = None, times: Numbers = None) -> "Pool":
-        """As `explode`, but each added die counts one less than it shows."""
+        """As `explode(on, times)`, but each added die counts one less than it shows."""
         return self._explode(on, times, 1)
 
     def cancel(self, other: "Pool") -> "Pool":

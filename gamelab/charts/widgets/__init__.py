@@ -70,6 +70,7 @@ def play(
     You see your view, this step's answers so far (`seen`) and a log.
 
     Args:
+        bots: Your opponents, random by default. In a list, your own seat may be None.
         seat: The seat that you play.
         seed: Fixes the dice, which are otherwise fresh.
         draw: `draw(view, seen)` pictures the position, as matplotlib Axes or a Figure.

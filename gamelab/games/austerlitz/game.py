@@ -31,8 +31,22 @@ class Austerlitz(Game):
 
     A step is one turn's orders, or one activation. `system="older"` activates every chit and
     changes the pool freely; "rolls only" and "table only" each keep one of Fox's two cures.
-    Every second commander is rated one above his side's rating. `fatigue_cost` is a percentage;
-    `morale`, `shock` and `fire` are in tenths. `tables` is a file for `read_tables`.
+    Every second commander is rated one above his side's rating.
+
+    Args:
+        french_divisions, allied_divisions, steps: The size of each army, and of each division.
+        french_rating, allied_rating: A commander activates fully on a d10 at or under his rating.
+        french_table, allied_table: The column that each side rolls on to change its pool.
+        turns, chits: The length of the battle, and each side's chits in the pool at the start.
+        fresh_turns, fatigue_cost: The fatigue that is free, and the percentage of strength lost for
+            each point more.
+        recovery: The fatigue shed in a turn at rest.
+        morale, shock, fire: In tenths, the chance to pass a check, a defender's penalty to it in
+            the open, and the chance to lose a step to a garrison's fire.
+        buildings: The sector that must be taken by assault.
+        failures_cancel: Whether nothing happens if both sides fail in a melee, or both break.
+        garrison_checks: Whether the defender of buildings checks morale too.
+        tables: A file for `read_tables`.
 
     >>> import gamelab as gl
     >>> game = Austerlitz(system="older")

@@ -17,6 +17,8 @@ class Cromwell(Rules):
     `towns` in order, and the rest are Protestant. A role roll of `protestant_from` or more makes
     a Protestant, and Cromwell's dice kill on `kill_from` or more. Of the settlement die's faces,
     `release_faces` release a token, `resettle_faces` resettle it and the others deport it.
+    A role roll is the sum of `role_dice` d6. `assault_dice`, `massacre_dice` and `rerolls` are as
+    in `survivors`. A token scores `released_points` if released, `resettled_points` if resettled.
 
     The designer leaves these open:
 

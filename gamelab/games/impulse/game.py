@@ -34,8 +34,10 @@ class Corridor(Rules):
     area of `terrain`. The `defenders` start in the second, and their `reinforcements` reach the
     road behind the last on turn `arrival`, marked as a reserve. If `paired`, both sides act in each
     numbered impulse; otherwise they take alternate ones. A rally refreshes `rally` units. A lost
-    assault spends its "lead" unit or "all". The `_cp` knobs are the points paid by spending a
-    unit, and by retreating or eliminating a spent one. The two bonuses are changes to try.
+    assault spends its "lead" unit or "all", as `failed_assault` says. `spend_cp`, `retreat_cp` and
+    `eliminate_cp` are the points paid by spending a unit, and by retreating or eliminating a spent
+    one. A reserve moves up to `reserve_move` areas. `skirmish_bonus` and `gun_bonus` are changes
+    to try.
 
     >>> import gamelab as gl
     >>> gl.solve(Corridor(terrain=(0, 1), turns=1)).win[0] > 0.5

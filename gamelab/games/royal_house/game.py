@@ -40,6 +40,7 @@ class RoyalHouse(Game):
 
     Args:
         cards: The cards dealt to each player.
+        titles: The number of titled areas.
         action_cards: The number of Revolts, and of Marriages.
         discard: Which of a player's face-up cards go once there are three.
         occupier: What a rival's unit does in an area where you would build.

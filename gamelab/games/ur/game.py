@@ -19,13 +19,20 @@ from .state import CELL, WAITING, Position, Side
 class Ur(Game):
     """The Royal Game of Ur. A step is one roll, and an option is the square to move from.
 
-    Square 0 enters a waiting piece, and -1 frees a prisoner. docs/ur.md lists every knob.
+    Square 0 enters a waiting piece, and -1 frees a prisoner.
 
     Args:
         prison: Plays Prison, in which this roll frees a captured piece.
         blocked_loses: Plays Warchief, in which a side that cannot move loses.
         frags: Plays Frags, won by the most captures and pieces borne off in `turns` turns.
         dice: A number of tetrahedra, or any notation or `Dist`.
+        board: "classic", "long" or a `Board`.
+        exact_exit: Whether a roll that overshoots the exit is no move.
+        zero_loses: In Warchief, whether a roll of 0 loses the game, and not only the turn.
+        release_to: In Prison, "board" puts a freed piece on the square rolled.
+        bonus, skill_frag: In Frags, the scores for bearing off and for a flanked capture.
+        flanked_by: Whose pieces must stand on both sides of that victim.
+        mercy: The lead that ends Frags at once.
 
     >>> import gamelab as gl
     >>> round(gl.solve(Ur("classic", pieces=2)).win[0], 9)

@@ -36,6 +36,31 @@ class Vietnam(Rules):
     Args:
         mechanisation: The year in which the North's army is mechanised; 1976 means never.
         folder: Your own copy of data/vietnam.
+        us_strength, arvn_strength, nlf_strength, pavn_strength, mechanised_strength: A full unit's
+            points, each worth a d6. The last is the North's, once mechanised.
+        shaken_strength: The share of its dice left to an ARVN unit that fails its morale roll.
+        hit_faces, air_dice: The faces of a d6 that hit, and the dice that an air strike adds.
+        search_arvn, search_us, search_airborne: The faces on which each finds an evading enemy.
+        normal_move, strategic_move: The areas moved in a quarter.
+        refit, replacements: The points regained in a quarter by each National Liberation unit that
+            holds at a base, and by the whole Free World.
+        starting_morale: That of South Vietnam and of the US. The war is lost if either reaches 0.
+        occupation_cost_south, occupation_cost_us, city_weight: The morale lost for each province
+            occupied, and how many provinces a city counts as.
+        garrisons_guard: Whether a city's holding garrison must be destroyed before it is occupied.
+        air_cost_south, air_cost_us: The morale lost for each air strike.
+        loss_cost_south, loss_cost_us: The morale lost with each ARVN point, and each allied one.
+        body_count_south, body_count_us: The morale gained for each enemy point removed.
+        withdrawal_step: The fall in US morale that sends each allied unit home.
+        unrest_below, coup_faces, coup_cost: The South's morale below which each quarter risks a
+            coup, the faces that bring one, and the morale that it costs.
+        phoenix_gain, phoenix_loss, phoenix_backfire_faces: The South's morale gained by Phoenix, or
+            lost if it backfires, and the faces on which it does.
+        no_bombing_gain, market_gain, market_faces: The South's morale gained by ending the bombing
+            and by market reform, and the faces on which that reform works.
+        purge_gain, arvn_dismay: What ARVN units' morale gains from their reform, and loses from
+            each of no bombing and low technology.
+        low_tech_strength: The share of its dice left to the Free World under low technology.
 
     >>> import gamelab as gl
     >>> game = Vietnam()

@@ -62,7 +62,8 @@ def assault(
 
     Args:
         morale, fire: The chances, in tenths, to pass the check and to lose a step to fire.
-        attacker, defender: Their steps, each worth its vigour, a percentage.
+        attacker, defender: Their steps.
+        attacker_vigour, defender_vigour: What each of their steps is worth, as a percentage.
         garrison_checks: Whether the defender checks morale too.
 
     >>> round(assault().p("nothing"), 4)

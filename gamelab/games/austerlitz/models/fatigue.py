@@ -98,6 +98,8 @@ def rest_gain(
 ) -> Numbers:
     """How much more a division does under its `rest_plan` than with no rest, as a fraction.
 
+    `table`, `turns`, `fatigue_cost`, `recovery` and `queue` are as in `rest_plan`.
+
     >>> round(rest_gain(turns=6), 9)
     0.0
     """

@@ -9,6 +9,8 @@ MAX_COUNT = 1000
 def massacre(dice: Numbers = 10, rerolls: Numbers = 2) -> Dist:
     """Tokens lost when a town rejects terms: one for each die that ever shows a six.
 
+    Each of the `dice` that shows no six is thrown again, up to `rerolls` times.
+
     >>> round(massacre().mean(), 3)
     4.213
     """
@@ -29,7 +31,7 @@ def survivors(
     """Tokens alive after the assault and, unless the town surrenders, the massacre.
 
     Args:
-        tokens: The town's people. Each six on Cromwell's dice kills one.
+        tokens: The town's people. Each six on the `assault_dice` or `massacre_dice` kills one.
         rerolls: How often each of the `massacre_dice` that shows no six is thrown again.
 
     >>> round(survivors(8, surrender=True).mean(), 3)
@@ -55,6 +57,8 @@ def score(
     rerolls: Numbers = 2,
 ) -> Dist:
     """A Catholic player's points: the `survivors` released at the settlement, on a 1.
+
+    `tokens`, `surrender`, `assault_dice`, `massacre_dice` and `rerolls` are as in `survivors`.
 
     >>> round(score(8, surrender=True).mean(), 3)
     1.25

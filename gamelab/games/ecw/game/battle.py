@@ -22,8 +22,8 @@ class Battle(Game):
     each division that it faces. Morale passes on `morale_pass` or less on a d100, and a token adds
     `morale_bonus`. Tests for desertion begin in bound `first_test`; points are kept after them,
     unless `cleared`. Melees are drawn from the exact `melee`, with its `factor` and `sides`, so
-    cards are played at random. `army` is a division's units, from `ecw.army(path)`; a side takes
-    the first so many.
+    cards are played at random. `army` is a division's units, from `ecw.army(path)`; the sides take
+    the first `royalist_units` and `parliament_units` of them.
 
     >>> import gamelab as gl
     >>> game = Battle(divisions=1)

@@ -17,6 +17,7 @@ class Melee(Game):
 
     The parry is chosen after seeing the strike; `face_down` is the other reading. Each side
     scores its board total times `factor`, plus a die of `sides`. With `sides=1` the board decides.
+    The pack is `decks` decks of 36 cards.
 
     >>> import gamelab as gl
     >>> round(gl.evaluate(Melee(attacker=1, defender=1, sides=1)).win[0], 4)

@@ -75,6 +75,8 @@ def dice_share(
 ) -> Numbers:
     """The share of the variance of a `melee`'s final margin that comes from the two dice.
 
+    `attacker`, `defender`, `factor`, `decks` and `sides` are as in `melee`.
+
     >>> round(dice_share(factor=5), 4)
     0.9642
     """
@@ -92,6 +94,8 @@ def upset(
     sides: Numbers = 100,
 ) -> Numbers:
     """The chance that the side ahead on the board, if either is, goes on to lose the `melee`.
+
+    `attacker`, `defender`, `factor`, `decks` and `sides` are as in `melee`.
 
     >>> upset(factor=100)
     0.0
