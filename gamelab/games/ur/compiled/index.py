@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import carray, extending, types
 
 from gamelab import engine
 from gamelab.chance import Array
@@ -19,12 +20,38 @@ from ..game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
 
-# `_nrt=False` turns off numba's reference counts, so a compiled function cannot allocate. It is
-# private, but nothing public is as quick. Solving classic with 4 pieces takes 3 to 5 s of processor
-# with it; 20 s without, even with inline="always"; and 5 to 6 s on uncounted `carray` views.
 # These `fastmath` flags make `max` one instruction, and reorder no sum.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": True}
+_OPTIONS: Any = {"nogil": True, "error_model": "numpy", "forceinline": True}
 compiled: Any = partial(engine.compiled, fastmath={"nnan", "nsz"}, **_OPTIONS)
+intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
+
+
+@intrinsic
+def pointer(context: Any, address: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(address), build
+
+
+def uncounted(x: Any) -> Any:
+    """The same value, but in compiled code its arrays are views with no reference count.
+
+    Counting at each inner call makes the solver five times slower. A view keeps nothing alive,
+    so use this only on a kernel's arguments, which its caller holds, and return no view.
+    """
+    return x
+
+
+@extending.overload(uncounted, jit_options=_OPTIONS, strict=False)  # lambdas have no annotations
+def _uncounted(x: Any) -> Any:
+    if isinstance(x, types.Array) and x.layout == "C":
+        return lambda x: carray(pointer(x.ctypes.data), x.shape, x.dtype)
+    if isinstance(x, types.BaseTuple) and (half := len(x) // 2):  # halving compiles sooner
+        return lambda x: uncounted(x[:half]) + uncounted(x[half:])
+    if isinstance(x, types.BaseTuple):
+        return lambda x: (uncounted(x[0]),)
+    return lambda x: x
 
 
 class Index(NamedTuple):

@@ -7,15 +7,14 @@ cell and off, then the sum of its squares. A state is (mover, other, seat, turn,
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import carray, types
 
 from gamelab.chance import Array
 
 from .. import bots
 from ..game import Ur
 from ..state import CELL, WAITING
-from .index import Index, block_start, compiled
+from .index import Index, block_start, compiled, intrinsic, pointer, uncounted
 from .value_iteration import faces
 
 RANDOM, GREEDY, EXPECTIMAX, PERFECT = range(4)
@@ -32,7 +31,6 @@ LOG = ("seat", "own", "other", "rolled", "source")
 EQUAL = 1e-11
 _PRIZE = 1e6  # the rating of a won game
 State = tuple[int, int, int, int, int]
-_intrinsic: Any = intrinsic  # its annotations count the typing context as an argument
 
 
 class Rules(NamedTuple):
@@ -80,18 +78,7 @@ def build_rules(game: Ur) -> Rules:
     )
 
 
-@_intrinsic
-def _load(context: Any, address: Any) -> Any:
-    """The float64 at an address. Layers are separate files, so they cannot be one array."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = context.get_value_type(types.CPointer(types.float64))
-        return builder.load(builder.inttoptr(arguments[0], pointer))
-
-    return types.float64(types.int64), build
-
-
-@_intrinsic
+@intrinsic
 def _count(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
@@ -206,7 +193,8 @@ def _best(
             worth = sign * _expected(rules, after)
         else:
             a, b, place = locate(index, rules.pieces, after[0], after[1])
-            worth = 0.5 + 0.5 * sign * _load(layers[a, b] + 8 * place)
+            # Layers are separate files, so they cannot be one array: `layers` has their addresses.
+            worth = 0.5 + 0.5 * sign * carray(pointer(layers[a, b]), place + 1, np.float64)[place]
         margin = EQUAL * max(1.0, abs(worth))
         if worth > top + margin:
             top, best = worth, 0
@@ -228,6 +216,7 @@ def play(
     log: Array,
 ) -> None:
     """Play a game from each stream into zeroed `rows`, and write steps to `log` while it lasts."""
+    rules, index, layers = Rules(*uncounted(rules)), Index(*uncounted(index)), uncounted(layers)
     logged = 0
     for game in range(len(streams)):
         stream, row = streams[game], rows[game]

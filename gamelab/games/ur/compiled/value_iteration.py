@@ -15,7 +15,7 @@ side's most advanced lanes are swept first, so every move but a capture by the s
 a value from this same sweep. tablebase.py has the tolerances and the stopping rule.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from gamelab.chance import Array
 
 from ..game import Ur
 from ..state import CELL, WAITING, Position
-from .index import Index, block_start, compiled, list_homes
+from .index import Index, block_start, compiled, list_homes, uncounted
 
 _NO_MOVE = -2.0  # below any value
 _at = np.uint64  # an unsigned index skips numba's test for counting from the end
@@ -210,7 +210,13 @@ def _leaving(
 
 
 @compiled
-def sweep(
+def sweep(index: Index, moves: Moves, *rest: Any) -> float:
+    """`_sweep` on uncounted views. Making them inside it is a third slower."""
+    return _sweep(Index(*uncounted(index)), Moves(*uncounted(moves)), *uncounted(rest))
+
+
+@compiled
+def _sweep(
     index: Index,
     moves: Moves,
     values: Array,
