@@ -32,4 +32,5 @@ from gamelab.engine.sampling.session import HumanSession
 from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript
 from gamelab.engine.solver import best_response, solve, solve_profile, solves_quickly
+from gamelab.engine.twins import is_same
 from gamelab.engine.variant_files import variants

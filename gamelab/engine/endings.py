@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from gamelab._warnings import warn
+
+#: The part of all games, at each extreme, that has no say in the stakes.
+RARE = 0.04
 
 
 class End:
@@ -189,6 +194,21 @@ class Utility:
         if self.unscored is not None:
             return (end and end.scores) or (self.unscored,) * self.players
         return even_shares(self.players) if end is None else end.shares(self.players)
+
+    def stakes(self, chances: Mapping[End | None, float]) -> float:
+        """The `spread` of the endings that play brings about, but for the `RARE` extremes."""
+        ends = {end: chance for end, chance in chances.items() if end and chance}
+        if self.unscored is None or not ends:
+            return min(self.spread, 1.0)
+        scores, weights = np.array(list(map(self, ends)), float), np.array(list(ends.values()))
+
+        def lowest(values: Any) -> float:
+            order = values.argsort()
+            return float(values[order[weights[order].cumsum() > RARE * weights.sum()][0]])
+
+        low, high = lowest(scores.min(axis=1)), -lowest(-scores.max(axis=1))
+        gap = high - min(low, max(self.unscored, 0))
+        return gap if gap > 1e-15 * self.spread else min(self.spread, 1.0)
 
     def warn_of_guesses(self, endings: Iterable[End | None]) -> None:
         """A lost game with no score plainly scores 0, unless scores can be lower than that."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,13 +15,13 @@ from gamelab.balance.metrics.exact import ExactMetrics
 from gamelab.chance.checks import brief
 from gamelab.engine import Bot, Game, Pace, Profile, Result, Sample, Sampling, Utility, measures
 
-_TRACED_STEPS, _TRACE = 200_000, 0.005
+_TRACED_STEPS, _TRACE, _FAR_LONGER = 200_000, 0.005, 10
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
 _LOOKING_CALLS = 400
 
 
 class Analysis:
-    """A game, its bots, their `result`, and the exact course of play if it is known."""
+    """A game, its bots, their `result`, and the exact `profile` of their play if it is known."""
 
     def __init__(
         self, game: Game, bots: Any, games: int | None, exact: bool | None, sampling: Sampling
@@ -79,10 +80,12 @@ class Analysis:
         """Whether utility is the score, and not the share."""
         return self.utility.scored
 
-    @property
+    @cached_property
     def stake(self) -> Utility:
         """What makes a decision meaningful: the score if the game says so, and else the share."""
-        return self.utility if self.game.plays_for == "score" else Utility(self.players)
+        if self.game.plays_for != "score":
+            return Utility(self.players)
+        return replace(self.utility, spread=measures.stakes(self.result))
 
     @property
     def mixes(self) -> bool:
@@ -135,7 +138,7 @@ class Analysis:
         # An approximate equilibrium leaves a trace of every option.
         trace = EQUAL if self.solution.exact else _TRACE
         top = np.maximum.reduceat(worth, np.cumsum(sizes) - sizes).repeat(sizes)
-        good = (worth >= top - trace * self.utility.spread) & (np.repeat(sizes, sizes) > 1)
+        good = (worth >= top - trace * measures.stakes(self.result)) & (np.repeat(sizes, sizes) > 1)
         options = [option for each, _ in self.offers for option in each]
         names = np.array(list(map(repr, options)), dtype=object)
         taken, as_good = set(names[met & (chance > trace)]), set(names[good])
@@ -153,6 +156,11 @@ class Analysis:
         self.profile = budget.explore(None, None if insist else self.pace)
         if self.profile and isinstance(self.profile.result, engine.Solution):
             self.solution = self.profile.result
+            # The pace is that of other bots, and best play may drag on or stall for ever.
+            steps = self.profile.visits @ self.profile.between_steps
+            steps = min(steps + self.solution.unfinished * self.max_steps, self.max_steps)
+            if (longer := steps / self.pace.steps) > _FAR_LONGER:
+                self.pace = Pace(*(longer * each for each in self.pace))
         elif not insist and engine.solves_quickly(self.game):
             self.solution = engine.solve(self.game, jobs=self.sampling.jobs)
             steps = self.sample([self.solution.bot] * self.players, 20).table["length"].mean()

@@ -1,6 +1,5 @@
 """`assess`: every balance metric of a game, in one table."""
 
-import operator
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from textwrap import fill
@@ -145,7 +144,7 @@ def _tests(forbid: Any) -> dict[str, Test]:
             f'forbid must be a list of options, such as ["hold"], or map names to tests, such as '
             f'{{"big bids": lambda bid: bid > 5}}, not {brief(forbid)}.'
         )
-    return {repr(option): partial(operator.eq, option) for option in forbid}
+    return {repr(option): partial(engine.is_same, option) for option in forbid}
 
 
 def _check_offered(analysis: Analysis, tests: Mapping[str, Test]) -> None:

@@ -10,7 +10,10 @@ ERRORS = (0.0, 0.1, 0.25, 0.5, 1.0)
 
 
 class Figure(NamedTuple):
-    """An exact figure's interval is the figure itself. `note` qualifies it, or says why NaN."""
+    """An exact figure's interval is the figure itself, and an approximate one's is NaN.
+
+    `note` qualifies the figure, or says why it is NaN.
+    """
 
     value: float
     low: float
@@ -22,9 +25,10 @@ class Figure(NamedTuple):
         return Figure(self.value - amount, self.low - amount, self.high - amount, *self[3:])
 
 
-def known(value: Any) -> Figure:
+def known(value: Any, exact: bool = True) -> Figure:
+    """A figure that is computed and not sampled, if only from an approximate equilibrium."""
     value = 0.0 if abs(value) < 1e-13 else float(value)
-    return Figure(value, value, value, True)
+    return Figure(value, value, value, True) if exact else Figure(value, math.nan, math.nan)
 
 
 def missing(why: str) -> Figure:

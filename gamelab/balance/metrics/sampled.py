@@ -63,6 +63,7 @@ class SampledMetrics:
         analysis = self.analysis
         if self.value:
             return [exact_trajectory(analysis, trace, self.value) for trace in analysis.traces]
+        # The word is part of the seed: another would change every released figure from playouts.
         play = SamplingPlay(analysis.game, analysis.bots, Random(f"courses {analysis.seed}"))
         looks = np.mean([min(len(trace.steps), self._moments) for trace in analysis.traces])
         count = max(int(self._looks / looks), 8)
@@ -252,7 +253,7 @@ def _lead_changes(trajectory: Trajectory, caution: float) -> int:
 
 
 class Handicaps:
-    """The `strong` bots are the study's own, unless those are random and a search is affordable."""
+    """The `strong` bots are the analysis's own, or a search if those are random and it is cheap."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.profile, self.name = analysis, analysis.whole, analysis.name
@@ -275,7 +276,8 @@ class Handicaps:
             # A lone seat makes the errors itself.
             seats = range(analysis.players)
             others = ([x for x in seats if x != seat] or [seat] for seat in seats)
-            return known(np.mean([self.profile.with_errors(*x, error) for x in enumerate(others)]))
+            worth = np.mean([self.profile.with_errors(*x, error) for x in enumerate(others)])
+            return known(worth, analysis.result.exact)
         if self.strong is None:
             return missing(WEAK)
         slipping = [engine.bots.noisy(bot, error) for bot in self.strong]
@@ -291,9 +293,10 @@ class Handicaps:
         analysis = self.analysis
         if self.profile:
             try:
-                return known(np.mean(self.profile.cost_of_forbidding(banned)))
+                costs, exact = self.profile.cost_of_forbidding(banned)
             except engine.NotExact:
                 return missing("best play does not settle in the game without this option")
+            return known(np.mean(costs), exact and analysis.result.exact)
         if self.strong is None:
             return missing(WEAK)
         limited = [_without(bot, banned) for bot in self.strong]

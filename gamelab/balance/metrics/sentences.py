@@ -25,7 +25,7 @@ class Row(NamedTuple):
     measure: str
     figure: Figure
     sentence: str
-    #: Set where they are not the study's own.
+    #: Set where they are not the analysis's own.
     bots: str = ""
 
 
@@ -34,9 +34,7 @@ def number(value: float) -> str:
 
 
 def _points(share: float) -> str:
-    size = 0.0 if abs(share) < EQUAL else abs(share)
-    shown = f"{100 * size:.1g}" if 0 < size < 0.001 else percent(size).removesuffix("%")
-    return f"-{shown}" if size and share < 0 else shown
+    return percent(0.0 if abs(share) < EQUAL else share).removesuffix("%")
 
 
 def row(metric: str, measure: str, figure: Figure, words: str, show: Show = percent) -> Row:
@@ -47,6 +45,7 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
     shown = show(figure.value)
     if not figure.exact:
         shown = f"about {shown}" if shown[0] not in "<>" else shown
+    if not figure.exact and not math.isnan(figure.low):
         after += f" ({intervals.in_words(figure.low, figure.high, show, '95% interval ')})"
     if shown == "1":
         after = after.replace(" steps", " step").replace(" times", " time")
@@ -63,7 +62,7 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         source = analysis.timed if name == "length" else result
         if isinstance(source, Sample):
             return Figure(found[name], *source.intervals[name])
-        return known(found[name])
+        return known(found[name], source.exact)
 
     if analysis.players == 1:
         yield row("seat advantage", "seat 0", missing("there is only one seat"), "")
@@ -78,9 +77,8 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         edge = share.less(fair)
         side = "above" if edge.value > 0 else "below"
         verdict = f"That is {_points(abs(edge.value))} points {side} an even {percent(fair)}."
-        if edge.low <= EQUAL and edge.high >= -EQUAL:
-            verdict = "That is even." if edge.exact else "That could be even."
-        words, verdict = f"Seat {seat} takes @ of the wins", f"{verdict} {'' if seat else note}"
+        verdict = f"{_even(edge) or verdict} {'' if seat else note}"
+        words = f"Seat {seat} takes @ of the wins"
         said = row("seat advantage", f"seat {seat}", share._replace(note=verdict), words)
         yield said._replace(figure=edge)
     yield row("ties", "tied", read("tie"), "@ of games end in a tie")
@@ -98,7 +96,7 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
     for measure, level in (("median", 0.5), ("5th percentile", 0.05), ("95th percentile", 0.95)):
         figure = _length(analysis, level) if finished else mean
         # Lengths are whole numbers, so far more than this part may end by that step.
-        words = f"At least {level:.0%} of {games} end within @ steps"
+        words = f"At least {percent(level)} of {games} end within @ steps"
         yield row("length", measure, figure, words, number)
 
 
@@ -106,18 +104,22 @@ def _score_edges(result: Result) -> Iterator[Row]:
     """Each seat's mean score, and how far that is from the mean of all seats."""
     means = measures.mean_utilities(result)
     for seat, mean in enumerate(means):
-        score, edge = known(mean), known(mean - means.mean())
+        score, edge = known(mean, result.exact), known(mean - means.mean(), result.exact)
         if isinstance(result, Sample):
             games = measures.utilities(result, measures.utility(result))
             score = Figure(*intervals.mean(games[:, seat]))
             edge = Figure(*intervals.mean(games[:, seat] - games.mean(axis=1)))
         side = "above" if edge.value > 0 else "below"
         verdict = f"That is {number(abs(edge.value))} {side} the mean of all seats."
-        if edge.low <= EQUAL and edge.high >= -EQUAL:
-            verdict = "That is even." if edge.exact else "That could be even."
-        words = f"Seat {seat} has a mean score of @"
+        words, verdict = f"Seat {seat} has a mean score of @", _even(edge) or verdict
         said = row("seat advantage", f"seat {seat}", score._replace(note=verdict), words, number)
         yield said._replace(figure=edge)
+
+
+def _even(edge: Figure) -> str:
+    if abs(edge.value) <= EQUAL or (edge.low <= EQUAL and edge.high >= -EQUAL):
+        return "That is even." if edge.exact else "That could be even."
+    return ""
 
 
 def _length(analysis: Analysis, level: float) -> Figure:
@@ -125,7 +127,7 @@ def _length(analysis: Analysis, level: float) -> Figure:
         lengths = measures.by_game(analysis.timed)["length"]
         return Figure(*intervals.quantile(lengths[~np.isnan(lengths)], level, (1, math.inf)))
     try:
-        return known(analysis.result.length.quantile(level))
+        return known(analysis.result.length.quantile(level), analysis.result.exact)
     except TooLarge:
         return missing("games run too long for their lengths to be listed")
 
@@ -173,7 +175,7 @@ def skill(analysis: Analysis, curve: Mapping[float, Figure], name: str) -> Itera
     rivals = "an opponent who moves" if analysis.players == 2 else "opponents who move"
     takes = "has a mean score of @" if analysis.scored else "takes @ of the wins"
     for error, figure in curve.items():
-        slips = f"{error:.0%} of the time"
+        slips = f"{percent(error)} of the time"
         words = f"Against {rivals} at random {slips}, a careful player {takes}"
         if analysis.players == 1:
             gets = "scores @" if analysis.scored else "wins @ of games"
@@ -182,7 +184,7 @@ def skill(analysis: Analysis, curve: Mapping[float, Figure], name: str) -> Itera
             show = number if analysis.scored else percent
             if error == max(curve) and not math.isnan(figure.value):
                 figure = figure._replace(note=f"{figure.note} {_diluted(analysis)}".strip())
-            yield row("skill", f"{error:.0%} random", figure, words, show)._replace(bots=name)
+            yield row("skill", f"{percent(error)} random", figure, words, show)._replace(bots=name)
 
 
 def dominance(played: Tournament | str) -> Iterator[Row]:
@@ -214,11 +216,13 @@ def best_play(analysis: Analysis) -> Iterator[Row]:
         gain = 0.0 if best.exact else best.exploitability
         unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
         words = "This is an equilibrium: no seat gains by changing its own play."
-        if gain:
+        if gain > EQUAL:
             words = f"This is approximate: a seat could gain {show(gain)} {unit} by other play."
+        elif not best.exact:
+            words += " Seats that agree on another plan might do better."
         if analysis.players > 1 and not analysis.utility.opposed:
             words += " Other equilibria may give other figures."
-        yield Row("best play", "exploitability", known(gain), words)
+        yield Row("best play", "exploitability", known(gain, best.exact), words)
     worse, alike = ([x for x in unused if unused[x][1] is kind] for kind in (True, False))
     said = [
         f"Best play never chooses {_either(worse)}." * bool(worse),
@@ -226,7 +230,7 @@ def best_play(analysis: Analysis) -> Iterator[Row]:
     ]
     if unused or (analysis.mixes and any(len(options) > 1 for options, _ in analysis.offers)):
         words = " ".join(filter(None, said)) or "Best play uses every option that it is offered."
-        yield Row("best play", "unused options", known(len(unused)), words)
+        yield Row("best play", "unused options", known(len(unused), analysis.result.exact), words)
 
 
 def _either(names: list[str]) -> str:

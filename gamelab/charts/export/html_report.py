@@ -124,8 +124,9 @@ def _verdicts(found: Assessment) -> list[dict[str, Any]]:
     for metric, rows in found.groupby("metric", sort=False):
         measured, basis = rows[rows["value"].notna()], ""
         if len(measured):
-            ways = dict.fromkeys("exact" if exact else "sampled" for exact in measured["exact"])
-            how = "Partly sampled" if len(ways) > 1 else capital(next(iter(ways)))
+            kind = "approximate" if measured["low"].isna().any() else "sampled"
+            ways = dict.fromkeys("exact" if exact else kind for exact in measured["exact"])
+            how = f"Partly {kind}" if len(ways) > 1 else capital(next(iter(ways)))
             basis = f"{how}. Bots: {'; '.join(dict.fromkeys(measured['bots']))}."
         sentences = list(dict.fromkeys(rows["sentence"]))
         verdicts.append({"metric": capital(str(metric)), "sentences": sentences, "basis": basis})
@@ -170,6 +171,8 @@ def _figure(row: dict[Any, Any]) -> dict[str, str]:
         "value": number(row["value"]),
         "interval": "exact"
         if row["exact"]
+        else "approximate"
+        if math.isnan(row["low"])
         else intervals.in_words(row["low"], row["high"], number),
         "bots": row["bots"],
     }

@@ -59,7 +59,7 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
         times = "once" if (count := f"{found['value']:.2g}") == "1" else f"{count} times"
         if found["exact"]:
             title = f"On average the lead changes {times} a game"
-        elif found["high"] - found["low"] <= max(found["value"], 1):
+        elif not found["high"] - found["low"] > max(found["value"], 1):
             title = f"On average the lead changes about {times} a game"
     return Caption(title, "Step", f"{whose} chance to win" + " (ties split)" * (players > 1), note)
 
@@ -71,11 +71,13 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
         raise ValueError(f"There is no skill curve to plot. {next(iter(why), '')}".strip())
     exact, scored = curve["exact"].all(), curve.attrs["of"] == "score"
     ax.plot(curve["error"], curve["value"], **series_style(0, len(curve)))
-    endless = "" if exact else band(ax, curve["error"], curve["low"], curve["high"], BLUE, 0.16)
+    sampled = not exact and curve["low"].notna().all()
+    endless = band(ax, curve["error"], curve["low"], curve["high"], BLUE, 0.16) if sampled else ""
     percent_axis(ax.xaxis)
     show, about = number if scored else percentage, "" if exact else "about "
     careful, careless = (about + show(round(value, 12)) for value in curve["value"].iloc[[0, -1]])
-    method = "Exact" if exact else "Sampled: the band shows 95% intervals"
+    method = "Exact" if exact else "Approximate"
+    method = "Sampled: the band shows 95% intervals" if sampled else method
     note = sentences(f"{method}. Bots: {curve['bots'].iloc[0]}.", endless)
     if not scored:
         ax.set_ylim(0, 1.03)

@@ -60,7 +60,7 @@ def _finding(table: pd.DataFrame, reach: pd.Series) -> str:
     mixed = reach[((table > _TRACE) & (table < 1 - _TRACE)).any(axis=1)]
     if mixed.empty:
         return "No situation here calls for a mix of options"
-    seat, view = where = mixed.index[mixed.round(9).argmax()]
+    seat, view = where = mixed.index[int(mixed.round(9).argmax())]
     chances = table.loc[[where]].iloc[0]
     option = str(chances[chances > _TRACE].idxmin())
     return (

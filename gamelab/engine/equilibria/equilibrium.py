@@ -11,6 +11,7 @@ from gamelab.engine.equilibria import search
 from gamelab.engine.equilibria.exploitability import utilities
 from gamelab.engine.equilibria.mixed_bot import MixedBot
 from gamelab.engine.equilibria.sequence_form_lp import WIDENED_SLOTS
+from gamelab.engine.errors import NotExact
 from gamelab.engine.exact.extensive_form import ExtensiveForm
 from gamelab.engine.exact.game_tree import GameTree
 from gamelab.engine.exact.markov_chain import MarkovChain
@@ -29,10 +30,10 @@ class Equilibrium(Solution):
     def __init__(self, form: ExtensiveForm, tolerance: float | None, most_work: float) -> None:
         utility, self._form = form.utility, form
         utility.warn_of_guesses(form.graph.endings.values())
-        tolerance = tolerance or search.TOLERANCE * utility.spread
         self._search = partial(search.equilibrium, form, tolerance, min(most_work, search.MAX_WORK))
-        self._strategy, gain = self._search()
-        self.exact, self.exploitability = gain <= search.EXACT * utility.spread, gain
+        found = self._search()
+        self._strategy, gain = found.strategy, found.exploitability
+        self.exact, self.exploitability = found.exact, gain
         self._chain = MarkovChain(form.graph, form.policy(self._strategy))
         bot = MixedBot("best" if self.exact else "approximate best", form, self._strategy)
         super().__init__(form.game, self._chain, bot, utility)
@@ -41,10 +42,10 @@ class Equilibrium(Solution):
             self.method = self.method.replace("exact, with", "approximate") + f" ({gains})"
         if form.players > 1 and not utility.opposed:
             self.method += "; other equilibria may give other figures"
-        if gain > tolerance and not self.exact:
+        if not found.settled:
             warn(
                 f"No equilibrium of {type(form.game).__name__} was found within the tolerance of "
-                f"{tolerance:.2g}: {gains} by leaving the best strategy met. Read its "
+                f"{found.tolerance:.2g}: {gains} by leaving the best strategy met. Read its "
                 "figures as those of strong bots, or solve a smaller version of the game."
             )
 
@@ -72,8 +73,10 @@ class Equilibrium(Solution):
         return strategy_table(self._form, self._strategy, self.method)
 
     def _profile(self) -> StrategyProfile:
-        def solve_within(allowed: Array) -> Array:
-            return utilities(self._form, self._search(allowed)[0])
+        def solve_within(allowed: Array) -> tuple[Array, bool]:
+            if not (found := self._search(allowed)).settled:
+                raise NotExact("No equilibrium was found within the tolerance.")
+            return utilities(self._form, found.strategy), found.exact
 
         form = self._form
         profile = StrategyProfile(self, self._chain, form, self._strategy, solve_within)

@@ -24,7 +24,7 @@ class MixedBot:
         self.__name__, self.game, self.strategy, self.seat = name, form.game, strategy, seat
         self._decisions, self._first = form.decisions, form.first
         tree = form if isinstance(form, GameTree) else None
-        self._recalls, self._recalled = tree and tree.recalls, tree.recalled if tree else []
+        self._recalls, self._recalled = (tree.recalls, tree.recalled) if tree else (None, [])
         self._alike: dict[Any, list[int]] = {}
 
     def solved_for(self, game: Game) -> str:

@@ -2,10 +2,11 @@
 
 The search stops at a candidate that is `EXACT`; or at one within the tolerance, once trying
 further is no longer cheap; or when it has done all the work that it may. Both figures
-are parts of the spread between the best and the worst ending.
+are parts of the stakes that the candidate itself puts in play.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,24 +27,36 @@ _NEGLIGIBLE, _FADING = 1e-12, 1e-3
 _TREMBLE = 1e-9
 
 
+class Found(NamedTuple):
+    strategy: Array
+    exploitability: float
+    tolerance: float
+    exact: bool
+
+    @property
+    def settled(self) -> bool:
+        return self.exact or self.exploitability <= self.tolerance
+
+
 def equilibrium(
-    form: ExtensiveForm, tolerance: float, most_work: float, allowed: Array | None = None
-) -> tuple[Array, float]:
-    """A strategy that uses only `allowed` slots, and its exploitability within them."""
+    form: ExtensiveForm, tolerance: float | None, most_work: float, allowed: Array | None = None
+) -> Found:
+    """A strategy that uses only `allowed` slots, judged within them."""
     allowed = np.ones(form.first[-1], dtype=bool) if allowed is None else allowed
-    best, least = np.ones(0), np.inf
+    best, least, stakes = np.ones(0), np.inf, 1.0
     with progress("Seeking an equilibrium", "tries") as bar:
         for strategy, work in _candidates(form, allowed):
             if (gain := exploitability(form, strategy, allowed)) < least:
-                best, least = strategy, gain
+                best, least, stakes = strategy, gain, form.stakes(strategy)
+            enough = tolerance or TOLERANCE * stakes
             bar.update()
-            if least <= min(EXACT * form.utility.spread / 1000, tolerance):
+            if least <= min(EXACT * stakes / 1000, enough):
                 break
-            if work > (_CHEAP_WORK if least <= tolerance else most_work):
+            if work > (_CHEAP_WORK if least <= enough else most_work):
                 break
     if isinstance(form, GameTree):
         best = _completed(form, best, allowed)
-    return best, least
+    return Found(best, least, enough, least <= EXACT * stakes)
 
 
 def response(form: ExtensiveForm, strategy: Array, seat: int, allowed: Array) -> Array:

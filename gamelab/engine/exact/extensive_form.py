@@ -17,6 +17,7 @@ from gamelab.engine.endings import Utility
 from gamelab.engine.exact.decisions import ChoiceRecorder, Decision, Poll
 from gamelab.engine.exact.graph import Graph, Limits, build, spans
 from gamelab.engine.exact.lookahead import EQUAL
+from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.value_iteration import Payoff, expected
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.purity import first_state, generator_states, is_pure, own_generators
@@ -70,10 +71,16 @@ class ExtensiveForm:
         """Each seat's mean utility, or other payoff, from each node."""
         return expected(self.graph, self.policy(strategy), payoff or self.utility)
 
+    def stakes(self, strategy: Array) -> float:
+        """The gap between the best and worst endings that this strategy commonly leads to."""
+        if not self.utility.scored:
+            return 1.0
+        return self.utility.stakes(MarkovChain(self.graph, self.policy(strategy)).endings)
+
     def taken(self, strategy: Array, visits: Array) -> Array:
         """How often each slot is chosen in a game, given the visits to each node."""
-        flow = self.graph.by_edge(visits) * self.policy(strategy)
-        return np.sum([np.bincount(x, flow, len(strategy)) for x in self.slots.T], axis=0)
+        reach = self.graph.by_edge(visits) * self.policy(strategy)
+        return np.sum([np.bincount(x, reach, len(strategy)) for x in self.slots.T], axis=0)
 
     def worths(self, strategy: Array, values: Array) -> Array:
         """What each option is worth to its seat; NaN where the others never lead there."""

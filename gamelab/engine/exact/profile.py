@@ -84,8 +84,8 @@ class Profile:
 
     def after(self, nodes: Array, values: Array) -> float:
         """The total, over an average game's visits to these nodes, of the next node's value."""
-        flow = self._graph.by_edge(self.visits * nodes) * self._policy
-        return float(flow @ values[self._graph.target])
+        reach = self._graph.by_edge(self.visits * nodes) * self._policy
+        return float(reach @ values[self._graph.target])
 
     @cached_property
     def offers(self) -> list[tuple[Sequence[Any], float]]:
@@ -110,8 +110,9 @@ class Profile:
         slips = graph.by_edge(np.isin(graph.owner, careless))
         return self._opening(seat, np.where(slips, slipping, self._policy))
 
-    def cost_of_forbidding(self, banned: Callable[[Any], Any]) -> list[float]:
-        """The utility that each seat loses when it alone may not take these options.
+    def cost_of_forbidding(self, banned: Callable[[Any], Any]) -> tuple[list[float], bool]:
+        """The utility that each seat loses when it alone may not take these options, and whether
+        that is exact.
 
         Best play is found again. Other bots pick another option at random, and nobody adapts.
         """
@@ -132,7 +133,7 @@ class Profile:
                 moved = total(self._policy * gone) / np.maximum(left, 1)
                 after = self._opening(seat, (self._policy + moved) * ~gone)
             costs.append(self._opening(seat, self._policy) - after)
-        return costs
+        return costs, True
 
     def _opening(self, seat: int, policy: Array) -> float:
         return expected(self._graph, policy, lambda end: [self.utility(end)[seat]])[self.start, 0]
@@ -151,9 +152,10 @@ class StrategyProfile(Profile):
         chain: MarkovChain,
         form: ExtensiveForm,
         strategy: Array,
-        solve_within: Callable[[Array], Array] | None = None,
+        solve_within: Callable[[Array], tuple[Array, bool]] | None = None,
     ) -> None:
-        """For best play, `solve_within` gives the seats' utilities with only some slots allowed."""
+        """For best play, `solve_within` gives the seats' utilities with only some slots allowed,
+        and whether they are exact."""
         super().__init__(result, chain, None)
         self._form, self._strategy, self._solve_within = form, strategy, solve_within
         self.has_every_option = True
@@ -178,16 +180,17 @@ class StrategyProfile(Profile):
         strategy = np.where(np.isin(form.owner, careless), slipping, self._strategy)
         return self._opening(seat, form.policy(strategy))
 
-    def cost_of_forbidding(self, banned: Callable[[Any], Any]) -> list[float]:
-        form, strategy, costs = self._form, self._strategy, []
+    def cost_of_forbidding(self, banned: Callable[[Any], Any]) -> tuple[list[float], bool]:
+        form, strategy, costs, exact = self._form, self._strategy, [], True
         marked = np.array([False, *(bool(banned(option)) for option in form.options[1:])])
         left = form.by_slot(form.totals(1 - marked), 1)
         for seat in range(self.players):
             gone = marked & (left > 0) & (form.owner == seat)
             if self._solve_within and strategy[gone].any():
-                after = self._solve_within(~gone)[seat]
+                utilities, solved = self._solve_within(~gone)
+                after, exact = utilities[seat], exact and solved
             else:
                 moved = form.by_slot(form.totals(strategy * gone), 0) / np.maximum(left, 1)
                 after = self._opening(seat, form.policy((strategy + moved) * ~gone))
             costs.append(self._opening(seat, self._policy) - after)
-        return costs
+        return costs, exact

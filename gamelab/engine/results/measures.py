@@ -68,6 +68,10 @@ def utility(result: "Result") -> Utility:
     return result._utility
 
 
+def stakes(result: "Result") -> float:
+    return result._utility.stakes(result._endings)
+
+
 def only_points(result: "Result") -> bool:
     """Whether this is a solitaire whose wins say only that a game ended with a score."""
     won_if_scored = all(bool(end.scores) == (end.winner == 0) for end in result._finished())

@@ -4,12 +4,14 @@ from collections import Counter
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from bluffing_games import KuhnForChips, blind
 from small_games import Kuhn, Pig, game, hold_at_10
 
 import gamelab as gl
 from gamelab.balance import budget
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.engine import Sampling
+from gamelab.engine.equilibria import search, sequence_form_lp, stochastic_game
 
 LEAD, COMEBACK = ("lead changes", "per game"), ("comeback", "chance")
 DEAD, MEANINGFUL = ("dead endgame", "part of the game"), ("meaningful decisions", "meaningful")
@@ -24,7 +26,7 @@ def values(table):
     return rows(table)["value"]
 
 
-def flow_of(played, bots=None):
+def metrics_of(played, bots=None):
     return Analysis(played, bots, 20, True, Sampling(20, 0, None, 1000)).exact_metrics
 
 
@@ -152,10 +154,10 @@ def test_playout_noise_is_not_taken_for_certain_drama():
 
 
 def test_best_play_moves_v_only_by_chance_and_squared_swings_sum_to_the_variance():
-    flow = flow_of(Pig(15))
-    graph, v = flow.profile._graph, flow.v[:, 0]
+    metrics = metrics_of(Pig(15))
+    graph, v = metrics.profile._graph, metrics.v[:, 0]
     swing = v[graph.target] - graph.by_edge(v)
-    often = graph.by_edge(flow.profile.visits) * flow.profile._policy
+    often = graph.by_edge(metrics.profile.visits) * metrics.profile._policy
     assert abs(swing[(graph.by_edge(graph.owner) >= 0) & (often > 0)]).max() < 1e-9
     opening = gl.solve(Pig(15)).share[0]
     assert often @ swing**2 == pytest.approx(opening * (1 - opening))
@@ -174,14 +176,14 @@ def test_choices_made_together_are_weighed_blind():
         assert values(gl.assess(game(pennies), bots, games=20))[MEANINGFUL] == pytest.approx(0.5)
 
 
-def test_hidden_hands_use_the_first_strategy():
+def test_hidden_hands_are_solved_and_meet_the_games_strategies():
     class Poker(Kuhn):
         def strategies(self):
             return {"honest": lambda view, *_: "pb"[view[0] == 2], "wild": lambda *_: "b"}
 
     table = gl.assess(Poker())
-    assert table["bots"][0] == "honest" and table.dropna()["exact"].all()
-    assert table.tournament.names == ["honest", "wild", "random"]
+    assert table["bots"][0] == "best" and table.dropna()["exact"].all()
+    assert table.tournament.names == ["honest", "wild", "best", "random"]
 
 
 def test_a_solitaire_for_points():
@@ -284,4 +286,52 @@ def test_charts_draw_the_tables_figures():
     assert swings.lines[0].get_ydata()[0] == pytest.approx(0.5)
     with pytest.raises(ValueError, match="no skill curve"):
         gl.plot(gl.assess(game(ruin, 2)), kind="skill")
+    plt.close("all")
+
+
+@pytest.mark.parametrize("exact", [None, False])
+def test_a_rare_jackpot_does_not_make_decisions_meaningless(exact):
+    class Jackpot(KuhnForChips):
+        def step(self, state, play):
+            if not state[0] and play.roll(gl.Dist([0, 1], [0.998, 0.002])):
+                return gl.End(scores=play.draw([(10_000, -10_000), (-10_000, 10_000)]))
+            return super().step(state, play)
+
+    plain, rich = (
+        rows(gl.assess(rules, gl.bots.random, exact=exact, games=2000, forbid=[])).loc[MEANINGFUL]
+        for rules in (KuhnForChips(), Jackpot())
+    )
+    assert rich["low"] - 1e-9 <= plain["value"] <= rich["high"] + 1e-9
+    assert plain["value"] > 0.5 and "0.08 of score" in rich["sentence"]
+
+
+def test_best_play_that_stalls_is_not_transcribed_at_the_pace_of_random_play():
+    def step(state, play):
+        picks = play.together({0: ("guard", "lunge"), 1: ("guard", "lunge")})
+        return state if picks[0] == picks[1] else gl.End(winner=int(picks[0] == "lunge"))
+
+    analysis = Analysis(game(step), None, None, None, Sampling(20, 0, None, 10_000))
+    assert analysis.pace.steps == pytest.approx(10_000)
+    assert values(gl.assess(game(step), max_steps=200))["ties", "unfinished"] == 1
+
+
+def test_a_cost_is_exact_only_if_the_game_without_the_option_is_solved(monkeypatch):
+    # The third row is best. Without it both seats must mix, which the search only approaches.
+    rules = blind([[(3, 0), (0, 2)], [(0, 5), (7, 1)], [(9, 1), (9, 0)]])
+    monkeypatch.setattr(stochastic_game, "_ITERATIONS", (10,) * 4)
+    cost = "restricted play", "2"
+    found = rows(gl.assess(rules, forbid=[2]))
+    assert found["exact"].iloc[0] and "does not settle" in found.loc[cost, "sentence"]
+    monkeypatch.setattr(search, "TOLERANCE", 0.5)
+    rough = rows(gl.assess(rules, forbid=[2])).loc[cost]
+    assert not rough["exact"] and "loses about" in rough["sentence"]
+
+
+def test_figures_from_an_approximate_equilibrium_are_not_exact(monkeypatch):
+    monkeypatch.setattr(sequence_form_lp, "MAX_SLOTS", 0)
+    monkeypatch.setattr(search, "_CHEAP_WORK", 0)
+    table = gl.assess(KuhnForChips(), games=20)
+    assert not table[table["bots"] == "approximate best"]["exact"].any()
+    assert not table.skill["exact"].any() and "about" in table["sentence"][0]
+    gl.plot(table, kind="skill")
     plt.close("all")

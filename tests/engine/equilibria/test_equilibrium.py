@@ -4,28 +4,12 @@ from dataclasses import dataclass
 import cloudpickle
 import numpy as np
 import pytest
-from bluffing_games import Goofspiel, KuhnForChips, Leduc, LiarsDice, Well
+from bluffing_games import Goofspiel, KuhnForChips, Leduc, LiarsDice, Well, blind, secret
 from small_games import Kuhn, Pig, game
 
 import gamelab as gl
 from gamelab.engine import HumanSession
 from gamelab.engine.equilibria import search, sequence_form_lp
-
-
-def secret(step, view, start=0, players=2, **more):
-    methods = {"view": lambda self, state, seat: view(state, seat), **more}
-    return type("Trial", (type(game(step, start, players)),), methods)()
-
-
-def blind(table, players=2):
-    """One blind choice, with scores from an array that has an axis for each seat and one more."""
-    table = np.array(table, dtype=float)
-
-    def step(state, play):
-        picks = play.together({seat: range(table.shape[seat]) for seat in range(players)})
-        return gl.End(scores=table[tuple(picks.values())].tolist())
-
-    return type("Blind", (type(game(step, players=players)),), {"plays_for": "score"})()
 
 
 @pytest.mark.parametrize(
