@@ -17,6 +17,7 @@ from gamelab.engine.exact.policy import BestBot
 from gamelab.engine.exact.profile import Profile, evaluate_profile
 from gamelab.engine.exact.solution import Solution
 from gamelab.engine.game import Bot, Game, Play, check_game, has_secrets, knobs
+from gamelab.engine.lookalikes import is_same
 from gamelab.engine.parallel import workers
 from gamelab.engine.parameters import Knob, knob, knobs_of, with_knobs
 from gamelab.engine.play import seat_bots
@@ -32,5 +33,4 @@ from gamelab.engine.sampling.session import HumanSession
 from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript
 from gamelab.engine.solver import best_response, solve, solve_profile, solves_quickly
-from gamelab.engine.twins import is_same
 from gamelab.engine.variant_files import variants

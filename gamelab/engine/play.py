@@ -17,6 +17,7 @@ from gamelab.chance.checks import brief
 from gamelab.chance.frequencies import games_behind
 from gamelab.engine.endings import End, warn_of_true_or_false
 from gamelab.engine.game import Bot, Game, has_secrets
+from gamelab.engine.lookalikes import place_of
 
 #: These two are tallied in every game.
 ROLLS, DECISIONS = "rolls", "decisions"
@@ -225,7 +226,7 @@ class BasePlay:
         # A bot that has `unwrapped` can rely on getting the rule's own options, in their order.
         choice = getattr(bot, "unwrapped", bot)(view, options, play)
         try:
-            return options.index(choice)
+            return place_of(options, choice)
         except ValueError:
             self.refuse_choice(bot, play.seat, choice, options)
 

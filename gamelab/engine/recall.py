@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.engine.lookalikes import place_of
+
 #: The kinds of entry: (SAW, view), (WAS_ASKED, (seen, options)) and (CHOSE, place of the option).
 SAW, WAS_ASKED, CHOSE = range(3)
 NO_VIEW = object()
@@ -32,7 +34,7 @@ def recalled(trail: Iterable[Any], view: Callable[[Any, int], Any], seat: int) -
                 entries.append((SAW, last := shown))
         elif item[0] == seat:
             _, seen, options, pick = item
-            entries += (WAS_ASKED, frozen((tuple(seen), options))), (CHOSE, options.index(pick))
+            entries += (WAS_ASKED, frozen((tuple(seen), options))), (CHOSE, place_of(options, pick))
     return entries
 
 

@@ -48,7 +48,7 @@ def solve(
         max_states: The most states to explore before refusing.
         max_paths: The most ways that one step may go.
         tolerance: The exploitability to settle for, where an equilibrium cannot be exact. The
-            default is 0.001 of the gap between the best and worst endings.
+            default is 0.001 of the gap between the best and worst endings common in play.
         jobs: The most cores for a compiled solver, which otherwise takes them all.
 
     >>> import gamelab as gl

@@ -157,7 +157,7 @@ class Analysis:
         if self.profile and isinstance(self.profile.result, engine.Solution):
             self.solution = self.profile.result
             # The pace is that of other bots, and best play may drag on or stall for ever.
-            steps = self.profile.visits @ self.profile.between_steps
+            steps = float(self.profile.visits @ self.profile.between_steps)
             steps = min(steps + self.solution.unfinished * self.max_steps, self.max_steps)
             if (longer := steps / self.pace.steps) > _FAR_LONGER:
                 self.pace = Pace(*(longer * each for each in self.pace))

@@ -16,6 +16,7 @@ from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.exact.lookahead import Lookahead, Worth, pick_best
 from gamelab.engine.game import Bot, Game, has_secrets
+from gamelab.engine.lookalikes import place_of
 from gamelab.engine.play import named
 from gamelab.engine.sampling.rollout import RandomStream
 
@@ -106,7 +107,7 @@ def _weigh(
         known = [option for option, _ in found]
         if not all(option in known for option in options):
             raise Mismatch(f"Looking ahead from {brief(state)} offers other options.")
-        return [found[known.index(option)][1] for option in options]
+        return [found[place_of(known, option)][1] for option in options]
 
     if not has_secrets(game):
         return weigh(view)

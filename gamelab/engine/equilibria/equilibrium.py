@@ -24,7 +24,8 @@ from gamelab.engine.results.result import BySeat
 class Equilibrium(Solution):
     """Play from which no seat gains more than `exploitability` by changing its own strategy.
 
-    It is `exact` if that is 0 but for rounding. Its figures are always exact for its `bot`.
+    It is `exact` if that is 0 but for rounding and, where all seats get the same, no joint plan
+    can be better. Its figures are always exact for its `bot`.
     """
 
     def __init__(self, form: ExtensiveForm, tolerance: float | None, most_work: float) -> None:
@@ -37,9 +38,12 @@ class Equilibrium(Solution):
         self._chain = MarkovChain(form.graph, form.policy(self._strategy))
         bot = MixedBot("best" if self.exact else "approximate best", form, self._strategy)
         super().__init__(form.game, self._chain, bot, utility)
-        gains = f"a seat could gain {gain:.2g} of {'score' if utility.scored else 'a win'}"
+        unit = "of score" if utility.scored else "of a win"
+        gains = doubt = f"a seat could gain {gain:.2g} {unit}"
+        if found.shortfall:
+            doubt = f"a better joint plan may exist, by at most {found.shortfall:.2g} {unit}"
         if not self.exact:
-            self.method = self.method.replace("exact, with", "approximate") + f" ({gains})"
+            self.method = self.method.replace("exact, with", "approximate") + f" ({doubt})"
         if form.players > 1 and not utility.opposed:
             self.method += "; other equilibria may give other figures"
         if not found.settled:

@@ -10,6 +10,7 @@ from gamelab.engine.exact.extensive_form import ExtensiveForm
 from gamelab.engine.exact.game_tree import GameTree
 from gamelab.engine.exact.policy import differing_knobs
 from gamelab.engine.game import Game, has_secrets
+from gamelab.engine.lookalikes import place_of
 from gamelab.engine.play import Faces
 from gamelab.engine.recall import frozen
 
@@ -24,7 +25,8 @@ class MixedBot:
         self.__name__, self.game, self.strategy, self.seat = name, form.game, strategy, seat
         self._decisions, self._first = form.decisions, form.first
         tree = form if isinstance(form, GameTree) else None
-        self._recalls, self._recalled = (tree.recalls, tree.recalled) if tree else (None, [])
+        self._recalls = tree.recalls if tree else None
+        self._recalled = tree.recalled if tree else []
         self._alike: dict[Any, list[int]] = {}
 
     def solved_for(self, game: Game) -> str:
@@ -43,7 +45,7 @@ class MixedBot:
         chances = self.strategy[self._first[number] : self._first[number + 1]].tolist()
         # A bot that wraps this one may have struck some options out.
         mix = [
-            (options.index(decision.options[place]), chance)
+            (place_of(options, decision.options[place]), chance)
             for place, chance in zip(decision.places, chances, strict=True)
             if chance and decision.options[place] in options
         ]

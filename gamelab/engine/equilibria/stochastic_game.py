@@ -30,8 +30,13 @@ _DISCOUNTS, _ITERATIONS = (0.0, 1e-10, 1e-6, 1e-3), (100, 1000, 10_000, 100_000)
 _UNOPPOSED_SWEEPS, _NODES_AT_ONCE = 100, 50_000
 
 
-def candidates(form: MarkovGame, allowed: Array) -> Iterator[tuple[Array, float]]:
-    """Strategies, each with more care taken than the last, and a measure of the work."""
+def candidates(
+    form: MarkovGame, allowed: Array, cap: float | None
+) -> Iterator[tuple[Array, float]]:
+    """Strategies, each with more care taken than the last, and a measure of the work.
+
+    With a `cap`, no cell of a matrix counts for more than that, either way.
+    """
     graph, opposed = form.graph, form.utility.opposed
     part, order, bounds = components(graph.first, graph.target, graph.chance)
     loops = np.unique(part[graph.target[graph.by_edge(part) == part[graph.target]]])
@@ -41,7 +46,9 @@ def candidates(form: MarkovGame, allowed: Array) -> Iterator[tuple[Array, float]
     cuts = np.unique(np.r_[runs, bounds[loops], bounds[loops + 1], len(order)])
     looped = np.isin(cuts, bounds[loops])
     for attempt in range(len(_DISCOUNTS) if len(loops) or not opposed else 1):
-        value = graph.payoffs(form.utility)[0] / form.utility.spread
+        payoffs, endless = graph.payoffs(form.utility)
+        # Unless seats are opposed, endless play may itself be worth the extreme.
+        value = (payoffs + endless * bool(cap and not opposed)) / (cap or form.utility.spread)
         strategy = np.ones(len(allowed))
         arrays = graph.first, graph.target, graph.chance, form.slots, allowed, value, strategy
         with progress("Solving", "positions", len(order)) as bar:
@@ -73,7 +80,8 @@ def _by_regret(
     slots = np.r_[0, form.first[low] : form.first[high]]
     first, seats = form.first[low : high + 1] - form.first[low] + 1, form.seats[low:high]
     picks = np.searchsorted(slots, form.slots[edges]).astype(np.int32)
-    game = cfr.Sequences(seats, first, 0 * seats, picks, value[form.graph.target[edges]])
+    cells = value[form.graph.target[edges]]
+    game = cfr.Sequences(seats, first, 0 * seats, picks, cells.clip(-1, 1))
     least, may = np.inf, allowed[slots]
     for weights, _ in cfr.candidates(game, may, False, iterations):
         mix = weights / np.append(
@@ -85,7 +93,7 @@ def _by_regret(
             cfr.best_reply(game, may, seat, reply)
         gain = max(reply[0] - worth[seat] for seat, reply in zip(seats, replies, strict=True))
         if gain < least:
-            least, value[node], strategy[slots] = gain, worth, mix
+            least, value[node], strategy[slots] = gain, mix[picks].prod(axis=1) @ cells, mix
         if least <= CONVERGED:
             break
 
@@ -163,7 +171,7 @@ def _decide(
     for e in range(low, high):
         i, j = slots[e, seat] - top, slots[e, 1 - seat] - left if blind else 0
         if allowed[top + i] and allowed[left + j]:
-            matrix[row[i], column[j]] = value[target[e], seat]
+            matrix[row[i], column[j]] = min(max(value[target[e], seat], -1.0), 1.0)
     x, y = solve_matrix(matrix)
     for i in range(rows):
         strategy[top + i] = x[row[i]] if allowed[top + i] else 0.0

@@ -7,6 +7,7 @@ from gamelab.engine.exact.enumeration import BOT_CHANCE, DECISION, ExactBotPlay,
 from gamelab.engine.exact.expansion import MAX_PATHS, StepExpander
 from gamelab.engine.exact.graph import state_number
 from gamelab.engine.game import Bot, Game
+from gamelab.engine.lookalikes import place_of
 from gamelab.engine.play import random
 
 
@@ -112,7 +113,9 @@ class ChoiceRecorder(DecisionRecorder):
             distinct = False
         if distinct:
             return range(len(options)), numbered(len(options))
-        places = [place for place, option in enumerate(options) if options.index(option) == place]
+        places = [
+            place for place, option in enumerate(options) if place_of(options, option) == place
+        ]
         return places, [(place, 1.0) for place in places]
 
 

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from gamelab.engine.errors import Mismatch, NeedsRecall, NotExact, Simultaneous, TooLarge
 from gamelab.engine.game import Bot, Game
+from gamelab.engine.lookalikes import has_lookalikes, place_of
 from gamelab.engine.play import FACES, BasePlay
 
 # A frame's owner is a seat, or one of these.
@@ -113,7 +114,10 @@ class EnumeratingPlay(BasePlay):
         try:
             places = {item: place for place, item in enumerate(items)}
             answers = [(places[item], count / len(items)) for item, count in Counter(items).items()]
+            mergeable = len(places) == len(items) or not has_lookalikes(items)
         except TypeError:
+            mergeable = False
+        if not mergeable:
             answers = [(place, 1 / len(items)) for place in range(len(items))]
         return items[self._push(owner, items, answers, owner == CHANCE).answer]
 
@@ -219,7 +223,7 @@ class EnumeratingPlay(BasePlay):
         if frame.owner == GIVEN:
             if frame.answer not in items:
                 self.refuse(f"{frame.answer!r} is not one of the options.", Mismatch)
-            return items[items.index(frame.answer)]
+            return items[place_of(items, frame.answer)]
         if frame.owner != owner or not _alike(frame.question, items):
             self.refuse_impure()
         return items[frame.answer]

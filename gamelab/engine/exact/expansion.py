@@ -16,6 +16,7 @@ from gamelab.engine.endings import End
 from gamelab.engine.errors import Mismatch, TooLarge, Unmergeable
 from gamelab.engine.exact.enumeration import CHANCE, GIVEN, EnumeratingPlay, Faded, given_frames
 from gamelab.engine.game import Bot, Game
+from gamelab.engine.lookalikes import are_lookalikes
 
 MAX_PATHS = 250_000
 MAX_UNEXPLORED = 1e-12
@@ -32,7 +33,7 @@ class StepExpander(EnumeratingPlay):
     """Expands steps. States and endings are numbered in `states` as they are met."""
 
     __slots__ = (
-        "chances codes edges max_paths nodes owners sizes states step tags work_left".split()
+        "chances codes edges max_paths nodes owners sizes states step tags wary work_left".split()
     )
 
     def __init__(
@@ -54,6 +55,8 @@ class StepExpander(EnumeratingPlay):
         self.edges: list[int] = []
         self.chances: list[float] = []
         self.nodes = 0
+        #: Whether to look for lookalikes inside states, and not only between their own classes.
+        self.wary = False
         self.missing = self.meet(Unexplored)
 
     def twin(self) -> "StepExpander":
@@ -83,7 +86,7 @@ class StepExpander(EnumeratingPlay):
         if seen or len(self.frames) != 1:
             self.frames = given_frames(seen)
         frames, step, find, tags = self.frames, self.step, self.codes.get, self.tags
-        floor, unexplored = len(frames), 0.0
+        floor, unexplored, states, wary = len(frames), 0.0, self.states, self.wary
         budget = allowed = self.max_paths if self.max_paths < self.work_left else self.work_left
         frame = frames[-1]
         frame.rest = iter(((frame.answer, 1.0),))
@@ -108,6 +111,11 @@ class StepExpander(EnumeratingPlay):
                     edge = find(after) or self.meet(after)
                 except TypeError:
                     edge = self.meet(after)
+                if wary or (
+                    type(after) is not tuple
+                    and type(states[~(edge >> TAG_BITS)]) is not type(after)
+                ):
+                    are_lookalikes(states[~(edge >> TAG_BITS)], after)
                 if self.tallied or frame.asked not in tags:
                     edge += self._tag(frame.asked)
                 else:

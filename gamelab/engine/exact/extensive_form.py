@@ -14,6 +14,7 @@ import numpy as np
 
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility
+from gamelab.engine.exact import tree_size
 from gamelab.engine.exact.decisions import ChoiceRecorder, Decision, Poll
 from gamelab.engine.exact.graph import Graph, Limits, build, spans
 from gamelab.engine.exact.lookahead import EQUAL
@@ -57,11 +58,11 @@ class ExtensiveForm:
         weights = np.where(self.by_slot(self.totals(weights), 0) > 0, weights, allowed)
         return weights / self.by_slot(self.totals(weights), weights[0])
 
-    def greedy(self, worth: Array, allowed: Array | bool = True) -> Array:
-        """The strategy that picks evenly among the best options."""
+    def greedy(self, worth: Array, allowed: Array | bool = True, size: float = 1.0) -> Array:
+        """The strategy that picks evenly among the best options. `size` scales what is a tie."""
         worth = np.where(allowed, worth, -np.inf)
         top = self.by_slot(self.totals(worth, np.maximum), worth[0])
-        return self.normalised(worth >= top - EQUAL * self.utility.spread)
+        return self.normalised(worth >= top - EQUAL * self.utility.spread * size)
 
     def policy(self, strategy: Array) -> Array:
         """The chance of each edge."""
@@ -136,7 +137,7 @@ class MarkovGame(ExtensiveForm):
     """
 
     def __init__(self, game: Game, limits: Limits) -> None:
-        recorder = ChoiceRecorder(game)
+        tree_size.check_states(recorder := ChoiceRecorder(game, limits.paths), limits)
         graph = build(recorder, first_state(game), limits)
         turns = np.zeros(len(graph.owner), dtype=np.int64)
         turns[graph.owner >= 0] = [each.turn for each in recorder.decisions]

@@ -2,7 +2,8 @@
 
 Equal states cannot be merged, since seats that came to them in different ways know different
 things. So the merged graph is unrolled, a layer at a time, and each node carries a number for
-what each seat recalls. What follows the last decision is left merged.
+what each seat recalls. What follows the last decision is left merged, and a loop of chance that
+shows nobody anything, such as a re-deal, stays a loop.
 """
 
 from collections.abc import Callable
@@ -68,21 +69,26 @@ class GameTree(ExtensiveForm):
     """`parent[i]` is the slot that the seat last chose before information set i.
 
     Each history in which no decision is left is a *leaf*: `sequences` has the slot that each seat
-    chose last on the way there, and `payoffs` each seat's mean utility times the dice's chance.
+    chose last on the way there, `reach` the dice's chance, and `payoffs` each seat's mean utility
+    times that.
     """
 
     def __init__(self, game: Game, limits: Limits) -> None:
         recorder = ChoiceRecorder(game)
-        merged, undecided = tree_size.explore(recorder, limits)
+        merged, undecided, redeals = tree_size.explore(recorder, limits)
         _check_comparable(recorder)
         self.recalls = Recalls(game.players)
-        unrolled = _Unrolled(recorder, merged, undecided, self.recalls)
+        unrolled = _Unrolled(recorder, merged, undecided, redeals, self.recalls)
         super().__init__(game, merged, [recorder.decisions[x] for x in unrolled.decisions])
         self.parent, self.recalled = np.array(unrolled.parent, int), unrolled.recalled
-        source, edges, target, slots, self.sequences, reach = unrolled.columns()
+        source, edges, target, slots, self.sequences, self.reach = unrolled.columns()
         rest, leaves = merged.keeping(~merged.by_edge(undecided)), ~undecided[merged.target[edges]]
         ends = merged.target[edges[leaves]] if len(edges) else [merged.start]
-        self.payoffs = reach[:, None] * expected(rest, rest.chance, self.utility)[ends]
+        if redeals.any():
+            self.reach = _reach_with_loops(
+                merged.sizes[source], target, merged.chance[edges], leaves
+            )
+        self.payoffs = self.reach[:, None] * expected(rest, rest.chance, self.utility)[ends]
         # The tree's nodes follow the merged ones in reverse, so that a node is above its children.
         last = len(merged.owner) + len(source) - 1
         self._source = np.append(np.where(undecided, -1, np.arange(len(undecided))), source[::-1])
@@ -131,7 +137,12 @@ class _Unrolled:
     """The histories with a decision still to come, breadth first, and their information sets."""
 
     def __init__(
-        self, recorder: ChoiceRecorder, merged: Graph, undecided: Array, recalls: Recalls
+        self,
+        recorder: ChoiceRecorder,
+        merged: Graph,
+        undecided: Array,
+        redeals: Array,
+        recalls: Recalls,
     ) -> None:
         players, sizes = recorder.players, merged.sizes
         views, asked, chose = _entries(recorder, merged, undecided, recalls)
@@ -148,10 +159,16 @@ class _Unrolled:
         if not undecided[merged.start]:
             self._layers.append((*np.zeros((4, 0), int), sequence, reach))
             return
-        while len(node):
-            fresh = (views[node] >= 0) & (views[node] != last_view)
-            last_view[fresh] = views[node][fresh]
+
+        def look(at: Array, recall: Array, last_view: Array) -> None:
+            fresh = (views[at] >= 0) & (views[at] != last_view)
+            last_view[fresh] = views[at][fresh]
             recall[fresh] = recalls.extend(recall[fresh], last_view[fresh])
+
+        look(node, recall, last_view)
+        # A state in a re-deal has one node for all that come to it recalling the same.
+        copies = {(merged.start, *recall[0]): 0}
+        while len(node):
             rows = np.flatnonzero(merged.owner[node] >= 0)
             seats = merged.owner[node[rows]]
             before = recall[rows, seats]
@@ -177,16 +194,34 @@ class _Unrolled:
             recall[rows, owner[rows]] = recalls.extend(
                 recall[rows, owner[rows]], chose[edges[rows]]
             )
-            count += len(node)
+            look(after := merged.target[edges], recall, last_view)
+            count, leaves = count + len(node), ~goes_on
+            keys = {row: (after[row], *recall[row]) for row in np.flatnonzero(redeals[after])}
+            for row, key in keys.items():
+                goes_on[row] = key not in copies
+                copies.setdefault(key, -1)
             target = count + np.cumsum(goes_on) - 1
-            self._layers.append((node, edges, target, slot, sequence[~goes_on], reach[~goes_on]))
-            node, reach = merged.target[edges[goes_on]], reach[goes_on]
+            for row, key in keys.items():
+                target[row] = copies[key] = target[row] if goes_on[row] else copies[key]
+            self._layers.append((node, edges, target, slot, sequence[leaves], reach[leaves]))
+            node, reach = after[goes_on], reach[goes_on]
             recall, last_view, sequence = recall[goes_on], last_view[goes_on], sequence[goes_on]
 
     def columns(self) -> list[Array]:
         """Each node's merged one; each edge's merged one, target and slot; and for each leaf,
         the seats' last slots and the chance of its rolls."""
         return [np.concatenate(column) for column in zip(*self._layers, strict=True)]
+
+
+def _reach_with_loops(sizes: Array, target: Array, chance: Array, leaves: Array) -> Array:
+    """The dice's chance of each leaf, however often play goes round on the way there."""
+    from scipy import sparse
+    from scipy.sparse.linalg import spsolve
+
+    source, size = np.repeat(np.arange(len(sizes)), sizes), len(sizes)
+    onward = sparse.csc_matrix((chance[~leaves], (target[~leaves], source[~leaves])), (size, size))
+    visits = spsolve(sparse.identity(size, format="csc") - onward, np.eye(1, size)[0], "NATURAL")
+    return (visits[source] * chance)[leaves]
 
 
 def _entries(

@@ -205,6 +205,7 @@ def check_pure(play: StepExpander, state: Any, own: Sequence[Any]) -> None:
 
     def run() -> Any:
         again = play.twin()
+        again.wary = True
         again.expand(state)
         return again.codes, again.edges, again.chances, again.tags
 

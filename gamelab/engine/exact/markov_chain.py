@@ -49,6 +49,13 @@ class MarkovChain(Outcomes):
         }
         self.endings[None] = float(waiting[self.closed & ~self.ends].sum())
         self.finished = float(waiting[self.ends].sum())
+        self._traps = np.flatnonzero(self.closed & ~self.ends & (waiting > 0))
+
+    @cached_property
+    def recurring(self) -> Array:
+        """Whether play can come to each node again and again for ever, which `visits` omits."""
+        part_of = kernels.components(*self.arrays)[0]
+        return np.isin(part_of, part_of[self._traps])
 
     @cached_property
     def _finishes(self) -> Array:

@@ -11,10 +11,11 @@ from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
 from gamelab.engine.exact.expansion import StepExpander
 from gamelab.engine.exact.graph import Graph, Limits, build, check_start, state_number
-from gamelab.engine.exact.lookahead import Lookahead, pick_best
+from gamelab.engine.exact.lookahead import EQUAL, Lookahead, pick_best
 from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.value_iteration import best_play
 from gamelab.engine.game import Game
+from gamelab.engine.lookalikes import place_of
 from gamelab.engine.parameters import knobs_of, same
 from gamelab.engine.results.result import BySeat
 
@@ -50,7 +51,7 @@ class BestBot:
             raise ValueError(problem)
 
     def worths(self, state: Any, seen: Sequence[Any]) -> list[tuple[Any, float]]:
-        key = (state, *seen)
+        key = (state, *seen, *map(type, seen))
         try:
             return self._known[key]
         except (KeyError, TypeError) as miss:
@@ -79,7 +80,7 @@ class BestBot:
         if known != tuple(options):  # a wrapping bot may have struck some out
             if not all(option in known for option in options):
                 raise ValueError(f"This bot was solved for {self.game!r:.200}, a different game.")
-            worths = tuple(worths[known.index(option)] for option in options)
+            worths = tuple(worths[place_of(known, option)] for option in options)
         return pick_best(options, worths, play)
 
 
@@ -124,13 +125,22 @@ class StateValues:
         if not self.tables:
             self.utility = Utility.of(self.game, graph.endings.values())
             self.utility.warn_of_guesses(graph.endings.values())
-        value, policy = best_play(graph, self.utility)
+        miss, value, chain = self._played(graph, EQUAL)
+        if miss > max(1e-9 * self.utility.stakes(chain.endings), 1e-14 * self.utility.spread):
+            # Beside an extreme ending that play avoids, real differences have passed for ties.
+            finer = self._played(graph, EQUAL / 1e4)
+            miss, value, chain = finer if finer[0] < miss else (miss, value, chain)
+        if not miss <= 1e-9 * max(abs(value).max(), 1.0):
+            raise NotExact("The best play found does not give the value claimed. Use simulate.")
+        self.tables.append((graph.codes, value[graph.roots], _best_as_bits(graph, chain.policy)))
+        return chain
+
+    def _played(self, graph: Graph, tie: float) -> tuple[float, Array, MarkovChain]:
+        """How far best play misses the value claimed for it; all the values; and that play."""
+        value, policy = best_play(graph, self.utility, tie)
         chain = MarkovChain(graph, policy)
         played = sum(p * np.array(self.utility(end)) for end, p in chain.endings.items())
-        if not abs(played - value[graph.start]).max() <= 1e-9 * max(abs(value).max(), 1.0):
-            raise NotExact("The best play found does not give the value claimed. Use simulate.")
-        self.tables.append((graph.codes, value[graph.roots], _best_as_bits(graph, policy)))
-        return chain
+        return abs(played - value[graph.start]).max(), value, chain
 
 
 def _best_as_bits(graph: Graph, policy: Array) -> Array:

@@ -15,6 +15,7 @@ from gamelab.engine.exact.policy import StateValues
 from gamelab.engine.exact.strategy_table import strategy_table
 from gamelab.engine.exact.value_iteration import exploitability
 from gamelab.engine.game import Game
+from gamelab.engine.lookalikes import has_lookalikes
 from gamelab.engine.results.result import BySeat, Outcomes, Result
 
 if TYPE_CHECKING:
@@ -53,7 +54,9 @@ class Solution(Result):
 
     def options(self, state: Any, seen: Sequence[Any] = ()) -> dict[Any, float]:
         """The worth of each option, to the seat that decides next after the answers `seen`."""
-        return dict(self.bot.worths(state, tuple(seen)))
+        worths = self.bot.worths(state, tuple(seen))
+        has_lookalikes(option for option, _ in worths)  # warns: a dict holds only one of them
+        return dict(worths)
 
 
 class BackendOutcomes(Outcomes):

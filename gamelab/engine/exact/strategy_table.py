@@ -17,14 +17,15 @@ from gamelab.engine.recall import CHOSE, SAW, frozen, glimpse
 
 def strategy_table(form: ExtensiveForm, strategy: Array, method: str) -> "pd.DataFrame":
     """A row for each option of each decision that offers a choice."""
-    visits = MarkovChain(form.graph, form.policy(strategy)).visits
+    chain = MarkovChain(form.graph, form.policy(strategy))
+    reach, endless = (form.totals(form.taken(strategy, x)) for x in (chain.visits, chain.recurring))
     columns = {
         "seat": form.owner,
         "view": form.by_slot(np.array(_situations(form), dtype=object), ""),
         "option": pd.Series(form.options, dtype=object),
         "chance": strategy,
         "worth": form.worths(strategy, form.values(strategy)),
-        "reach": form.by_slot(form.totals(form.taken(strategy, visits)), 0.0),
+        "reach": form.by_slot(np.where(endless > 0, np.inf, reach), 0.0),
     }
     table = pd.DataFrame(columns)[form.by_slot(form.sizes > 1, False)]
     table = table.sort_values("seat", kind="stable", ignore_index=True)

@@ -71,23 +71,21 @@ def exploitability(graph: Graph, policy: Array, utility: Utility) -> float:
     return float(max(gains) * utility.spread)
 
 
-def best_play(graph: Graph, utility: Utility) -> tuple[Array, Array]:
+def best_play(graph: Graph, utility: Utility, tie: float = EQUAL) -> tuple[Array, Array]:
     """Each node's worth to each seat, and the chance of each edge."""
     payoff, endless = graph.payoffs(utility)
     scale = max(abs(payoff).max(), 1.0)
-    value, policy = _best_play(graph, payoff / scale, utility.opposed)
+    value, policy = _best_play(graph, payoff / scale, utility.opposed, tie)
     return value * scale + endless, policy
 
 
-def _best_play(graph: Graph, payoff: Array, opposed: bool) -> tuple[Array, Array]:
-    pass
-
+def _best_play(graph: Graph, payoff: Array, opposed: bool, tie: float) -> tuple[Array, Array]:
     players = payoff.shape[1]
     if players == 1 or opposed:
         side = (graph.owner == 0).astype(np.int8) - (graph.owner == 1)
         first = best_values(graph, graph.chance, side, payoff[:, 0].copy())
         return np.stack([first, -first][:players], axis=1), _policy(
-            graph, graph.chance, side, first
+            graph, graph.chance, side, first, tie
         )
     looped = _decides_in_a_loop(graph)
     if looped and players > 2:
@@ -96,14 +94,14 @@ def _best_play(graph: Graph, payoff: Array, opposed: bool) -> tuple[Array, Array
             "again. Use evaluate or simulate with bots, or put a turn limit in the state."
         )
     value = np.zeros_like(payoff)
-    policy = _policy(graph, graph.chance, (graph.owner >= 0).astype(np.int8), value[:, 0])
+    policy = _policy(graph, graph.chance, (graph.owner >= 0).astype(np.int8), value[:, 0], tie)
     for _ in range(_MAX_ROUNDS if looped else len(value)):
         before = policy
         for seat in range(players):
             side = (graph.owner == seat).astype(np.int8)
             free = np.where(graph.by_edge(side), 1.0, policy)
             value[:, seat] = best_values(graph, free, side, payoff[:, seat].copy())
-            policy = _policy(graph, policy, side, value[:, seat])
+            policy = _policy(graph, policy, side, value[:, seat], tie)
         if np.array_equal(before, policy):
             return value, policy
     raise NotExact(
@@ -112,7 +110,7 @@ def _best_play(graph: Graph, payoff: Array, opposed: bool) -> tuple[Array, Array
     )
 
 
-def _policy(graph: Graph, chance: Array, side: Array, value: Array) -> Array:
+def _policy(graph: Graph, chance: Array, side: Array, value: Array, tie: float) -> Array:
     """`chance`, with each deciding node's spread evenly over its best edges."""
     edges = np.flatnonzero(graph.by_edge(side != 0))
     policy = chance.copy()
@@ -120,7 +118,7 @@ def _policy(graph: Graph, chance: Array, side: Array, value: Array) -> Array:
         counts = graph.sizes[side != 0]
         starts = np.cumsum(counts) - counts
         worth = value[graph.target[edges]] * np.repeat(side[side != 0], counts)
-        best = worth >= np.repeat(np.maximum.reduceat(worth, starts), counts) - EQUAL
+        best = worth >= np.repeat(np.maximum.reduceat(worth, starts), counts) - tie
         policy[edges] = best / np.repeat(np.add.reduceat(best * 1.0, starts), counts)
     return policy
 

@@ -10,6 +10,7 @@ from typing import Any
 from gamelab.engine.endings import End
 from gamelab.engine.errors import NeedsRecall
 from gamelab.engine.game import Bot, Game
+from gamelab.engine.lookalikes import place_of
 from gamelab.engine.play import FACES, BasePlay, random
 from gamelab.engine.recall import Choice, recalled
 
@@ -161,7 +162,8 @@ class SamplingPlay(RandomStream):
             self.bot_dice.state = view
             answer = self.calls[seat](view, options, self.bot_plays[seat])
             try:
-                answer = options[options.index(answer)]
+                if options[options.index(answer)] is not answer:
+                    answer = options[place_of(options, answer)]
             except ValueError:
                 self.refuse_choice(bot, seat, answer, options)
             if self.trail:
