@@ -15,6 +15,7 @@ from gamelab.engine import (
     End,
     Estimate,
     Game,
+    Piles,
     Play,
     Result,
     best_response,
@@ -24,6 +25,7 @@ from gamelab.engine import (
     knob,
     knobs,
     odds,
+    read_bot,
     simulate,
     solve,
     variants,
@@ -32,6 +34,8 @@ from gamelab.maps import Map, read_map
 
 if TYPE_CHECKING:
     from gamelab.balance import assess, between, compare, example, sensitivity, tournament, tune
+    from gamelab.balance.learning.best_play import best_play
+    from gamelab.balance.learning.learner import learn
     from gamelab.balance.playtests import check_luck, games_needed, read_playtests, win_rates
     from gamelab.balance.sweeps.grid import read_sweep, sweep
     from gamelab.balance.tournaments.units import play_off
@@ -43,8 +47,9 @@ __all__ = [  # noqa: RUF022
     "Dist", "Odds", "Pool", "batched", "binomial", "contest", "d", "deck", "dice", "die", "pool",
     "symbols",
     # Writing a game, and playing it
-    "Bot", "End", "Game", "Map", "Play", "bots", "knob", "knobs", "read_map", "variants",
+    "Bot", "End", "Game", "Map", "Piles", "Play", "bots", "knob", "knobs", "read_map", "variants",
     "Estimate", "Result", "best_response", "estimate", "evaluate", "odds", "simulate", "solve",
+    "best_play", "learn", "read_bot",
     # Balance and playtests
     "assess", "between", "compare", "read_sweep", "sensitivity", "sweep", "tournament", "tune",
     "check_luck", "example", "games_needed", "play_off", "read_playtests", "win_rates",

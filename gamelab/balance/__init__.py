@@ -2,6 +2,8 @@
 
 from gamelab._files import example
 from gamelab.balance.comparison import compare
+from gamelab.balance.learning.best_play import best_play
+from gamelab.balance.learning.learner import learn
 from gamelab.balance.metrics import assess
 from gamelab.balance.playtests import check_luck, games_needed, read_playtests, win_rates
 from gamelab.balance.sobol import sensitivity

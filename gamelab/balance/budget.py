@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gamelab import engine
-from gamelab.engine import Bot, Game, Limits, Pace, Profile, Result, Sampling
+from gamelab.engine import MAX_STEPS, Bot, Game, Limits, Pace, Profile, Result, Sampling, Solution
 
 #: Function calls, at several million a second: in one batch of games, and in exploring a game.
 BATCH, EXPLORING = 12_000_000, 16_000_000
@@ -40,6 +40,22 @@ class Budget:
         except engine.NotExact as error:
             self.too_large = isinstance(error, engine.TooLarge)
             return None
+
+
+def solve_if_affordable(game: Game, calls: float, jobs: int | None) -> Solution | None:
+    """Best play, unless exploring the game would take more than about so many function calls."""
+    if engine.solves_quickly(game):
+        return engine.solve(game, jobs=jobs)
+    pace = Pace.of(game, [engine.bots.random] * game.players, 0, MAX_STEPS)
+    paths = calls * pace.steps / pace.calls
+    # A state is seldom left by fewer than three paths, and with secrets it takes far more room.
+    states = min(int(paths / (12 if engine.has_secrets(game) else 3)), Limits().states)
+    if engine.fewest_states(game) > states:
+        return None
+    try:
+        return engine.solve_within(game, Limits(states, work=paths))
+    except engine.NotExact:
+        return None
 
 
 def all_exact_or_all_sampled(

@@ -1,5 +1,6 @@
 """`compare`: what a change to the rules did."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -92,9 +93,11 @@ def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
     else:
         method = intervals.share if measures.is_chance(name) else intervals.mean
         value, low, high = method(columns[0][~np.isnan(columns[0])])
-    return (
-        (high - value, value - low) if not isinstance(new, Sample) else (value - low, high - value)
-    )
+    reach = (value - low, high - value) if isinstance(new, Sample) else (high - value, value - low)
+    # Bots that learned apart differ by more than the dice do.
+    lucks = [measures.between_learners(x, name) for x in (old, new) if isinstance(x, Sample)]
+    luck = math.hypot(*(each.high - each.value for each in lucks))
+    return max(reach[0], luck), max(reach[1], luck)
 
 
 def _method(old: Result, new: Result) -> str:

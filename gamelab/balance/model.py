@@ -11,12 +11,17 @@ import numpy as np
 import pandas as pd
 
 from gamelab import engine
+from gamelab.balance import neighbours
 from gamelab.balance.space import Setting
 from gamelab.chance import Dist, Odds
 from gamelab.chance.batching import is_batched
 from gamelab.chance.checks import Numbers, suggestion
 from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.engine import Game, Result, Sample, intervals, knobs_of, measures
+
+#: The column that is 1 where a learned bot that played came with a caution.
+WEAK_BOT = "weak_bot"
+WEAK_BOTS = "A learned bot that played was weak, so the figures may describe it and not the game."
 
 
 class Absent(enum.StrEnum):
@@ -126,7 +131,7 @@ class Model:
                 "the function itself, without calling it."
             )
         self.model, self.using, self.wanted = model, using, list(wanted)
-        self.zeros = Zeros(self.wanted)
+        self.zeros, self.neighbours = Zeros(self.wanted), neighbours.Neighbours()
         #: The rows of the latest table that come from a sampled Dist or Odds.
         self.sampled: list[Measures] = []
         self.name = getattr(model, "__name__", type(model).__name__)
@@ -141,9 +146,10 @@ class Model:
 
     def answer(self, setting: Setting) -> Any:
         is_game = isinstance(self.model, Game)
-        made = engine.with_knobs(self.model, setting) if is_game else self.model(**setting)
-        self._check_using(made)
-        return made if self.using is None else self.using(made)
+        with neighbours.among(self.neighbours):
+            made = engine.with_knobs(self.model, setting) if is_game else self.model(**setting)
+            self._check_using(made)
+            return made if self.using is None else self.using(made)
 
     def measure(self, setting: Setting) -> Measures:
         return read_measures(self.answer(setting), self.wanted)
@@ -159,7 +165,7 @@ class Model:
         if isinstance(made, Game) and not callable(self.using):
             raise ValueError(
                 f"{type(made).__name__} is a Game, so say how it is played: pass using=gl.solve, "
-                "gl.evaluate, gl.simulate or any function of a game."
+                "gl.best_play, gl.evaluate, gl.simulate or any function of a game."
             )
 
     def _check_arguments(self, knobs: list[str]) -> Setting:
@@ -235,6 +241,8 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
             row.add_interval(name, result.intervals[name])
     elif isinstance(result, engine.Solution) and not result.exact:
         row["exploitability"] = result.exploitability
+    if result.caution:
+        row[WEAK_BOT] = 1.0
     return row
 
 

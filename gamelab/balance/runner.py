@@ -13,6 +13,7 @@ import pandas as pd
 
 from gamelab._warnings import warn
 from gamelab.balance.model import Measures, Model, read_measures
+from gamelab.balance.neighbours import unless_learning
 from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
@@ -136,12 +137,17 @@ def _singly(
     if not places or not workers.count_workers(jobs) or (len(every) == 1 and not workers.cluster()):
         yield from ((place, _attempt(model, every[place])) for place in places)
         return
-    failures, fatal = 0, None
-    for at, row in workers.spread(partial(_attempt, model), [every[x] for x in places], jobs):
+    failures, fatal, handed_back = 0, None, []
+    work = partial(unless_learning, partial(_attempt, model))
+    for at, row in workers.spread(work, [every[x] for x in places], jobs):
+        if row is None:
+            handed_back.append(places[at])
+            continue
         if isinstance(row, workers.WorkerDied):
             fatal, row = (at, row), f"WorkerDied: {row}"
         failures += isinstance(row, str)
         yield places[at], row
+    yield from ((place, _attempt(model, every[place])) for place in sorted(handed_back))
     if fatal and failures == len(every):
         # Running a setting here for its traceback could kill the user's own process.
         raise workers.WorkerDied(
@@ -241,6 +247,7 @@ class _Replicated(Model):
 
     def measure(self, setting: Setting) -> Measures:
         number = setting.number if isinstance(setting, _Reseeded) else self.number
+        self.neighbours.afresh = isinstance(setting, _Reseeded)
         with replication(number, self.scale) as drawn:
             answer = self.answer(setting)
         if isinstance(answer, Sample) and not drawn.games:

@@ -8,6 +8,7 @@ keyword-only parameters are the options that `plot` accepts for that type:
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import singledispatch
 from inspect import signature
 from typing import Any
@@ -15,10 +16,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, finish, new_axes, reworded
 from gamelab.charts.core.style import theme
-from gamelab.charts.core.text import naming_seats
+from gamelab.charts.core.text import naming_seats, sentences
 from gamelab.engine import Game
 
 
@@ -75,7 +77,10 @@ def render(data: Any, ax: Axes, **options: Any) -> Caption:
                 f"{name}={given[name]!r} does not apply to a {type(data).__name__}; its options "
                 f"are {', '.join([*allowed, 'title', 'xlabel', 'ylabel', 'ax'])}."
             )
-    return drawer(*arguments, **given)
+    caption = drawer(*arguments, **given)
+    if WEAK_BOT in getattr(data, "columns", ()):
+        return replace(caption, note=sentences(caption.note, WEAK_BOTS))
+    return caption
 
 
 def plot(

@@ -22,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="change a knob; may be repeated",
     )
     parser.add_argument("--games", metavar="N", type=int, help="games in each sample")
+    parser.add_argument(
+        "--effort", metavar="X", type=float, help="of learning a large game; 1 is about a minute"
+    )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="for samples (default: 0)")
     parser.add_argument("--jobs", metavar="N", type=int, help="workers; -1 is every core")
     parser.add_argument(
@@ -37,7 +40,9 @@ def run(args: argparse.Namespace) -> int:
 
     try:
         game = configured(find_game(args.game), args.set)
-        options = {name: getattr(args, name) for name in ("games", "seed", "jobs", "force")}
+        options = {
+            name: getattr(args, name) for name in ("games", "effort", "seed", "jobs", "force")
+        }
         page = report(game, args.to, **options)
     except (Exception, SystemExit) as error:
         if place := _place(error):

@@ -23,3 +23,11 @@ class Unmergeable(NotExact, TypeError):
 
 class Mismatch(ValueError):
     """The answers already given in a step could not have been given from this state."""
+
+
+class CannotLearn(ValueError):
+    """Random play gives a learner nothing to go on."""
+
+
+class NoDecisions(CannotLearn):
+    """No seat ever has a choice, so a bot has nothing to learn."""

@@ -125,6 +125,18 @@ def backend_of(game: Game) -> "Backend | None":
     return game._kernel()  # noqa: SLF001 (private, so that it cannot meet a name of the user's)
 
 
+def strategies_of(game: Game) -> dict[str, Bot]:
+    named = game.strategies()
+    if not isinstance(named, Mapping) or not all(
+        isinstance(name, str) and callable(bot) for name, bot in named.items()
+    ):
+        raise TypeError(
+            f"{type(game).__name__}.strategies() returned {checks.brief(named)}. It must map names "
+            'to bots, as in {"bold": bold}.'
+        )
+    return dict(named)
+
+
 def has_secrets(game: Game | None) -> bool:
     return callable(getattr(game, "view", None))
 

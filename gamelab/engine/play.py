@@ -56,6 +56,14 @@ def _faces(roll: chance.Dist, dtype: Any, cut: float, games: int) -> Faces:
     return Faces(values, kept, bounds, cut, list(zip(values, kept, strict=True)), games)
 
 
+def weighted(mix: Sequence[tuple[Any, float]]) -> Faces:
+    """A bot's roll among these values, each in proportion to its weight."""
+    total = sum(weight for _, weight in mix)
+    answers = [(value, weight / total) for value, weight in mix]
+    values, chances = map(list, zip(*answers, strict=True))
+    return Faces(values, chances, [*accumulate(chances[:-1])], 0, answers, 0)
+
+
 def random(view: Any, options: Sequence[Any], play: Any) -> Any:
     """The bot that picks any option with equal chance. It is the default.
 
@@ -254,9 +262,20 @@ def bot_names(bots: Sequence[Bot], game: Game | None = None) -> str:
     for seat, bot in enumerate(bots):
         if hasattr(bot, "solved_for") and (knobs := bot.solved_for(game)):
             names[seat] += f" (solved for {knobs})"
+        elif caution := cautions([bot], game):
+            names[seat] += f" ({caution})"
     return f"the bot {names[0]}" if len(set(bots)) == 1 else f"the bots {', '.join(names)}"
 
 
-def named(name: str, bot: Bot) -> Bot:
+def cautions(bots: Sequence[Any], game: Game | None) -> str:
+    """What any learned bots among these say of their own weakness."""
+    said = (bot.caution_in(game) for bot in bots if hasattr(bot, "caution_in"))
+    return "; ".join(dict.fromkeys(filter(None, said)))
+
+
+def named(name: str, bot: Bot, inner: Any = None) -> Bot:
+    """The bot with a name, and with the caution of a learned bot that it rests on."""
+    if hasattr(inner, "caution_in"):
+        vars(bot)["caution_in"] = inner.caution_in
     bot.__name__ = bot.__qualname__ = name  # type: ignore[attr-defined]
     return bot

@@ -20,7 +20,7 @@ from gamelab.engine.exact.profile import Profile
 from gamelab.engine.exact.solution import BackendOutcomes, Solution
 from gamelab.engine.game import Bot, Game, backend_of, check_game, has_secrets
 from gamelab.engine.parallel.workers import check_jobs
-from gamelab.engine.play import bot_names, random, seat_bots
+from gamelab.engine.play import bot_names, cautions, random, seat_bots
 from gamelab.engine.purity import first_state
 from gamelab.engine.results.result import Result
 
@@ -72,11 +72,16 @@ def solve(
     if backend is not None and not has_secrets(game) and (solved := backend.solve(jobs)):
         bot = BestBot(game, solved, MAX_PATHS)
         return Solution(game, BackendOutcomes(game, solved), bot, Utility(2, opposed=True))
+    return solve_within(game, limits, tolerance)
+
+
+def solve_within(game: Game, limits: Limits, tolerance: float | None = None) -> Solution:
+    """`solve` by the general methods, whose `limits` may bound the work too."""
     if not has_secrets(game):
         with suppress(Simultaneous):
             values = StateValues(game, limits)
             chain = values.solve_from(first_state(game))
-            return Solution(game, chain, BestBot(game, values, max_paths), values.utility)
+            return Solution(game, chain, BestBot(game, values, limits.paths), values.utility)
     return _equilibrium(game, limits, tolerance)
 
 
@@ -128,6 +133,7 @@ def best_response(
     aim = " for the mean score" * form.utility.scored
     method = f"exact, with seat {seat}'s best response{aim}" + f" to {names}" * (players > 1)
     result = Response(game, method, MarkovChain(form.graph, form.policy(strategy)))
+    result.caution = cautions(others, game)
     result.bot = MixedBot("best response", form, strategy, seat)
     return result
 

@@ -1,7 +1,7 @@
 """Choosing the bots, and the most exact way of looking at their games that can be afforded."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,12 +10,16 @@ import numpy as np
 
 from gamelab import engine
 from gamelab.balance.budget import ONCE, REPEATED, Budget, batch_size
+from gamelab.balance.learning.habits import habits, plain
+from gamelab.balance.learning.learner import Learner
+from gamelab.balance.learning.yardsticks import FEW_GAMES
 from gamelab.balance.metrics.definitions import EQUAL
 from gamelab.balance.metrics.exact import ExactMetrics
-from gamelab.chance.checks import brief
 from gamelab.engine import Bot, Game, Pace, Profile, Result, Sample, Sampling, Utility, measures
 
 _TRACED_STEPS, _TRACE, _FAR_LONGER = 200_000, 0.005, 10
+#: An option is not called dead unless a seat is offered it this many times in a game.
+_OFTEN = 0.2
 #: About what a step takes when a compiled solution's bot looks ahead in Python.
 _LOOKING_CALLS = 400
 
@@ -24,25 +28,35 @@ class Analysis:
     """A game, its bots, their `result`, and the exact `profile` of their play if it is known."""
 
     def __init__(
-        self, game: Game, bots: Any, games: int | None, exact: bool | None, sampling: Sampling
+        self,
+        game: Game,
+        bots: Any,
+        games: int | None,
+        exact: bool | None,
+        sampling: Sampling,
+        effort: float = 0,
     ) -> None:
         self.game, self.players, self.sampling = game, game.players, sampling
         self.seed, self.max_steps = sampling.seed, sampling.max_steps
-        self.strategies = _strategies(game)
+        self.strategies = engine.strategies_of(game)
         self.bots = engine.seat_bots(
             next(iter(self.strategies.values()), None) if bots is None else bots, self.players
         )
         self.pace = Pace.of(game, self.bots, self.seed, self.max_steps)
         self.profile: Profile | None = None
         self.solution: engine.Solution | None = None
-        if exact is not False:
-            budget = Budget(game, engine.Limits() if exact else ONCE)
-            if bots is None:
-                # With secrets best play takes far more room, so its failure says nothing of bots'.
-                secret = Budget(game, budget.limits if exact else REPEATED)
-                self._solve(secret if engine.has_secrets(game) else budget, bool(exact))
-            if self.solution is None:
-                self._evaluate(budget, bool(exact))
+        #: A learned bot that was given or made, and why none was made.
+        self.learned = next((x for x in self.bots if isinstance(x, engine.LearnedBot)), None)
+        self.unlearned = ""
+        budget = Budget(game, engine.Limits() if exact else ONCE)
+        if exact is not False and bots is None:
+            # With secrets best play takes far more room, so its failure says nothing of bots'.
+            secret = Budget(game, budget.limits if exact else REPEATED)
+            self._solve(secret if engine.has_secrets(game) else budget, bool(exact))
+        if effort and bots is None and self.solution is None and self.learned is None:
+            self._learn(effort)
+        if exact is not False and self.solution is None:
+            self._evaluate(budget, bool(exact))
         self.exact_metrics = self.profile and ExactMetrics(self.profile, self.stake)
         self.games = games or batch_size(self.pace)
         self.name = self.name_of(self.bots)
@@ -147,10 +161,50 @@ class Analysis:
         as_good = set() if self.whole.widest else as_good
         return {names[x]: (options[x], sure and names[x] not in as_good) for x in never}
 
-    def name_of(self, bots: Iterable[Bot]) -> str:
+    @cached_property
+    def habits(self) -> tuple[dict[str, tuple[Any, float]], dict[str, Any]]:
+        """By name, the options that a learned bot takes, with how often, and those it does not."""
+        if self.learned is None or any(bot is not self.learned for bot in self.bots):
+            return {}, {}
+        table = habits(self.game, self.learned, None, min(self.games / 200, 1), self.seed)
+        options = {plain(option): option for offer, _ in self.offers for option in offer}
+        used, dead = {}, {}
+        for row in table[table["option"].map(options.__contains__)].to_dict("records"):
+            option = options[row["option"]]
+            if row["rate"] >= engine.RARELY:
+                used[repr(option)] = option, row["taken"]
+            elif row["offered"] >= _OFTEN:
+                dead[repr(option)] = option
+        return used, dead
+
+    def name_of(self, bots: Sequence[Bot]) -> str:
         named = {id(bot): name for name, bot in self.strategies.items()}
         names = [named.get(id(x)) or getattr(x, "__name__", type(x).__name__) for x in bots]
-        return names[0] if len(set(names)) == 1 else ", ".join(names)
+        weak = " (see its caution)" * bool(engine.cautions(bots, self.game))
+        return (names[0] if len(set(names)) == 1 else ", ".join(names)) + weak
+
+    def _learn(self, effort: float) -> None:
+        """Seat a learned bot, or else the script that beats it by most."""
+        scripts = {k: x for k, x in self.strategies.items() if x is not engine.bots.random}
+        try:
+            learner = Learner(self.game, effort, self.seed, self.sampling.jobs)
+        except engine.NoDecisions:
+            return
+        except engine.CannotLearn:
+            self.unlearned = "random play never finishes a game"
+            return
+        if scripts and learner.games_ahead < FEW_GAMES:
+            self.unlearned = (
+                f"this effort would give it only about {float(f'{learner.games_ahead:.1g}'):,.0f} "
+                "games of practice; raise effort=, or pass bots=gl.learn(game, start=a_script)"
+            )
+            return
+        self.learned = learner.train().measured()
+        rows = self.learned.strength.to_dict("records")
+        gaps = {x["against"]: x["high"] - x["par"] for x in rows if x["loses"]}
+        stronger = min(filter(gaps.__contains__, scripts), key=gaps.__getitem__, default=None)
+        self.bots = [self.learned if stronger is None else scripts[stronger]] * self.players
+        self.pace = Pace.of(self.game, self.bots, self.seed, self.max_steps)
 
     def _solve(self, budget: Budget, insist: bool) -> None:
         self.profile = budget.explore(None, None if insist else self.pace)
@@ -191,15 +245,3 @@ def decisions_in(trace: engine.Transcript) -> list[tuple[Any, tuple[Any, ...], i
             if kind != "tally":
                 seen += (answer,)
     return found
-
-
-def _strategies(game: Game) -> dict[str, Bot]:
-    named = game.strategies()
-    if not isinstance(named, Mapping) or not all(
-        isinstance(name, str) and callable(bot) for name, bot in named.items()
-    ):
-        raise TypeError(
-            f"{type(game).__name__}.strategies() returned {brief(named)}. It must map names to "
-            'bots, as in {"bold": bold}.'
-        )
-    return dict(named)

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from gamelab import engine
-from gamelab.balance.metrics import sentences
+from gamelab.balance.learning.learner import checked_effort
+from gamelab.balance.metrics import learned, sentences
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import ERRORS, missing
 from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test, exact_trajectory
@@ -19,7 +20,7 @@ from gamelab.engine import MAX_STEPS, Bot, Game, Sampling, check_game
 
 COLUMNS = ["metric", "measure", "value", "low", "high", "exact", "bots", "sentence"]
 
-_SHOWN_GAMES, _COMMON_OPTIONS, _MIXED_OPTIONS = 8, 3, 6
+_SHOWN_GAMES, _COMMON_OPTIONS, _MIXED_OPTIONS, _LEARNED_OPTIONS = 8, 3, 6, 8
 
 
 class Assessment(pd.DataFrame):
@@ -27,19 +28,20 @@ class Assessment(pd.DataFrame):
 
     `swings` has each seat's expected share through a few games, and `skill` the skill curve;
     `gl.plot` draws them by `kind`. `result` is the bots' Result, `timed` the one that lengths
-    are read from, and `tournament` may be None.
+    are read from. `tournament`, and the `learned` bot, may be None.
 
     >>> Assessment({"sentence": ["Games last 3 steps."]}).shape
     (1, 1)
     """
 
-    _metadata: ClassVar[list[str]] = ["game", "result", "timed", "swings", "skill", "tournament"]
+    _metadata: ClassVar[list[str]] = "game result timed swings skill tournament learned".split()
     game: Any = None
     result: Any = None
     timed: Any = None
     swings: Any = None
     skill: Any = None
     tournament: Any = None
+    learned: Any = None
 
     @property
     def _constructor(self) -> type["Assessment"]:
@@ -73,17 +75,20 @@ def assess(
     forbid: Iterable[Any] | Mapping[str, Test] | None = None,
     exact: bool | None = None,
     max_steps: int = MAX_STEPS,
+    effort: float | None = None,
 ) -> Assessment:
     """Measure a game's balance: a row for each figure, with its interval and a plain sentence.
 
     Args:
         bots: One bot for all seats, or a list by seat. The default is best play if the game can
-            be solved, else the first of its `strategies()`, else random play.
+            be solved, else a bot that learns it, unless one of its `strategies()` is stronger.
         games: The size of the samples. The default suits the game's speed.
         forbid: Options to price by forbidding them: a list, or a dict of names and tests of an
             option. The default is the commonest options, and those that best play never takes.
         exact: True works out exact figures however long that takes, and False samples. By
             default they are exact where that is quick.
+        effort: As for `learn`. With 0 the first of the game's `strategies()` plays, or the random
+            bot. The default is 1, less if `games` is under 1,000, and 0 if `exact` is given.
         seed, jobs, max_steps: As for `simulate`.
 
     >>> import gamelab as gl
@@ -100,9 +105,13 @@ def assess(
         checks.flag("exact", exact)
     sampling = Sampling.checked(20 if games is None else games, seed, jobs, max_steps, fewest=20)
     tests = None if forbid is None else _tests(forbid)
-    analysis = Analysis(game, bots, games and sampling.games, exact, sampling)
+    if effort is None:
+        effort = 0 if exact is not None else 1 if games is None else min(sampling.games / 1000, 1)
+    effort = effort and checked_effort(effort)
+    analysis = Analysis(game, bots, games and sampling.games, exact, sampling, effort)
     if tests is None:
         common = analysis.common_options(_MIXED_OPTIONS if analysis.mixes else _COMMON_OPTIONS)
+        common = [option for option, _ in analysis.habits[0].values()][:_LEARNED_OPTIONS] or common
         unused = [option for option, _ in analysis.unused.values()]
         tests = _tests([*common, *unused[: sentences.MOST_NAMED]])
     _check_offered(analysis, tests)
@@ -110,6 +119,7 @@ def assess(
     chooses = any(len(offer) > 1 for offer, _ in analysis.offers)
     curve = {e: handicaps.skill(e) if chooses else missing(sentences.NO_DECISIONS) for e in ERRORS}
     played = _play_off(analysis, handicaps) if chooses else sentences.NO_DECISIONS
+    restricted = list(sentences.restrictions(analysis, handicaps, tests))
     found = [
         *sentences.outcomes(analysis),
         *sentences.drama(analysis, sampled),
@@ -117,14 +127,15 @@ def assess(
         *sentences.decisions(analysis, sampled),
         *sentences.dominance(played),
         *sentences.best_play(analysis),
-        *sentences.restrictions(analysis, handicaps, tests),
+        *learned.rows(analysis, {row.measure: row.figure for row in restricted}),
+        *restricted,
     ]
     table = Assessment(
         [(x.metric, x.measure, *x.figure[:4], x.bots or analysis.name, x.sentence) for x in found],
         columns=COLUMNS,
     )
     table.game, table.result, table.swings = game, analysis.result, _swings(analysis, sampled)
-    table.timed = analysis.timed
+    table.timed, table.learned = analysis.timed, analysis.learned
     table.tournament = None if isinstance(played, str) else played
     table.skill = pd.DataFrame(
         [(error, *figure[:4], handicaps.name) for error, figure in curve.items()],
@@ -161,9 +172,9 @@ def _play_off(analysis: Analysis, handicaps: Handicaps) -> Tournament | str:
     if analysis.players == 1:
         return "there is only one seat, so bots cannot meet"
     entrants = dict(analysis.strategies)
-    for bot in (*analysis.bots, *(handicaps.strong or ()), engine.bots.random):
-        if bot not in entrants.values():
-            name = analysis.name_of([bot])
+    for bot in (*analysis.bots, *(handicaps.strong or ()), analysis.learned, engine.bots.random):
+        if bot is not None and bot not in entrants.values():
+            name = "learned" if bot is analysis.learned else analysis.name_of([bot])
             while name in entrants:
                 name += "'"
             entrants[name] = bot

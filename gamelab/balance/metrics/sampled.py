@@ -327,7 +327,7 @@ def _without(bot: Bot, banned: Test) -> Bot:
     def limited(view: Any, options: Sequence[Any], play: Any) -> Any:
         pick = bot(view, options, play)
         if banned(pick) and (allowed := [option for option in options if not banned(option)]):
-            return play.draw(allowed)
+            return bot(view, allowed, play) if engine.policy_of(bot) else play.draw(allowed)
         return pick
 
     return limited

@@ -197,7 +197,10 @@ def dominance(played: Tournament | str) -> Iterator[Row]:
     # The figure is 1 if a bot dominates and 0 if none does; the interval spans both if unsure.
     value, unsure = float(played.dominant is not None), played.undecided
     figure = Figure(value, value, max(value, unsure), exact)
-    yield Row(metric, "dominant", figure, f"{played.verdict} {played.method}", names)
+    words = f"{played.verdict} {played.method}"
+    if str(played.dominant).startswith("learned"):
+        words += " A learned bot is not one simple plan, so that is no fault of the game."
+    yield Row(metric, "dominant", figure, words, names)
     if played.mix is None:
         yield Row(metric, "mix", missing(""), played.mix_note, names)
         return
@@ -225,15 +228,15 @@ def best_play(analysis: Analysis) -> Iterator[Row]:
         yield Row("best play", "exploitability", known(gain, best.exact), words)
     worse, alike = ([x for x in unused if unused[x][1] is kind] for kind in (True, False))
     said = [
-        f"Best play never chooses {_either(worse)}." * bool(worse),
-        f"This best play never chooses {_either(alike)}, though another might." * bool(alike),
+        f"Best play never chooses {either(worse)}." * bool(worse),
+        f"This best play never chooses {either(alike)}, though another might." * bool(alike),
     ]
     if unused or (analysis.mixes and any(len(options) > 1 for options, _ in analysis.offers)):
         words = " ".join(filter(None, said)) or "Best play uses every option that it is offered."
         yield Row("best play", "unused options", known(len(unused), analysis.result.exact), words)
 
 
-def _either(names: list[str]) -> str:
+def either(names: list[str]) -> str:
     more = len(names) - MOST_NAMED
     return " or ".join([*names[:MOST_NAMED], *[f"{more:,} other{'s' * (more > 1)}"] * (more > 0)])
 
@@ -250,7 +253,8 @@ def restrictions(
         else:
             figure = missing(f"{name} was never on offer in {len(analysis.traces):,} sampled games")
         if not np.isnan(figure.value) and not (analysis.profile and analysis.solution):
-            figure = figure._replace(note="It picks another at random, and nobody adapts.")
+            other = "its next choice" if analysis.habits[0] else "another at random"
+            figure = figure._replace(note=f"It picks {other}, and nobody adapts.")
         if not np.isnan(figure.value):
             figure = figure._replace(note=f"{figure.note} {_diluted(analysis, test)}".strip())
         if name in analysis.unused:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab._warnings import warn
-from gamelab.balance.model import Model, Zeros
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model, Zeros
 from gamelab.balance.runner import as_table, column, tabulate
 from gamelab.balance.space import Knobs, Space, read_knobs
 from gamelab.balance.sweeps import checkpoint
@@ -33,7 +33,8 @@ def sweep(
         model: A function that takes the knobs as keywords, or a `Game`.
         knobs: Each knob's values; a `between` gets 41 even steps. For a `Game`, a list of names
             takes their own ranges.
-        using: How a `Game` is played: `solve`, `evaluate`, `simulate` or any function of a game.
+        using: How a `Game` is played: `solve`, `best_play`, `evaluate`, `simulate` or any function
+            of a game.
         of: Keep only this measure.
         jobs: The number of worker processes, or -1 for every core.
         keep: A file for finished rows, from which the same sweep resumes.
@@ -51,10 +52,12 @@ def sweep(
             f"These figures rest on a sample of {min(games):,} games, so they are not exact. Only "
             "the mean or the chances of a sample's own Dist come with an interval."
         )
+    if WEAK_BOT in table:
+        warn(f"{WEAK_BOTS} The column {WEAK_BOT!r} marks those settings; raise effort=.")
     if of is None:
         return table
     name = pick(table, of)
-    kept = name, f"{name}_low", f"{name}_high", table.attrs.get("error")
+    kept = name, f"{name}_low", f"{name}_high", WEAK_BOT, table.attrs.get("error")
     return table[[*grid, *(x for x in kept if x in table)]]
 
 
@@ -104,7 +107,7 @@ def failed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def measure_names(table: pd.DataFrame) -> list[str]:
-    others = [*table.attrs.get("knobs", []), table.attrs.get("error")]
+    others = [*table.attrs.get("knobs", []), table.attrs.get("error"), WEAK_BOT]
     return [name for name in table.columns if name not in others]
 
 

@@ -44,6 +44,8 @@ class Tournament(Matchups):
         method += ", averaged over seats."
         if worst := table["unfinished"].max():
             method += f" Unfinished games, up to {percent(worst)} of a pair's, count as ties."
+        if caution := max((result.caution for result in results.values()), key=len):
+            method += f" Of a learned bot here: {caution}."
         note = max(map(measures.aim_note, results.values()))
         super().__init__(table, players=players, method=f"{method} {note}".strip())
 

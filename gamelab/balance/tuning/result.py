@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.balance.goals import Goal, Ranking
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.balance.space import Setting, describe
 from gamelab.engine import intervals
 
@@ -72,7 +73,7 @@ class Tuning:
         A sample cannot show that a setting is the nearest to a lone number, so that never is.
         Nor is a miss, unless every possible setting was tried.
         """
-        if self.inherited or not (self.met or self.exhaustive):
+        if self.inherited or WEAK_BOT in self._found or not (self.met or self.exhaustive):
             return False
         if not self.intervals:
             return not self.games or not self.met
@@ -146,6 +147,8 @@ class Tuning:
             said.append(f"Only some values of {' and '.join(self._continuous)} were tried.")
         if self._failed:
             said.append(f"{self._failed:,} of {len(self.table):,} settings gave no figure.")
+        if WEAK_BOT in self._found:
+            said.append(WEAK_BOTS)
         if self.inherited:
             said.append("The figures rest on a sample made beforehand, so they are not exact.")
         if self.games and not self.intervals:

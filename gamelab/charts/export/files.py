@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from gamelab._files import atomic_write
 from gamelab.charts.export.tables import odds_table
+from gamelab.engine import LearnedBot, write_bot
 
 # Dates are left out so that the same chart gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -22,7 +23,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 
 def save(
-    chart: Axes | Figure | pd.DataFrame,
+    chart: Axes | Figure | pd.DataFrame | LearnedBot,
     path: str | PathLike[str],
     *,
     dpi: float = 200,
@@ -31,6 +32,8 @@ def save(
     grid: bool | None = None,
 ) -> Path:
     """Write a chart as SVG, PDF or PNG, or a table as Markdown, HTML or CSV, and return the path.
+
+    A bot from `learn` goes in a .bot file, for `read_bot`.
 
     Args:
         path: The file, whose ending chooses the format.
@@ -49,8 +52,11 @@ def save(
         return Path(path)
     if (of, percent, grid) != (None, None, None):
         raise ValueError("of=, percent= and grid= are for saving a table, not a chart.")
+    if isinstance(chart, LearnedBot):
+        write_bot(chart, path)
+        return Path(path)
     if not isinstance(chart, Axes | Figure):
-        raise TypeError(f"chart is {chart!r:.60}; give what plot returns, a Figure or a table.")
+        raise TypeError(f"chart is {chart!r:.60}; give a chart, a table or a bot from learn.")
     if (format := Path(path).suffix.lower()[1:]) not in _METADATA:
         raise ValueError(f"path is {str(path)!r}; it must end in .svg, .pdf or .png.")
     atomic_write(path, to_bytes(chart, format, dpi))

@@ -59,11 +59,12 @@ def report(
     seed: int | None = 0,
     jobs: int | None = None,
     force: bool = False,
+    effort: float | None = None,
 ) -> Path:
     """Write what `assess` finds as one HTML page that reads offline, and return its path.
 
     Args:
-        bots: Who plays. This, `games`, `seed` and `jobs` are as for `assess`.
+        bots: Who plays. This, `games`, `seed`, `jobs` and `effort` are as for `assess`.
         force: Replace a file already there, even if it is not an unedited report.
 
     >>> import tempfile, gamelab as gl
@@ -85,7 +86,7 @@ def report(
     target = Path(path).expanduser()
     check_target(target, force=force)
     seed = Sampling.checked(2, seed, jobs).seed
-    found = assess(game, bots, games=games, seed=seed, jobs=jobs)
+    found = assess(game, bots, games=games, seed=seed, jobs=jobs, effort=effort)
     result, settings = found.result, knobs(game)
     pages = Environment(
         loader=PackageLoader("gamelab.charts", "export"),
@@ -145,9 +146,11 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
     table: Any = ()
     if isinstance(result, engine.Solution) and isinstance(result.bot, engine.MixedBot):
         table = result.strategy()
+    chose = "dead options" in set(found["measure"]) and len(found.learned.habits)
     return {
         "Seat results": picture(result),
         **({"Best play": picture(table)} if len(table) else {}),
+        **({"Habits of the learned bot": picture(found.learned.habits)} if chose else {}),
         "Length": lengths["sentence"].iloc[0]
         if len(lengths)
         else picture(timed.length, xlabel="Steps in a game", title=_length_title(timed)),

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from gamelab.charts.core.axes import Caption, percent_axis
 from gamelab.charts.dispatch import check_kind, draw
-from gamelab.charts.plots import frames, points
+from gamelab.charts.plots import frames, learning, points
 from gamelab.charts.plots.comparison import comparison
 from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
@@ -21,10 +21,13 @@ _DOTS: dict[str, Callable[..., Caption]] = {
     "means": points.means,
     "scatter": points.scatter,
 }
+_PLAIN = {"strategy": strategy, "habits": learning.habits, "strength": learning.strength}
 # Tables with a chart of their own, and the columns that they are known by once `attrs` is lost.
 _OWN_CHARTS = {
     "comparison": {"measure", "before", "after", "difference", "low", "high", "exact"},
     "strategy": {"seat", "view", "option", "chance", "worth", "reach"},
+    "habits": {"option", "taken", "low", "high", "offered", "rate"},
+    "strength": {"against", "share", "low", "high", "par", "loses"},
     "history": {"quantity", "step", "mean", "p5", "p95", "games"},
 }
 
@@ -56,10 +59,10 @@ def _frame(
         if kind != "lines" or any(option is not None for option in (by, percent, mark)):
             raise ValueError("A comparison takes only of=, the measure or measures to draw.")
         return comparison(data, ax, of)
-    if own == "strategy":
+    if own in _PLAIN:
         if kind != "lines" or any(option is not None for option in (of, by, percent, mark)):
-            raise ValueError("A strategy takes no options. To draw part of it, pick those rows.")
-        return strategy(data, ax)
+            raise ValueError(f"A table of {own} takes no options. To draw part, pick those rows.")
+        return _PLAIN[own](data, ax)
     if own == "history":
         if kind != "lines" or any(option is not None for option in (of, by, mark)):
             raise ValueError('To chart a history as a plain table, with options, add x="step".')

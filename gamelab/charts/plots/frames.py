@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab import engine
+from gamelab.balance.model import WEAK_BOT
 from gamelab.chance.display import label
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
 from gamelab.charts.core.text import capital, listed, phrase, the
@@ -83,7 +84,7 @@ def knobs_and_measures(frame: pd.DataFrame) -> tuple[list[Any], list[Any]]:
     """
     if "knobs" in frame.attrs:
         knobs = [name for name in frame.attrs["knobs"] if name in frame]
-        return knobs, [name for name in frame if name not in knobs]
+        return knobs, [name for name in frame if name not in (*knobs, WEAK_BOT)]
     names: list[Any] = [name for name in frame if not _ROW_NUMBERS.fullmatch(str(name))]
     if not frame.columns.is_unique:
         names = []

@@ -38,11 +38,13 @@ def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] |
 def _note(results: Mapping[str, Result]) -> str:
     games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
     approximate = any(not r.exact for name, r in results.items() if name not in games)
+    caution = max((result.caution for result in results.values()), key=len)
     return sentences(
         f"{sampled(list(games.values()))}: whiskers show 95% intervals." if games else "",
         "Bars without them are exact." * (0 < len(games) < len(results) and not approximate),
         "Best play is approximate." * approximate,
         max(map(measures.aim_note, results.values())),
+        f"Of a learned bot here: {caution}." * bool(caution),
     )
 
 

@@ -32,4 +32,4 @@ def noisy(bot: Bot, error: float) -> Bot:
     def slipping(view: Any, options: Sequence[Any], play: Any) -> Any:
         return play.draw(options) if play.roll(slips) else bot(view, options, play)
 
-    return named(f"noisy({getattr(bot, '__name__', 'bot')}, {error:g})", slipping)
+    return named(f"noisy({getattr(bot, '__name__', 'bot')}, {error:g})", slipping, bot)

@@ -11,7 +11,8 @@ import numpy as np
 
 from gamelab.chance import checks
 from gamelab.chance.checks import brief
-from gamelab.engine.bots.monte_carlo import determinize, usual_endings
+from gamelab.engine.bots.determinization import determinize
+from gamelab.engine.bots.monte_carlo import usual_endings
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import Mismatch
 from gamelab.engine.exact.lookahead import Lookahead, Worth, pick_best

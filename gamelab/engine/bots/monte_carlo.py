@@ -5,29 +5,29 @@ in multi-armed bandits", 2013): each round drops the worse half of the options, 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from gamelab.chance import checks
+from gamelab.engine.bots.determinization import determinize, own_generator
+from gamelab.engine.bots.guided import best_by_critic
 from gamelab.engine.endings import End, Utility
-from gamelab.engine.errors import Mismatch, NotExact
-from gamelab.engine.game import Bot, Game, has_secrets
+from gamelab.engine.errors import NotExact
+from gamelab.engine.game import Bot, Game
+from gamelab.engine.learning.learned_bot import policy_of
 from gamelab.engine.play import named, random, seat_bots
 from gamelab.engine.sampling.rollout import BotPlay, RandomStream, SamplingPlay
 from gamelab.engine.sampling.scripted import Rollout
 
-_BYTES = tuple(range(256))
-
-T = TypeVar("T")
-_TRIES = 2000
 _SCOUTED_GAMES, _SCOUTED_STEPS = 100, 200
 #: The last solitaire that was scouted, and its endings. A game need not be hashable.
 _scouted: tuple[Game | None, frozenset[End | None]] = None, frozenset()
 
 
-def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -> Bot:
+def search(
+    budget: int = 200, *, playout: Bot = random, max_steps: int = 1000, guide: Bot | None = None
+) -> Bot:
     """A Monte Carlo bot: it plays about `budget` games out from each decision, and takes the best.
 
     It samples, so it is for `simulate` only. In a game with secrets it needs `imagine`.
@@ -36,6 +36,8 @@ def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -
         budget: The games to play out from each decision, shared among its options.
         playout: The bot that takes every seat in those games.
         max_steps: The steps after which such a game counts as a tie.
+        guide: A bot from `learn`. Only its likeliest options are tried, and it plays a few turns
+            of each game and judges the position. Rivals play as it does, or as `playout` if given.
 
     >>> import gamelab as gl
     >>> class Duel(gl.Game):
@@ -50,6 +52,9 @@ def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -
         checks.one_whole("budget", budget, 1),
         checks.one_whole("max_steps", max_steps, 1),
     )
+    policy = policy_of(guide)
+    if guide is not None and policy is None:
+        raise TypeError(f"guide must come from gl.learn, not {checks.brief(guide)}; try playout=.")
 
     def bot(view: Any, options: Sequence[Any], play: Any) -> Any:
         if not isinstance(play, BotPlay):
@@ -57,16 +62,19 @@ def search(budget: int = 200, *, playout: Bot = random, max_steps: int = 1000) -
         if len(options) == 1:
             return options[0]
         seated = seat_bots(playout, play.game.players)
+        if policy:
+            others = policy if playout is random else playout
+            return best_by_critic(view, options, play, budget, policy, others, max_steps)
         return best_by_rollouts(view, options, play, budget, seated, max_steps)
 
-    return named(f"search({budget})", bot)
+    return named(f"{'guided ' * bool(policy)}search({budget})", bot, guide or playout)
 
 
 def best_by_rollouts(
     view: Any, options: Sequence[Any], play: Any, budget: int, bots: Sequence[Bot], max_steps: int
 ) -> Any:
     game, seat, seen = play.game, play.seat, play.seen
-    generator = Random(bytes(play.draw(_BYTES) for _ in range(6)))
+    generator = own_generator(play)
     rollout, dice = Rollout(SamplingPlay(game, bots, generator)), RandomStream(game, generator)
     alive = list(range(len(options)))
     generator.shuffle(alive)
@@ -88,27 +96,6 @@ def best_by_rollouts(
         alive.sort(key=lambda place: -sum(utility(end)[seat] for end in endings[place]))
         alive, rounds = alive[: (len(alive) + 1) // 2], max(rounds - 1, 1)
     return options[alive[0]]
-
-
-def determinize(game: Game, view: Any, seat: int, dice: RandomStream, use: Callable[[Any], T]) -> T:
-    """`use` a state that fits both the view and what has happened in this step."""
-    if not has_secrets(game):
-        return use(view)
-    imagine = getattr(game, "imagine", None)
-    if imagine is None:
-        raise TypeError(
-            f"{type(game).__name__} has a view(), so a bot that looks ahead needs "
-            "imagine(view, seat, play): a random state that fits that view."
-        )
-    for _ in range(_TRIES):
-        try:
-            return use(imagine(view, seat, dice))
-        except Mismatch:
-            continue
-    raise ValueError(
-        f"None of {_TRIES:,} states from imagine() fits what has happened in this step. "
-        "End the step when something is revealed, so that the view includes it."
-    )
 
 
 def usual_endings(game: Game) -> frozenset[End | None]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
 from gamelab.chance.checks import Array, brief
@@ -11,7 +10,7 @@ from gamelab.engine.exact.game_tree import GameTree
 from gamelab.engine.exact.policy import differing_knobs
 from gamelab.engine.game import Game, has_secrets
 from gamelab.engine.lookalikes import place_of
-from gamelab.engine.play import Faces
+from gamelab.engine.play import weighted
 from gamelab.engine.recall import frozen
 
 
@@ -51,12 +50,7 @@ class MixedBot:
         ]
         if len(mix) < 2:
             return options[mix[0][0]] if mix else play.draw(options)
-        total = sum(chance for _, chance in mix)
-        places, chances = [place for place, _ in mix], [chance / total for _, chance in mix]
-        answers = list(zip(places, chances, strict=True))
-        return options[
-            play.roll(Faces(places, chances, [*accumulate(chances[:-1])], 0, answers, 0))
-        ]
+        return options[play.roll(weighted(mix))]
 
     def _find(self, view: Any, options: Sequence[Any], play: Any) -> int:
         decisions = self._decisions

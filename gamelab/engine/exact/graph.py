@@ -255,8 +255,9 @@ def _memory_is_short(edges: int) -> bool:
 
 def _refuse(game: Game | None, why: str, state: Any) -> NoReturn:
     raise TooLarge(
-        f"{type(game).__name__} {why}; it had reached {brief(state)}. Use simulate, or make the "
-        "game smaller. A count that decides nothing belongs in play.tally, not in the state."
+        f"{type(game).__name__} {why}; it had reached {brief(state)}. Use simulate or "
+        "gl.best_play, or make the game smaller. A count that decides nothing belongs in "
+        "play.tally, not in the state."
     )
 
 

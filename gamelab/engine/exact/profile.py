@@ -20,7 +20,7 @@ from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.solution import Solution
 from gamelab.engine.exact.value_iteration import Payoff, best_play, expected, mean_values
 from gamelab.engine.game import Bot, Game
-from gamelab.engine.play import bot_names
+from gamelab.engine.play import bot_names, cautions
 from gamelab.engine.purity import first_state
 from gamelab.engine.results.result import Result
 
@@ -32,14 +32,18 @@ def evaluate_profile(
     method = f"exact, with {bot_names(bots, game)}"
     recorder = DecisionRecorder(game, bots) if every_option else None
     play = recorder or StepExpander(game, game.players, game.step, bots)
+    profile: Profile
     try:
         graph = build(play, first_state(game), limits)
     except NeedsRecall:
         tree = GameTree(game, limits)
         chain = MarkovChain(tree.graph, tree.policy(strategy := tree.poll(bots)))
-        return StrategyProfile(Result(game, method, chain), chain, tree, strategy)
-    chain = MarkovChain(graph, graph.chance)
-    return Profile(Result(game, method, chain), chain, recorder)
+        profile = StrategyProfile(Result(game, method, chain), chain, tree, strategy)
+    else:
+        chain = MarkovChain(graph, graph.chance)
+        profile = Profile(Result(game, method, chain), chain, recorder)
+    profile.result.caution = cautions(bots, game)
+    return profile
 
 
 class Profile:

@@ -28,6 +28,10 @@ Finished = Generator[tuple[int, Any], None, None]
 _TASK_TIME = 0.2
 #: Seconds for which a cluster may have no worker while it restarts them.
 _RESTART_TIME = 60
+UNSENDABLE = (
+    "This runs without workers, since they cannot be given a true copy of your code: {}. "
+    "Create that object inside the function that uses it, or pass jobs=1."
+)
 
 #: The work and items of calls made by this process, for workers that are its threads.
 _sent: dict[str, Any] = {}
@@ -51,6 +55,10 @@ def cluster() -> Any:
     return backend if hasattr(backend, "client") else None
 
 
+def uses_threads() -> bool:
+    return getattr(joblib.parallel.get_active_backend()[0], "uses_threads", False)
+
+
 def count_workers(jobs: int | None) -> int:
     """0 if the work stays in this process. A cluster gets it even if it has one thread."""
     if backend := cluster():
@@ -69,7 +77,7 @@ def spread(
     imported: set[str] = set()
     _sent[key] = work, items
     try:
-        parcel = Parcel.of(key, imported)
+        parcel = Parcel.of(key, _sent[key], imported)
         while left:
             alone = bool(suspects) or len(items) == 1
             places, refusals = [suspects.pop(0)] if suspects else list(left), []
@@ -85,7 +93,7 @@ def spread(
                     raise refusal
                 imported.add(str(refusal))
             if refusals:
-                parcel = Parcel.of(key, imported)
+                parcel = Parcel.of(key, _sent[key], imported)
             elif not alone:
                 # A death takes other items with it, so those that were under way each run alone.
                 suspects = list(left)[: 2 * workers]
@@ -93,10 +101,7 @@ def spread(
                 del left[places[0]]
                 yield places[0], WorkerDied("The worker crashed or ran out of memory.")
     except packing.Unsendable as reason:
-        warn(
-            f"This runs without workers, since they cannot be given a true copy of your code: "
-            f"{reason}. Create that object inside the function that uses it, or leave out jobs=."
-        )
+        warn(UNSENDABLE.format(reason))
         yield from ((place, _alone(work, items[place])) for place in left)
     finally:
         del _sent[key]
@@ -116,10 +121,9 @@ class Parcel:
     paths: tuple[str, list[str]] | None
 
     @classmethod
-    def of(cls, key: str, also: set[str]) -> "Parcel":
-        threads = getattr(joblib.parallel.get_active_backend()[0], "uses_threads", False)
+    def of(cls, key: str, content: Any, also: set[str]) -> "Parcel":
         try:
-            packed, withheld = (b"", set()) if threads else packing.pack(_sent[key], also)
+            packed, withheld = (b"", set()) if uses_threads() else packing.pack(content, also)
         except Exception as error:
             raise packing.Unsendable(f"{type(error).__name__}: {error}") from error
         paths = None if cluster() else (os.getcwd(), list(sys.path))
@@ -128,12 +132,12 @@ class Parcel:
     def run(self, places: Sequence[int]) -> list[tuple[int, Any]]:
         context = copy_context()
         try:
-            work, items = _sent.get(self.key) or context.run(self._open)
+            work, items = _sent.get(self.key) or context.run(self.open)
             return [(place, context.run(_alone, work, items[place])) for place in places]
         except (packing.Unsendable, packing.Withheld) as reason:
             return [(places[0], reason)]
 
-    def _open(self) -> Any:
+    def open(self) -> Any:
         key = self.key, self.also
         with _unpacking:
             packing.guard(self.withheld)

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gamelab._lazy import special
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility, stated_aim
+from gamelab.engine.results import intervals
 
 if TYPE_CHECKING:
     from gamelab.engine.results.result import Result
-    from gamelab.engine.results.sample import Sample
+    from gamelab.engine.results.sample import PlayedGames, Sample
 
 #: The general engine times a game of this many states in about a second.
 _SOON_EXPLORED = 60_000
@@ -44,6 +46,24 @@ def of(result: "Result", extras: bool = False, slow: bool = False) -> dict[str, 
 def by_game(sample: "Sample") -> dict[str, Array]:
     """Each measure game by game, with NaN where an unfinished game does not count."""
     return sample._columns
+
+
+def played(sample: "Sample") -> "PlayedGames":
+    return sample._outcomes
+
+
+def between_learners(sample: "Sample", name: str) -> intervals.Estimate:
+    """The mean of a measure, as if each of the bots that learned apart were one observation.
+
+    If they agree exactly, or the sample is not theirs, that adds no doubt to the games' own.
+    """
+    column = sample._columns.get(name, np.zeros(sample.games))
+    parts = (x[~np.isnan(x)] for x in np.split(column, len(getattr(sample, "bots", [0]))))
+    means = np.array([part.mean() for part in parts if len(part)])
+    if len(means) < 2:
+        return intervals.Estimate(*[float(means.sum())] * 3)
+    reach = special.stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / math.sqrt(len(means))
+    return intervals.Estimate(*(float(means.mean() + x) for x in (0, -reach, reach)))
 
 
 def utilities(sample: "Sample", utility: Utility) -> Array:

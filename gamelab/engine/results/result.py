@@ -49,6 +49,8 @@ class Result:
     """
 
     exact = True
+    #: Why a learned bot that played may be too weak for the figures to describe the game.
+    caution = ""
 
     def __init__(self, game: Game, method: str, outcomes: Outcomes) -> None:
         self.game, self.method, self._outcomes = game, method, outcomes

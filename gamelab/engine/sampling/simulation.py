@@ -14,7 +14,7 @@ from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
 from gamelab.engine.game import Bot, Game, backend_of, check_game
 from gamelab.engine.parallel.workers import WorkerDied, check_jobs, count_workers, spread
-from gamelab.engine.play import DECISIONS, ROLLS, bot_names, seat_bots
+from gamelab.engine.play import DECISIONS, ROLLS, bot_names, cautions, seat_bots
 from gamelab.engine.purity import generator_states
 from gamelab.engine.results.sample import PlayedGames, Sample
 from gamelab.engine.sampling.preflight import find_impurity, preflight
@@ -114,7 +114,9 @@ def simulate(
             parts = [found[place] for place in range(len(blocks))]
         else:
             parts = [work(range(games), bar)]
-    return Sample(game, bot_names(seated, game), _joined(parts), seed, replay)
+    sample = Sample(game, bot_names(seated, game), joined(parts), seed, replay)
+    sample.caution = cautions(seated, game)
+    return sample
 
 
 def _replay(
@@ -148,7 +150,7 @@ def _play(
     return PlayedGames(list(ends), which, steps, counts, levels)
 
 
-def _joined(parts: Sequence[PlayedGames]) -> PlayedGames:
+def joined(parts: Sequence[PlayedGames]) -> PlayedGames:
     ends = {end: 0 for part in parts for end in part.ends}
     ends = {end: place for place, end in enumerate(ends)}
 

@@ -1,5 +1,5 @@
 import pytest
-from small_games import Kuhn, Pig, Roshambo, game, hold_at_10
+from small_games import Pig, Roshambo, game, hold_at_10
 
 import gamelab as gl
 
@@ -101,9 +101,3 @@ def test_a_bot_sees_the_steps_answers_but_not_another_bots_dice():
 
     for run in (gl.evaluate, gl.simulate):
         assert run(game(step), [gl.bots.random, reader]).win == (0, 1)
-
-
-@pytest.mark.parametrize("hidden", [Kuhn(), Roshambo()])
-def test_solve_refuses_secrets(hidden):
-    with pytest.raises(ValueError, match="evaluate or simulate"):
-        gl.solve(hidden)

@@ -1,0 +1,1 @@
+"""`learn` and `best_play`: strong play for a game that is too large to solve."""

@@ -1,0 +1,46 @@
+"""The charts of a learned bot: its habits, and its strength."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from gamelab.chance.display import label, percent
+from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import rough
+from gamelab.charts.core.text import sentences
+from gamelab.charts.plots import points
+from gamelab.engine import RARELY
+
+_MOST_ROWS = 20
+
+
+def habits(data: pd.DataFrame, ax: Axes) -> Caption:
+    """The options that are offered most, in the table's order."""
+    shown = data.loc[data.index.isin(data["offered"].nlargest(_MOST_ROWS).index)]
+    table = shown.rename(columns={"taken": "value"}).assign(option=shown["option"].map(label))
+    points.intervals(table, ax, "value", "option", False, None)
+    ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
+    top, dead = table.nlargest(1, "value").iloc[0], int((shown["rate"] < RARELY).sum())
+    title = (
+        f"The learned bot takes “{top['option']}” most, about {rough(top['value'])} times a game"
+    )
+    note = sentences(
+        "Sampled: lines show 95% intervals for this one bot.",
+        f"It never or hardly ever takes {dead} of these." * bool(dead),
+        f"These are the {len(shown)} most offered of {len(data):,}." * (len(shown) < len(data)),
+    )
+    return Caption(title, "Times that a seat takes the option in a game", note=note)
+
+
+def strength(data: pd.DataFrame, ax: Axes) -> Caption:
+    of = "score" if "score" in data else "share"
+    table = data.rename(columns={of: "value"})
+    drawn = points.intervals(table, ax, "value", "against", of == "share", None)
+    ax.plot(data["par"], range(len(data)), "|", color="black", ms=12)
+    worst = table.iloc[int((table["value"] - table["par"]).argmin())]
+    show = percent if of == "share" else rough
+    title = f"Its hardest yardstick is {worst['against']}: {show(worst['value'])}"
+    note = sentences(drawn.note, "An upright stroke is what the yardstick gets in the bot's place.")
+    across = "share of the wins" if of == "share" else "mean score"
+    return Caption(
+        f"{title}, where par is {show(worst['par'])}", f"The learned bot's {across}", note=note
+    )
