@@ -88,10 +88,11 @@ CASES = {
     "kuhn": (KuhnForChips(), {"a best response, in chips": exploitable}),
 }
 UNSEEN = {"cromwell": cromwell.Cromwell(), "britannia": britannia.Ireland()}
-#: Each one's script, the effort that takes under ten minutes, and the games in a seat.
+#: Each one's script, whether to start from it, the effort, and the games in a seat, plain and with
+#: guided search.
 LONG = {
-    "austerlitz": (austerlitz.Austerlitz(), "steady", 16, 1000),
-    "royal": (royal_house.RoyalHouse(), "greedy", 12, 200),
+    "austerlitz": (austerlitz.Austerlitz(), "steady", [True], 8, 1000, 50),
+    "royal": (royal_house.RoyalHouse(), "greedy", [True, False], 4, 100, 4),
 }
 
 
@@ -135,13 +136,14 @@ if __name__ == "__main__":
                 share = sampled(rival, max(games, 2))(game, gl.bots.search(200))
                 print(f"search(200) in {name}: {share}, {perf_counter() - began:.0f} s", flush=True)
         elif name in LONG:
-            game, script, effort, games = LONG[name]
+            game, script, starts, effort, games, searched = LONG[name]
             rival, share = game.strategies()[script], sampled(script, games)
-            bot = run(
-                name, game, {script: share}, seed=0, effort=effort, start=rival, against=rival
-            )
+            for start in starts:
+                options = {"effort": effort, "start": rival if start else None, "against": rival}
+                title = f"{name} from {script if start else 'nothing'}"
+                bot = run(title, game, {script: share}, seed=0, **options)
             guided = gl.bots.search(24, guide=bot, playout=rival)
-            print(f"  guided search: {share(game, guided, games // 20)}", flush=True)
+            print(f"  guided search: {share(game, guided, searched)}", flush=True)
         else:
             for seed in seeds or range(3):
                 run(name, *CASES[name], seed=seed)

@@ -22,7 +22,7 @@ from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.simulation import MAX_STEPS
 
 #: How far a decision is credited with what follows, and not with the critic's next value.
-LAMBDA = 0.7
+LAMBDA = 0.65
 #: While a script is being copied, it makes this part of the moves, and the network the rest.
 _LED = 0.9
 

@@ -29,7 +29,7 @@ from gamelab.engine.learning.self_play import Lesson, SelfPlay, joined
 from gamelab.engine.parallel.crew import Crew
 
 #: The work of effort 1, in the units of `Scouting.cost`.
-WORK = 80e6
+WORK = 90e6
 #: The decisions in a round, how often each is learned from, and the fewest games in a round.
 ROUND, EPOCHS, FEWEST_GAMES = 2048, 2, 4
 #: Each pair gives a figure at the start and at the end. One that goes below 0 stops there.
