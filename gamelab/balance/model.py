@@ -102,7 +102,7 @@ class Zeros:
                 row.add_interval(name, (-math.inf, math.inf))
         # A row that lacks a wanted name lists every measure, for the hint that a misspelling gets.
         if self._usual and self._usual.issuperset(self._wanted):
-            for name in row.keys() - self._usual:
+            for name in row.keys() - self._usual - {WEAK_BOT, "exploitability"}:
                 del row[name]
 
 

@@ -22,7 +22,7 @@ import pandas as pd
 
 from gamelab._lazy import stats
 from gamelab.balance.goals import Goal, bounds
-from gamelab.balance.model import Model
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model
 from gamelab.balance.runner import PLAYED, Runner
 from gamelab.balance.space import MAX_SETTINGS, Between, Knobs, Setting, Space, describe, read_knobs
 from gamelab.balance.sweeps.grid import failed, pick
@@ -99,6 +99,8 @@ class Sensitivity:
             lines.append(f"From {self.games:,} simulated games, with their noise taken out.")
         if self.inherited:
             lines.append("The figures rest on a sample made beforehand, so they are not exact.")
+        if WEAK_BOT in self.table:
+            lines.append(WEAK_BOTS)
         return "\n".join(filter(None, [*lines, self.verdict()]))
 
 

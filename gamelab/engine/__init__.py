@@ -28,8 +28,16 @@ from gamelab.engine.exact.profile import Profile, evaluate_profile
 from gamelab.engine.exact.solution import Solution
 from gamelab.engine.game import Bot, Game, Play, check_game, has_secrets, knobs, strategies_of
 from gamelab.engine.learning.bot_files import read_bot, write_bot
-from gamelab.engine.learning.learned_bot import RARELY, LearnedBot, Origin, policy_of
+from gamelab.engine.learning.learned_bot import (
+    RARELY,
+    LearnedBot,
+    Origin,
+    origin_of,
+    policy_of,
+    strength_in_words,
+)
 from gamelab.engine.learning.pooling import simulate_learners
+from gamelab.engine.learning.schema import label_of
 from gamelab.engine.learning.scouting import Scouting
 from gamelab.engine.lookalikes import is_same
 from gamelab.engine.parallel import workers

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.engine import MAX_STEPS, Bot, Game, SamplingPlay, intervals
+from gamelab.chance import Dist
+from gamelab.engine import MAX_STEPS, Bot, Game, SamplingPlay, intervals, label_of
 
 _DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 40_000, 10, 2000
 COLUMNS = ["option", "taken", "low", "high", "offered", "rate"]
@@ -54,4 +55,7 @@ def habits(
 
 
 def plain(option: Any) -> Any:
-    return option if type(option) in (str, int, float, bool) or option is None else str(option)
+    if type(option) in (str, int, float, bool) or option is None:
+        return option
+    text = "\n" if isinstance(option, Dist) else str(option)
+    return label_of(option) if "\n" in text or " at 0x" in text else text

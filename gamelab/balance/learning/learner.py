@@ -63,10 +63,9 @@ def learn(
             raise TypeError("start must be one bot, not a list: one learner plays every seat.")
         _bots("start", start, players)
     learner = Learner(game, effort, seed, jobs, rivals, start)
+    solution = solve_if_affordable(game, _SOLVING, jobs)
     try:
-        learner.train()
-        solution = solve_if_affordable(game, _SOLVING, jobs)
-        bot = learner.measured(solution)
+        bot = learner.train(solution).measured()
     except KeyboardInterrupt:
         bot = learner.interrupted()
     if bot.caution:
@@ -106,9 +105,16 @@ class Learner:
         self.game, self.effort, self.rivals = game, effort, rivals
         practice, self.seed = (np.random.SeedSequence(seed).generate_state(2, "u8") >> 2).tolist()
         self.jobs = 1 if effort < _WORTH_WORKERS else -1 if jobs is None else jobs
-        self.before = start.games if isinstance(start, LearnedBot) else 0
-        start = engine.policy_of(start) or start
-        scouting = engine.Scouting(game, practice, start)
+        #: The games of an earlier bot, if they were of this game or a variant of it.
+        self.before, earlier = 0, engine.policy_of(start)
+        seated = earlier is None or earlier.encoder.schema["players"] == game.players
+        scouting = engine.Scouting(game, practice, (earlier or start) if seated else None)
+        if earlier and not scouting.suits(earlier.encoder):
+            warn("The start= bot learned a game with other seats or views, so it is not used.")
+            start = earlier = None
+        if isinstance(start, LearnedBot) and engine.origin_of(start).name == type(game).__name__:
+            self.before = start.games
+        start = earlier or start
         self.training = engine.Training(game, scouting, effort, practice, rivals, start)
 
     @property
@@ -116,19 +122,20 @@ class Learner:
         """About how many games the training will play."""
         return int(self.training.budget / self.training.per_game)
 
-    def train(self) -> "Learner":
+    def train(self, solution: engine.Solution | None = None) -> "Learner":
+        self.yardsticks = yardsticks.gather(self.game, self.rivals, solution)
         local = not (workers.cluster() or workers.uses_threads())
         self.training.run(workers.count_workers(self.jobs) if local else 0)
         return self
 
-    def measured(self, solution: engine.Solution | None = None, part: float = 1) -> LearnedBot:
+    def measured(self, part: float = 1) -> LearnedBot:
         """The best bot so far, with its strength and habits, from a `part` of the usual games."""
         bot, part = self._bot(), part * min(max(self.effort, 0.05), 1)
         jobs = self.jobs if part > 0.2 else 1
         # These games are not the user's, so a search must not resize or count them.
         with engine.replication(0, 1):
             bot.strength = yardsticks.strength(
-                self.game, bot, self.rivals, solution, part, self.seed, jobs
+                self.game, bot, self.yardsticks, part, self.seed, jobs
             )
             bot.habits = habits(self.game, bot, self.rivals, part, self.seed)
         bot.caution = yardsticks.caution(bot)
@@ -137,7 +144,7 @@ class Learner:
     def interrupted(self) -> LearnedBot:
         """The same after an interrupt: in haste, and unmeasured if there is a second one."""
         training = self.training
-        if not training.updates and training.best is None:
+        if not training.updates:
             raise KeyboardInterrupt
         done = min(training.decisions / training.budget, 1)
         stopped = f"it was stopped after {done:.0%} of its training" * (done < 1)

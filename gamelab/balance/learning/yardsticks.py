@@ -1,13 +1,13 @@
 """How strong a learned bot is: its results on fresh games against every other bot at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gamelab import engine
 from gamelab.chance.checks import Array
-from gamelab.chance.display import percent
 from gamelab.engine import MAX_STEPS, Bot, Game, LearnedBot, Pace, Sample, intervals, measures
 
 #: A bot that trained on fewer games than this has seldom been any good.
@@ -15,45 +15,60 @@ FEW_GAMES = 2000
 RANDOM, BEST = "random", "best play"
 #: Function calls for all the yardsticks, and the fewest and most games in a seat against each.
 _CALLS, _FEWEST, _MOST = 60_000_000, 10, 5000
-#: A shortfall against best play that is worth a caution, as a part of par.
+#: A shortfall against best play that is worth a caution, as a part of what skill is worth.
 _FAR_FROM_BEST = 0.2
 
 
+class Yardstick(NamedTuple):
+    """A bot for each seat, and the function calls of one of their games."""
+
+    bots: Sequence[Bot]
+    calls: float
+
+
+def gather(
+    game: Game, rivals: Sequence[Bot] | None, solution: engine.Solution | None
+) -> dict[str, Yardstick]:
+    """Each plays a few games, so that a fault in one shows before any training is spent."""
+    named = engine.strategies_of(game)
+    if engine.bots.random not in named.values():
+        named = {_unused(RANDOM, named): engine.bots.random} | named
+    if solution:
+        named[_unused(BEST if solution.exact else f"approximate {BEST}", named)] = solution.bot
+    fields = {name: engine.seat_bots(bot, game.players) for name, bot in named.items()}
+    if rivals and list(rivals) not in fields.values():
+        name = ", ".join(dict.fromkeys(getattr(x, "__name__", type(x).__name__) for x in rivals))
+        fields[_unused(name, fields)] = list(rivals)
+    return {k: Yardstick(x, Pace.of(game, x, 0, MAX_STEPS).calls) for k, x in fields.items()}
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    return _unused(f"{name}'", taken) if name in taken else name
+
+
 def strength(
-    game: Game,
-    bot: LearnedBot,
-    rivals: Sequence[Bot] | None,
-    solution: engine.Solution | None,
-    part: float,
-    seed: int,
-    jobs: int,
+    game: Game, bot: LearnedBot, against: dict[str, Yardstick], part: float, seed: int, jobs: int
 ) -> pd.DataFrame:
     """A row for each yardstick, with the bot in each seat in turn and the yardstick in the rest.
 
     `par` is what the yardstick gets in the bot's place, and `loses` says that the bot gets less,
     beyond the noise. They and the interval are of the `score`, if that is played for.
     """
-    seats = range(game.players)
-    named = engine.strategies_of(game) | ({BEST: solution.bot} if solution else {})
-    if engine.bots.random not in named.values():
-        named = {RANDOM + "'" * (RANDOM in named): engine.bots.random} | named
-    fields: dict[str, Sequence[Bot]] = {name: [x] * len(seats) for name, x in named.items()}
-    if rivals and list(rivals) not in fields.values():
-        name = ", ".join(dict.fromkeys(getattr(x, "__name__", type(x).__name__) for x in rivals))
-        fields[name + "'" * (name in fields)] = rivals
-    rows = []
-    for name, field in fields.items():
+    seats, rows = range(game.players), []
+    own_calls = Pace.of(game, [bot] * len(seats), 0, MAX_STEPS).calls
+    for name, (field, calls) in against.items():
         seatings = [[*field[:seat], bot, *field[seat + 1 :]] for seat in seats]
-        calls = Pace.of(game, seatings[0] if len(seats) > 1 else field, seed, MAX_STEPS).calls
-        games = part * _CALLS / max(len(fields), 3) / len(seats) / max(calls, 200)
+        games = part * _CALLS / max(len(against), 3) / len(seats) / max(calls, own_calls, 200)
         games = int(np.clip(float(f"{games:.1g}"), _FEWEST, _MOST))
-        run = engine.Sampling(games, seed, jobs, MAX_STEPS).run
-        played = [run(game, seated) for seated in seatings]
+        sampling = engine.Sampling(games, seed, jobs, MAX_STEPS)
+        played = [sampling.run(game, seated) for seated in seatings]
         utility = measures.utility(played[0])
         own, scored = _worths(played, utility), utility.scored
         found = (intervals.mean if scored else intervals.share)(own)
-        if scored or len(seats) == 1 or any(sample.lost or sample.tie == 1 for sample in played):
-            theirs = _worths([run(game, field)] * len(seats), utility)
+        # Par is an even share unless everyone can lose, as the yardstick alone might.
+        alone = sampling._replace(games=max(games // 5, _FEWEST)).run(game, field)
+        if scored or len(seats) == 1 or any(sample.lost for sample in (*played, alone)):
+            theirs = _worths([sampling.run(game, field)] * len(seats), utility)
             par, gain = theirs.mean(), intervals.difference(theirs, own, chance=not scored)
             loses = gain.high < 0 or (np.isinf(gain.high) and bool((own < theirs).all()))
         else:
@@ -73,14 +88,13 @@ def _worths(by_seat: Sequence[Sample], utility: engine.Utility) -> Array:
 def caution(bot: LearnedBot) -> str:
     """The reasons to think the bot weak."""
     said = [f"it trained on only {bot.games:,} games"] * (bot.games < FEW_GAMES)
-    for row in bot.strength[bot.strength["loses"]].to_dict("records"):
-        if row["against"] == BEST and row["par"] - row["high"] <= _FAR_FROM_BEST * abs(row["par"]):
+    table = bot.strength
+    # What skill is worth: par, or in points the spread between all the results.
+    scores = table[["score", "par"]].to_numpy() if "score" in table else None
+    for row in table[table["loses"]].to_dict("records"):
+        stakes = row["par"] if scores is None else np.ptp(scores)
+        # Every bot falls a little short of best play.
+        if row["against"].endswith(BEST) and row["par"] - row["high"] <= _FAR_FROM_BEST * stakes:
             continue
-        if "score" not in row:
-            figures = f"{percent(row['share'])} of the wins, where par is {percent(row['par'])}"
-        elif row["against"] != BEST or abs(row["par"]) > row["high"] - row["low"]:
-            figures = f"a mean score of {row['score']:.3g}, where par is {row['par']:.3g}"
-        else:
-            continue
-        said.append(f"it loses to {row['against']}, with {figures}")
+        said.append(f"it loses to {row['against']}, with {engine.strength_in_words(row)}")
     return "; ".join(said)

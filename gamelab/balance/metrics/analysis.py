@@ -174,7 +174,7 @@ class Analysis:
             if row["rate"] >= engine.RARELY:
                 used[repr(option)] = option, row["taken"]
             elif row["offered"] >= _OFTEN:
-                dead[repr(option)] = option
+                dead[repr(row["option"])] = option
         return used, dead
 
     def name_of(self, bots: Sequence[Bot]) -> str:

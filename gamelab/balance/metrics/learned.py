@@ -6,7 +6,6 @@ from gamelab import engine
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import Figure, known, missing
 from gamelab.balance.metrics.sentences import Row, either, number
-from gamelab.chance.display import percent
 
 METRIC = "learned play"
 #: An option is essential if a side loses this part of a fair share, or of the stakes, without it.
@@ -34,10 +33,7 @@ def _strength(analysis: Analysis, bot: engine.LearnedBot) -> Iterator[Row]:
     for found in bot.strength.to_dict("records"):
         name, scored = found["against"], "score" in found
         figure = Figure(found["score" if scored else "share"], found["low"], found["high"])
-        show, unit = (number, "of score") if scored else (percent, "of the wins")
-        span = engine.intervals.in_words(figure.low, figure.high, show, "95% interval ")
-        words = f"Against {name} it gets about {show(figure.value)} {unit} ({span})"
-        words += f", where par is {show(found['par'])}."
+        words = f"Against {name} it gets {engine.strength_in_words(found)}."
         script = analysis.strategies.get(name, engine.bots.random) is not engine.bots.random
         if script and figure.low <= found["par"]:
             words += f" So either {name} is a dominant strategy, or better play was not found."

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.chance.display import label, percent
+from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import rough
 from gamelab.charts.core.text import sentences
@@ -23,10 +23,13 @@ def habits(data: pd.DataFrame, ax: Axes) -> Caption:
     title = (
         f"The learned bot takes “{top['option']}” most, about {rough(top['value'])} times a game"
     )
+    if (table["high"] >= top["low"]).sum() > 1:
+        title = "No one option is plainly the learned bot's commonest choice"
     note = sentences(
         "Sampled: lines show 95% intervals for this one bot.",
         f"It never or hardly ever takes {dead} of these." * bool(dead),
         f"These are the {len(shown)} most offered of {len(data):,}." * (len(shown) < len(data)),
+        _caution(data),
     )
     return Caption(title, "Times that a seat takes the option in a game", note=note)
 
@@ -36,11 +39,14 @@ def strength(data: pd.DataFrame, ax: Axes) -> Caption:
     table = data.rename(columns={of: "value"})
     drawn = points.intervals(table, ax, "value", "against", of == "share", None)
     ax.plot(data["par"], range(len(data)), "|", color="black", ms=12)
-    worst = table.iloc[int((table["value"] - table["par"]).argmin())]
-    show = percent if of == "share" else rough
-    title = f"Its hardest yardstick is {worst['against']}: {show(worst['value'])}"
-    note = sentences(drawn.note, "An upright stroke is what the yardstick gets in the bot's place.")
+    title = "The learned bot falls short of no yardstick, beyond the noise"
+    if data["loses"].any():
+        title = f"The learned bot loses to {' and '.join(data['against'][data['loses']][:3])}"
+    stroke = "An upright stroke is what the yardstick gets in the bot's place."
     across = "share of the wins" if of == "share" else "mean score"
-    return Caption(
-        f"{title}, where par is {show(worst['par'])}", f"The learned bot's {across}", note=note
-    )
+    note = sentences(drawn.note, stroke, _caution(data))
+    return Caption(title, f"The learned bot's {across}, against each yardstick", note=note)
+
+
+def _caution(data: pd.DataFrame) -> str:
+    return f"Caution: {data.attrs['caution']}." if data.attrs.get("caution") else ""

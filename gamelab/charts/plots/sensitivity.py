@@ -5,6 +5,7 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.balance.sobol import Sensitivity
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
@@ -59,6 +60,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(False)
     axes.percent_axis(ax.xaxis, show)
+    notes.append(WEAK_BOTS * (WEAK_BOT in data.table))
     return Caption(_finding(data), capital(phrase(data.of)), "", sentences(*notes))
 
 

@@ -85,7 +85,7 @@ def _bot(header: dict[str, Any], names: Any, weights: Any) -> LearnedBot:
     network = Network(names, weights).checked()
     policy = Policy(Encoder(header["schema"]), network, reward, bool(header["mixes"]))
     bot = LearnedBot(policy, Origin(**header["game"]), int(header["games"]))
-    bot.strength, bot.caution = pd.DataFrame(header["strength"]), str(header["caution"])
     options = pd.Series(header["habits"].get("option", ()), dtype=object)
     bot.habits = pd.DataFrame(header["habits"] | {"option": options})
+    bot.strength, bot.caution = pd.DataFrame(header["strength"]), str(header["caution"])
     return bot

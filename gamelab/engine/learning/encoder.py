@@ -14,6 +14,7 @@ from gamelab.engine.learning import schema
 from gamelab.engine.learning.boards import Boards, describe_boards
 from gamelab.engine.learning.features import SIMPLE, Encode, Memo, Parts, feature
 from gamelab.engine.learning.schema import LABEL, NUMBER, Schema, label_of, parts_of, shape_of
+from gamelab.engine.lookalikes import is_same
 
 END = struct.pack("ff", -1, 0)
 #: The answers of a step that are looked at, and the most options that are listed as on offer.
@@ -25,7 +26,7 @@ class Encoder:
 
     def __init__(self, described: Schema) -> None:
         self.schema, players = described, described["players"]
-        self._marks = described["marks"]
+        self._marks, self._open = described["marks"], frozenset(described["open"])
         self._boards = described["boards"] and Boards(described["boards"], players)
         self._loose = Memo(lambda seat: self._view(seat, False))
         self._views = [self._view(seat, described["frozen"]) for seat in range(players)]
@@ -70,6 +71,10 @@ class Encoder:
                 each = [x + boards.of_option(view, seat, options[at]) for x, at in pairs]
         return END.join([shown + step + listed, *each, b""]), places
 
+    def is_open(self, options: Sequence[Any]) -> bool:
+        """Whether, in a game of blind choices and no secrets, this is known not to be one."""
+        return bool(self._open) and _answer(options[0]) in self._open
+
     def _view(self, seat: int, frozen: bool) -> Encode:
         parts = Parts(self.schema["players"], seat, frozen)
         return parts.unremembered(self.schema["view"], "view")
@@ -90,6 +95,10 @@ class Encoder:
         distinct: dict[str, tuple[int, bytes]] = {}
         for place, option in enumerate(options):
             label, features = encode(option, last, marks)
+            # Options that differ in some way that cannot be seen are told apart by their order.
+            while label in distinct and not is_same(options[distinct[label][0]], option):
+                label += "'"
+                features = feature(f"option is {label}")
             distinct.setdefault(label, (place, features))
         places, each = map(list, zip(*distinct.values(), strict=True))
         each[0], each[-1] = each[0] + _FIRST, each[-1] + _LAST

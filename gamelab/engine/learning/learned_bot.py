@@ -1,7 +1,8 @@
 """`LearnedBot`: a policy, with what is known of its strength and of the game that it learned."""
 
+import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from gamelab.engine.game import Game
 from gamelab.engine.learning.schema import label_of
 from gamelab.engine.parameters import knobs_of
 from gamelab.engine.play import random
+from gamelab.engine.results import intervals
 from gamelab.engine.sampling.rollout import SamplingPlay
 
 if TYPE_CHECKING:
@@ -70,19 +72,32 @@ class LearnedBot:
     def __init__(self, policy: "Policy", origin: Origin, games: int) -> None:
         self._policy, self._origin, self.games, self.mixes = policy, origin, games, policy.mixes
         self.strength, self.habits, self.caution = pd.DataFrame(), pd.DataFrame(), ""
+        #: The last game that it played, and the last that it was compared with and how they differ.
+        self._playing: Game | None = None
         self._checked: tuple[Game | None, str] = None, ""
 
     def __call__(self, view: Any, options: Sequence[Any], play: Any) -> Any:
-        if play.game is not self._checked[0] and (other := self._learned_for(play.game)):
-            warn(
-                f"This bot was learned for {other}, and is playing a different game, to which it "
-                "has not adapted. To adapt it, use gl.learn(game, start=bot).",
-                once=True,
-            )
+        if play.game is not self._playing:
+            self._playing = play.game
+            if other := self._learned_for(play.game):
+                warn(
+                    f"This bot was learned for {other}, and is playing a different game, to which "
+                    "it has not adapted. To adapt it, use gl.learn(game, start=bot).",
+                    once=True,
+                )
         return self._policy(view, options, play)
 
+    @property
+    def caution(self) -> str:
+        return self._caution
+
+    @caution.setter
+    def caution(self, words: str) -> None:
+        """The tables carry it too, for their charts."""
+        self._caution = self.strength.attrs["caution"] = self.habits.attrs["caution"] = words
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_checked": (None, "")}
+        return vars(self) | {"_playing": None, "_checked": (None, "")}
 
     def _learned_for(self, game: Game | None) -> str:
         if game is not None and game is not self._checked[0]:
@@ -97,30 +112,34 @@ class LearnedBot:
     def __repr__(self) -> str:
         lines = [f"A bot that learned {self._origin.name} from {self.games:,} games."]
         lines += [f"Caution: {self.caution}."] * bool(self.caution)
-        scored = "score" in self.strength
-        for row in self.strength.to_dict("records"):
-            show: Any = "{:.3g}".format if scored else percent
-            got = (
-                f"a mean score of {show(row['score'])}"
-                if scored
-                else f"{show(row['share'])} of the wins"
-            )
-            lines.append(
-                f"Against {row['against']}: {got} ({show(row['low'])} to {show(row['high'])}), "
-                f"where par is {show(row['par'])}."
-            )
+        rows = self.strength.to_dict("records")
+        lines += [f"Against {row['against']}: {strength_in_words(row)}." for row in rows]
         if len(self.habits):
             taken = self.habits[self.habits["rate"] >= RARELY].head(_MOST_NAMED)
             often = (
-                f"{brief(x)} {n:.2g} times" for x, n in zip(taken.option, taken.taken, strict=True)
+                f"{brief(x)} ({n:.2g})" for x, n in zip(taken.option, taken.taken, strict=True)
             )
-            lines.append(f"In a game, a seat most often takes {', '.join(often)}.")
+            lines.append(
+                f"Its commonest choices, with the times in a game for one seat: {', '.join(often)}."
+            )
             if never := list(map(brief, self.habits["option"][self.habits["rate"] < RARELY])):
                 more = f" and {len(never) - _MOST_NAMED} others" * (len(never) > _MOST_NAMED)
                 lines.append(
                     f"It never or hardly ever takes {', '.join(never[:_MOST_NAMED])}{more}."
                 )
         return "\n".join(fill(line, 96, subsequent_indent="  ") for line in lines)
+
+
+def strength_in_words(row: dict[Any, Any]) -> str:
+    show: Callable[[float], str] = percent
+    got = f"about {percent(row['share'])} of the wins"
+    if "score" in row:
+        # Enough digits to tell the ends of the interval apart.
+        size = abs(row["score"]) / ((row["high"] - row["low"]) or math.inf)
+        show = f"{{:.{2 + math.ceil(math.log10(max(size, 10)))}g}}".format
+        got = f"a mean score of about {show(row['score'])}"
+    span = intervals.in_words(row["low"], row["high"], show, "95% interval ")
+    return f"{got} ({span}), where par is {show(row['par'])}"
 
 
 def policy_of(bot: Any) -> "Policy | None":

@@ -19,7 +19,7 @@ FAINT = 0.02
 
 @dataclass(eq=False, repr=False)
 class Policy:
-    """Takes its likeliest option, or if it `mixes`, picks by the network's chances."""
+    """Takes its likeliest option, or if it `mixes`, picks by chance where a bluff may pay."""
 
     encoder: Encoder
     network: Network
@@ -49,7 +49,7 @@ class Policy:
             return options[0]
         places, chances, _ = self.judge(view, options, play)
         top = max(chances)
-        if not self.mixes:
+        if not self.mixes or self.encoder.is_open(options):
             return options[places[chances.index(top)]]
         mix = [pair for pair in zip(places, chances, strict=True) if pair[1] > FAINT * top]
         return options[mix[0][0] if len(mix) == 1 else play.roll(weighted(mix))]

@@ -22,6 +22,8 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.chance import Dist
+
 Schema = dict[str, Any]
 NUMBER, LABEL, SEQUENCE, MAPPING = "a number", "a label", "a sequence", "a mapping"
 #: Up to this many distinct values, each can be learned by itself.
@@ -38,7 +40,7 @@ def shape_of(value: Any) -> str:
 
 @lru_cache(maxsize=1024)
 def _shape(kind: Any) -> str:
-    if issubclass(kind, Enum | str | bytes | type | FunctionType | MethodType | None):
+    if issubclass(kind, Enum | str | bytes | type | FunctionType | MethodType | Dist | None):
         return LABEL
     if issubclass(kind, Real | np.bool_):
         return NUMBER
@@ -60,9 +62,9 @@ def parts_of(value: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     names = sorted([*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())])
-    # Private and computed attributes may be caches, which differ from one process to the next.
-    own = (x for x in names if x[0] != "_" and not hasattr(getattr(type(value), x, None), "func"))
-    return {name: getattr(value, name, None) for name in own}
+    # Computed and private attributes may be caches, which differ from one process to the next.
+    own = [x for x in names if x[:2] != "__" and not hasattr(getattr(type(value), x, None), "func")]
+    return {name: getattr(value, name, None) for name in [x for x in own if x[0] != "_"] or own}
 
 
 def items_of(value: Any) -> Sequence[Any]:
@@ -80,6 +82,9 @@ def label_of(value: Any, depth: int = _DEEPEST) -> str:
     shape = shape_of(value)
     if shape == NUMBER:
         return f"{float(value) + 0.0:.12g}"
+    if isinstance(value, Dist):
+        mean = f", mean {np.mean(value.mean()):.6g}" if value.numeric else ""
+        return f"a roll of {value.outcomes[0]} to {value.outcomes[-1]}{mean}"
     if shape == LABEL:
         return str(getattr(value, "__name__", value))
     parts = parts_of(value).items() if depth else ()

@@ -16,7 +16,6 @@ from gamelab.engine.game import Bot, Game
 from gamelab.engine.learning.encoder import Encoder
 from gamelab.engine.learning.network import Batch, Network, pick
 from gamelab.engine.learning.reward import Reward
-from gamelab.engine.learning.schema import label_of
 from gamelab.engine.lookalikes import place_of
 from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.simulation import MAX_STEPS
@@ -106,9 +105,7 @@ def _place(choice: Any, options: Sequence[Any], places: list[int]) -> int:
     """Where a script's choice stands among the distinct options."""
     if choice not in options:
         raise ValueError(f"The start= bot chose {choice!r:.60}, not one of {options!r:.200}.")
-    if (place := place_of(options, choice)) in places:
-        return places.index(place)
-    return [label_of(options[each]) for each in places].index(label_of(choice))
+    return place_of([options[place] for place in places], choice)
 
 
 def joined(batches: Sequence[Batch]) -> Batch:

@@ -103,11 +103,12 @@ class Training:
         matches = deque(self.budget * (1 + x) // MATCHES for x in range(MATCHES))
         waiting: deque[tuple[int, list[Callable[[], Batch]]]] = deque()
         size, dealt = min(ROUND, max(self.budget // 200, 256)), 0
+        fewest = self.per_game / 10  # decisions in a game
         bar = progress("Learning", "decisions", self.budget)
         with Crew(self.self_play, workers) as crew, bar:
             while matches:
                 while len(waiting) < 2:
-                    games = max(round(size / max(self.per_game, 0.01)), FEWEST_GAMES)
+                    games = max(round(size / max(self.per_game, fewest)), FEWEST_GAMES)
                     lesson = Lesson(self._network(self.state[0]), self._now(LEAN), self._copying)
                     blocks = _blocks(dealt, games, workers)
                     waiting.append((games, [crew.call("practise", lesson, x) for x in blocks]))
@@ -155,7 +156,7 @@ class Training:
         """Keep the present policy as the best, unless the best so far plainly beats it."""
         policy, crew = self.latest(), crew or Crew(self.self_play, 0)
         if self.best is not None:
-            games = max(int(MATCH_WORK * self.decisions / MATCHES / max(self.per_game, 1)), 20)
+            games = max(int(MATCH_WORK * self.decisions / MATCHES / max(self.per_game, 1)), 8)
             blocks = _blocks(2**62 + self.games, games, crew.count)
             answers = [crew.call("examine", (policy, self.best), x) for x in blocks]
             gains = np.concatenate([answer() for answer in answers])

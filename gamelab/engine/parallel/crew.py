@@ -15,6 +15,8 @@ from gamelab._warnings import warn
 from gamelab.engine.parallel import workers
 from gamelab.engine.parallel.workers import Parcel, WorkerDied, packing
 
+#: Seconds after which an idle worker leaves, as it must if the caller was killed.
+_IDLE = 30
 #: In a worker, the parcel that holds the object.
 _held: list[Parcel] = []
 
@@ -66,7 +68,9 @@ class Crew:
                 parcel = Parcel.of(uuid.uuid4().hex, self.held, self._imported)
             except packing.Unsendable as reason:
                 return self._stay(reason)
-            self._pool = ProcessPoolExecutor(self.count, initializer=_receive, initargs=(parcel,))
+            self._pool = ProcessPoolExecutor(
+                self.count, timeout=_IDLE, initializer=_receive, initargs=(parcel,)
+            )
         return None
 
     def _stay(self, reason: BaseException) -> None:

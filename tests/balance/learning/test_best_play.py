@@ -115,4 +115,4 @@ def test_assess_says_why_it_did_not_learn():
 def test_a_learned_bots_charts():
     bot = gl.learn(Bazaar(), effort=0.01)
     assert "“silk” most, about 6 times" in " ".join(gl.plot(bot.habits).get_title("left").split())
-    assert "hardest yardstick is random" in gl.plot(bot.strength).get_title("left")
+    assert "short of no yardstick" in gl.plot(bot.strength).get_title("left")

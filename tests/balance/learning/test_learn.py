@@ -18,7 +18,7 @@ def shares(game, bot, other):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_view_may_be_made_of_anything(form):
-    bot = gl.learn(NameIt(form), effort=0.002)
+    bot = gl.learn(NameIt(form), effort=0.008)
     assert gl.evaluate(NameIt(form), bot).win[0] == pytest.approx(1)
 
 
@@ -54,6 +54,17 @@ def test_blind_choices_are_mixed_and_a_known_rival_is_punished():
     assert shares(Well(), bot, papery) == 1 and "papery" in list(bot.strength.against)
 
 
+def test_only_the_blind_choices_of_an_open_game_are_mixed():
+    class Fuss(Well):
+        def step(self, state, play):
+            play.tally("left", play.choose(0, ("left", "right")) == "left")
+            return super().step(state, play)
+
+    bot = gl.learn(Fuss(), effort=0.05)
+    rates = bot.habits.set_index("option").rate
+    assert {rates["left"], rates["right"]} == {0, 1} and 0.1 < rates["well"] < 0.6
+
+
 def test_wins_and_scores_call_for_different_play():
     class Gamble(gl.Game):
         def start(self):
@@ -65,7 +76,7 @@ def test_wins_and_scores_call_for_different_play():
 
     for aim, option in [("win", "safe"), ("score", "bold")]:
         game = type("Gamble", (Gamble,), {"plays_for": aim})()
-        assert gl.learn(game, effort=0.003).habits.option[0] == option
+        assert gl.learn(game, effort=0.02).habits.option[0] == option
 
 
 def test_it_is_not_misled_where_the_lowest_score_wins():
@@ -124,7 +135,7 @@ def test_a_script_to_start_from_and_a_caution_without_it(recwarn):
     taught = gl.learn(Lock(), effort=0.01, start=key)
     again = gl.learn(Lock(), effort=0.002, start=taught)
     assert gl.evaluate(Lock(), again).win[0] == 1 and again.games > taught.games and not recwarn
-    with pytest.warns(UserWarning, match="loses to locksmith, with 0% of the wins, where par is 1"):
+    with pytest.warns(UserWarning, match="loses to locksmith, with about 0% .* par is 100%"):
         weak = gl.learn(Lock(), effort=0.002)
     assert list(weak.strength.loses) == [False, True, True]
 
@@ -192,12 +203,63 @@ def test_guided_search_mends_a_bot_that_learned_another_price():
         gl.bots.search(guide=wool)
 
 
+class Card:
+    def __init__(self, sides):
+        self._sides = sides
+
+
+@pytest.mark.parametrize(
+    ("options", "dice"),
+    [
+        ((Card(4), Card(12)), lambda card: gl.d(card._sides)),
+        ((lambda: 4, lambda: 12), lambda card: gl.d(card())),
+        ((gl.d(4), gl.d(12)), lambda card: card),
+    ],
+)
+def test_options_that_look_alike_are_told_apart(options, dice):
+    class Arms(gl.Game):
+        players = 1
+
+        def start(self):
+            return 0
+
+        def step(self, state, play):
+            return gl.End(scores=(play.roll(dice(play.choose(0, options))),))
+
+    bot = gl.learn(Arms(), effort=0.003)
+    assert gl.evaluate(Arms(), bot).score[0].mean() == pytest.approx(6.5)
+    assert "0x" not in repr(bot)
+
+
+def test_par_allows_for_a_yardstick_that_ruins_everyone():
+    class Commons(gl.Game):
+        def start(self):
+            return 0
+
+        def step(self, state, play):
+            picks = play.together(dict.fromkeys((0, 1), ("share", "loot")))
+            return gl.End(winners=() if set(picks.values()) == {"loot"} else (0, 1))
+
+        def strategies(self):
+            return {"looter": lambda *_: "loot"}
+
+    table = gl.learn(Commons(), effort=0.003, against=Commons().strategies()["looter"]).strength
+    assert list(table.par[:2]) == pytest.approx([0.375, 0], abs=0.03)
+
+
+def test_a_start_from_another_game_is_not_counted():
+    other = gl.learn(NameIt(), effort=0.002)
+    with pytest.warns(UserWarning, match="other seats or views"):
+        bot = gl.learn(Bazaar(), effort=0.002, start=other)
+    assert "trained on only" in bot.caution
+
+
 class Idle(gl.Game):
     def start(self):
         return 0
 
     def step(self, state, play):
-        return gl.End(winner=play.choose(0, (play.draw((0, 1)),)))
+        return gl.End(winner=play.choose(0, (play.draw((0, 1)),) * 2))
 
 
 class Endless(Idle):
