@@ -37,7 +37,8 @@ DOCUMENTED = [
 #: What the manual runs with `python -m`.
 RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab.games.vietnam"]
 #: Machinery that happens to be in reach.
-OPAQUE = ["PlayWidget.sitting", "Solution.bot", "Response.bot"]
+OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
+OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
 
 
 @dataclass(frozen=True)

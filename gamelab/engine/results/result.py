@@ -52,9 +52,10 @@ class Result:
     #: Why a learned bot that played may be too weak for the figures to describe the game.
     caution = ""
 
-    def __init__(self, game: Game, method: str, outcomes: Outcomes) -> None:
-        self.game, self.method, self._outcomes = game, method, outcomes
-        self._endings, self._sampled = outcomes.endings, getattr(outcomes, "sampled", 0)
+    def __init__(self, game: Game, method: str, course: Outcomes) -> None:
+        # The last parameter keeps its released name.
+        self.game, self.method, self._outcomes = game, method, course
+        self._endings, self._sampled = course.endings, getattr(course, "sampled", 0)
         if self._sampled:
             self.method += f", but only for a roll sampled from {self._sampled:,} games"
 
