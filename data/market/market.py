@@ -25,7 +25,7 @@ class Market(gl.Game):
 
     furnace: int = gl.knob(3, 2, 7)
     pedlar: int = gl.knob(4, 2, 7)
-    caravan: int = gl.knob(3, 2, 7)
+    caravan: int = gl.knob(3, 3, 9)
     bailiff: int = gl.knob(6, 2, 7)
     plays_for = "win"
 

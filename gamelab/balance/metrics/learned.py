@@ -52,10 +52,10 @@ def _options(analysis: Analysis, costs: Mapping[str, Figure]) -> Iterator[Row]:
     least = _OF_STAKES * analysis.stake.spread if analysis.scored else _OF_SHARE / analysis.players
     needed = [name for name in used if name in costs and costs[name].low > least]
     if needed and len(used) + len(dead) > 2:
-        named = either([f"{name} (taken {number(used[name][1])} times a game)" for name in needed])
+        named = either([f"{name} ({used[name][1]:.2g} a game)" for name in needed])
         loss = f"{number(least)} of score" if analysis.scored else f"{100 * least:.3g} points"
         words = (
-            f"A side loses over {loss} without {named}. Any of these that is meant to be one way "
-            "to play among several is a dominant strategy."
+            f"A side loses over {loss} if it may not choose {named}. Any of these that is meant to "
+            "be one way to play among several is a dominant strategy."
         )
         yield Row(METRIC, "dominant options", known(len(needed), False), words)

@@ -48,7 +48,7 @@ def named_bars(
         for place, text, span in zip(places, texts, (spans or {}).get(title, ()), strict=False):
             if span is not None:
                 interval(ax, place, *span, across=True, path_effects=_HALO, **WHISKER)
-                text.xy = span[bool(text.xy[0] >= 0)], place
+                text.xy = span[int(text.xy[0] >= 0)], place
     if len(series) > 1:
         legend(ax, ax.containers[-len(series) :], series)
     ax.margins(x=0.14)

@@ -1,6 +1,7 @@
 """The solved worth of states, and the bot that plays by it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -137,7 +138,9 @@ class StateValues:
 
     def _played(self, graph: Graph, tie: float) -> tuple[float, Array, MarkovChain]:
         """How far best play misses the value claimed for it; all the values; and that play."""
-        value, policy = best_play(graph, self.utility, tie)
+        # A state that play never reaches may lead to endings in which seats are not opposed.
+        opposed = self.utility.opposed and Utility.of(self.game, graph.endings.values()).opposed
+        value, policy = best_play(graph, replace(self.utility, opposed=opposed), tie)
         chain = MarkovChain(graph, policy)
         played = sum(p * np.array(self.utility(end)) for end, p in chain.endings.items())
         return abs(played - value[graph.start]).max(), value, chain

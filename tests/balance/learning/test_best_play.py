@@ -73,7 +73,7 @@ def test_assess_learns_and_names_dead_and_dominant_options(tmp_path):
     said = found.set_index("measure").sentence
     assert found.bots[0] == "learned" and found.tournament.dominant == "learned"
     assert "'dust'" in said["dead options"] and "'silk'" not in said["dead options"]
-    assert "without 'silk' (taken 6 times a game)" in said["dominant options"]
+    assert "not choose 'silk' (6 a game)" in said["dominant options"]
     page = gl.report(Bazaar(), tmp_path / "bazaar.html", games=50, effort=0.02).read_text("utf-8")
     assert "Habits of the learned bot" in page and "a dead option" in page
     assert gl.assess(Bazaar(), games=20, effort=0).bots[0] == "random"

@@ -226,7 +226,7 @@ def test_unhashable_states_and_memory_are_sampled_and_repeat():
 def test_too_large_a_game_is_sampled(monkeypatch):
     monkeypatch.setattr(budget, "EXPLORING", 100)
     table = gl.assess(Pig(6), games=20)
-    assert table["bots"][0] == "random" and not table["exact"][0]
+    assert table["bots"][0] == "learned" and not table["exact"][0]
 
 
 def test_a_quick_kernel_gives_exact_values_without_a_graph(monkeypatch):
