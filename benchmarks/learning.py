@@ -91,8 +91,8 @@ UNSEEN = {"cromwell": cromwell.Cromwell(), "britannia": britannia.Ireland()}
 #: Each one's script, whether to start from it, the effort, and the games in a seat, plain and with
 #: guided search.
 LONG = {
-    "austerlitz": (austerlitz.Austerlitz(), "steady", [True], 8, 1000, 50),
-    "royal": (royal_house.RoyalHouse(), "greedy", [True, False], 4, 100, 4),
+    "austerlitz": (austerlitz.Austerlitz(), "steady", [True], 5, 600, 30),
+    "royal": (royal_house.RoyalHouse(), "greedy", [True, False], 3, 60, 2),
 }
 
 
