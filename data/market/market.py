@@ -50,6 +50,13 @@ class Market(gl.Game):
             return gl.End(scores=[sum(POINTS.get(x, 0) for x in each.cards) for each in piles])
         return Table(turn, manors, piles, coins)
 
+    def describe(self, table):
+        decks = [
+            ", ".join(f"{x.cards.count(c)} {c}" for c in sorted({*x.cards})) for x in table.piles
+        ]
+        spend = f" Seat {table.turn % 2} has {table.coins} coins." * (table.coins is not None)
+        return f"{table.manors} manors left. Seat 0 owns {decks[0]}; seat 1 {decks[1]}.{spend}"
+
     def play_hand(self, mine, theirs, play):
         """Every card in hand is played. Gives both players' piles, and the coins to spend."""
         size = 0

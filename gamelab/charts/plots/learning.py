@@ -19,15 +19,13 @@ def habits(data: pd.DataFrame, ax: Axes) -> Caption:
     table = shown.rename(columns={"taken": "value"}).assign(option=shown["option"].map(label))
     points.intervals(table, ax, "value", "option", False, None)
     ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
-    top, dead = table.nlargest(1, "value").iloc[0], int((shown["rate"] < RARELY).sum())
-    title = (
-        f"The learned bot takes “{top['option']}” most, about {rough(top['value'])} times a game"
-    )
+    top, dead = table.nlargest(1, "value").iloc[0], list(table["option"][table["rate"] < RARELY])
+    title = f"The learned bot takes “{top['option']}” most, about {rough(float(f'{top.value:.2g}'))} times a game"
     if (table["high"] >= top["low"]).sum() > 1:
         title = "No one option is plainly the learned bot's commonest choice"
     note = sentences(
         "Sampled: lines show 95% intervals for this one bot.",
-        f"It never or hardly ever takes {dead} of these." * bool(dead),
+        f"It never or hardly ever takes: {', '.join(dead)}." * bool(dead),
         f"These are the {len(shown)} most offered of {len(data):,}." * (len(shown) < len(data)),
         _caution(data),
     )
