@@ -20,7 +20,8 @@ def habits(data: pd.DataFrame, ax: Axes) -> Caption:
     points.intervals(table, ax, "value", "option", False, None)
     ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
     top, dead = table.nlargest(1, "value").iloc[0], list(table["option"][table["rate"] < RARELY])
-    title = f"The learned bot takes “{top['option']}” most, about {rough(float(f'{top.value:.2g}'))} times a game"
+    times = rough(float(f"{top['value']:.2g}"))
+    title = f"The learned bot takes “{top['option']}” most, about {times} times a game"
     if (table["high"] >= top["low"]).sum() > 1:
         title = "No one option is plainly the learned bot's commonest choice"
     note = sentences(
