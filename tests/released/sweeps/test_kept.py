@@ -5,8 +5,10 @@ import runpy
 import shutil
 import sys
 import warnings
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -23,7 +25,16 @@ same_python = pytest.mark.skipif(
 )
 
 
+def dists_for_this_processor():
+    """Format 1 took in every bit of a chance, and processors round 2d6 differently."""
+    rounding = zlib.crc32(np.convolve([1 / 6] * 6, [1 / 6] * 6).tobytes())
+    files = {3635268628: "dists", 3568191717: "dists_with_avx512"}
+    return files.get(rounding) or pytest.skip("3aa124b wrote no file on such a processor")
+
+
 def copy(folder, name, tmp_path):
+    if (folder, name) == ("format_1", "dists"):
+        name = dists_for_this_processor()
     return Path(shutil.copy(HERE / folder / f"{name}.jsonl", tmp_path))
 
 
