@@ -75,21 +75,24 @@ def compare(
         rows.append((name, was[name], now[name], change, change - below, change + above))
     table = pd.DataFrame(rows, columns=["measure", "before", "after", "difference", "low", "high"])
     table["exact"] = old.exact and new.exact
-    table.attrs.update(kind="comparison", method=_method(old, new))
+    seats, roles = engine.given_seat_names(new.game), measures.role_names(new)
+    table.attrs.update(
+        kind="comparison", method=_method(old, new), seats=list(seats), roles=list(roles)
+    )
     return table
 
 
 def _reach(old: Result, new: Result, name: str) -> intervals.Interval:
     """How far the interval on a difference extends below it and above it."""
-    columns = [
-        measures.by_game(each).get(name, np.zeros(each.games))  # a tally that never came up
-        for each in (old, new)
-        if isinstance(each, Sample)
-    ]
+    samples = [each for each in (old, new) if isinstance(each, Sample)]
+    columns, by_role = [measures.column(x, name) for x in samples], measures.of_roles(new).get(name)
     if not columns:
         return 0.0, 0.0
     if len(columns) == 2:
-        value, low, high = intervals.difference(*columns, chance=measures.is_chance(name))
+        chance = by_role.kind != "score" if by_role else measures.is_chance(name)
+        value, low, high = intervals.difference(*columns, chance=chance)
+    elif by_role:
+        value, (low, high) = columns[0].mean(), samples[0].intervals[name]
     else:
         method = intervals.share if measures.is_chance(name) else intervals.mean
         value, low, high = method(columns[0][~np.isnan(columns[0])])

@@ -23,6 +23,9 @@ from gamelab.engine import Game, Result, Sample, intervals, knobs_of, measures
 WEAK_BOT = "weak_bot"
 WEAK_BOTS = "A learned bot that played was weak, so the figures may describe it and not the game."
 
+#: As a target it stands for every role's edge, or with no roles every seat's.
+EDGE = "edge"
+
 
 class Absent(enum.StrEnum):
     """Which names stand for 0 when a row lacks them. The values are stored in kept sweeps."""
@@ -41,6 +44,9 @@ class Measures(dict[str, Any]):
     games, counted = 0, False
     #: The games simulated for this answer, which only a search counts.
     played = 0
+    #: The names of the game's seats and roles, if it has any.
+    seats: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
 
     def holding(self, numbers: Iterable[tuple[str, Any]]) -> "Measures":
         """Other numbers from the same source."""
@@ -149,7 +155,8 @@ class Model:
         with neighbours.among(self.neighbours):
             made = engine.with_knobs(self.model, setting) if is_game else self.model(**setting)
             self._check_using(made)
-            return made if self.using is None else self.using(made)
+            answer = made if self.using is None else self.using(made)
+        return engine.over_seatings(answer) if engine.are_seatings(answer) else answer
 
     def measure(self, setting: Setting) -> Measures:
         return read_measures(self.answer(setting), self.wanted)
@@ -229,8 +236,17 @@ def _of_dist(dist: Dist) -> Measures:
 def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     """The usual measures and any others wanted; a sampled one adds `_low` and `_high`."""
     row = Measures(measures.of(result))
+    row.seats, row.roles = engine.given_seat_names(result.game), measures.role_names(result)
+    sides: dict[str, tuple[float, ...]] = {}
     if others := [name for name in wanted if name is not None and name not in row]:
-        extras = measures.of(result, extras=True, slow=others != ["lost"])
+        sides = measures.of_sides(result)
+        quick = all(name in ("lost", EDGE) or name in sides for name in others)
+        extras = measures.of(result, extras=True, slow=not quick)
+        if EDGE in others and EDGE not in extras:
+            others.remove(EDGE)
+            others += filter(sides.__contains__, (f"edge_{x}" for x in range(result.game.players)))
+        sides = {name: sides[name] for name in others if name in sides and name not in extras}
+        extras |= {name: figure[0] for name, figure in sides.items()}
         known = all(name in extras for name in others)
         row.update({name: extras[name] for name in others} if known else extras)
         if not known and "rolls" in row:  # tallies were counted, and a wanted one never came up
@@ -238,7 +254,7 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     row.setdefault("length", np.nan)  # a compiled solution works it out only when asked
     if isinstance(result, Sample):
         for name in list(row):
-            row.add_interval(name, result.intervals[name])
+            row.add_interval(name, sides[name][1:] if name in sides else result.intervals[name])
     elif isinstance(result, engine.Solution) and not result.exact:
         row["exploitability"] = result.exploitability
     if result.caution:
@@ -256,5 +272,5 @@ def _as_numbers(name: str, value: Any) -> Numbers:
             pass  # reported below, with the other things that are not numbers
     raise TypeError(
         f"The model gave {reprlib.repr(value)} as its {name!r}. A model must return a number, "
-        "a Dist, Odds, a Result or a dict of numbers."
+        "a Dist, Odds, a Result, a list of Results to average, or a dict of numbers."
     )

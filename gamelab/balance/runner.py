@@ -17,7 +17,16 @@ from gamelab.balance.neighbours import unless_learning
 from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
-from gamelab.engine import Sample, intervals, progress, replication, workers
+from gamelab.engine import (
+    Game,
+    Sample,
+    given_seat_names,
+    intervals,
+    measures,
+    progress,
+    replication,
+    workers,
+)
 
 #: A setting's measures, or the text of the error that it raised.
 Row = Measures | str
@@ -59,6 +68,7 @@ def measure_all(
     model.finish([row for row in rows if not isinstance(row, str)])
     knobs = {name: column([setting[name] for setting in every]) for name in every[0]}
     table = as_table(knobs, [{} if isinstance(row, str) else row for row in rows])
+    table.attrs |= _cast(model, knobs, [row for row in rows if not isinstance(row, str)])
     if errors := {place: row for place, row in enumerate(rows) if isinstance(row, str)}:
         _report(model, every, errors)
         name = "error"
@@ -66,6 +76,16 @@ def measure_all(
             name += "_text"
         table[name], table.attrs["error"] = [errors.get(i) for i in range(len(table))], name
     return table
+
+
+def _cast(model: Model, knobs: Collection[str], rows: Sequence[Measures]) -> dict[str, list[str]]:
+    """The names of the `seats` and `roles`, for charts. Rows read from a kept sweep have none."""
+    seats = {row.seats for row in rows if row.seats}
+    if not seats and isinstance(model.model, Game) and "players" not in knobs:
+        seats = {given_seat_names(model.model)}
+    roles = {role for row in rows for role in row.roles}
+    found = {"seats": list(measures.agreed(seats)), "roles": sorted(roles)}
+    return {name: names for name, names in found.items() if names}
 
 
 def column(values: list[Any]) -> Any:

@@ -38,6 +38,26 @@ def percent(chance: float, places: int = 1) -> str:
     return (f"{rounded:.{places}f}%" if places > 1 else f"{rounded:g}%").replace("-", "−")
 
 
+def points(share: float, *, signed: bool = False) -> str:
+    """A difference of chances in percentage points, without the word.
+
+    >>> points(0.0625), points(0.02, signed=True), points(-0.02, signed=True)
+    ('6.3', '+2', '−2')
+    """
+    size = percent(0.0 if abs(share) < 1e-9 else abs(share)).removesuffix("%")
+    size = "0" if signed and size[0] == "<" else size
+    return ("" if size == "0" else "−" if share < 0 else "+" * signed) + size
+
+
+def possessive(name: str) -> str:
+    return f"{name}'" if name.endswith("s") else f"{name}'s"
+
+
+def capital(text: str) -> str:
+    """The text with its first letter raised and the rest untouched."""
+    return text[:1].upper() + text[1:]
+
+
 def number(value: float) -> str:
     """Whole numbers in full, and the rest to four figures."""
     value = float(value) + 0.0

@@ -19,9 +19,10 @@ from matplotlib.axes import Axes
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, finish, new_axes, reworded
+from gamelab.charts.core.names import naming
 from gamelab.charts.core.style import theme
-from gamelab.charts.core.text import naming_seats, sentences
-from gamelab.engine import Game
+from gamelab.charts.core.text import sentences
+from gamelab.engine import Game, are_seatings, over_seatings
 
 
 @singledispatch
@@ -77,7 +78,8 @@ def render(data: Any, ax: Axes, **options: Any) -> Caption:
                 f"{name}={given[name]!r} does not apply to a {type(data).__name__}; its options "
                 f"are {', '.join([*allowed, 'title', 'xlabel', 'ylabel', 'ax'])}."
             )
-    caption = drawer(*arguments, **given)
+    with naming(data):
+        caption = drawer(*arguments, **given)
     if WEAK_BOT in getattr(data, "columns", ()):
         return replace(caption, note=sentences(caption.note, WEAK_BOTS))
     return caption
@@ -101,7 +103,8 @@ def plot(
     """Chart a Dist, Odds, Result or a dict of them; a dict of numbers; a sweep, tuning or history.
 
     Args:
-        kind: For Dists, "chances", "at_least" or "at_most". For a table, "lines", "heatmap",
+        kind: For Dists, "chances", "at_least" or "at_most". For a Result, "bars" by seat, "roles"
+            or "matchups". For a table, "lines", "heatmap",
             "intervals" (of estimates), "means" (of columns of observations) or "scatter".
         ax: Axes to draw on, instead of a new figure.
         title: Your own words, instead of a finding from the data; likewise `xlabel` and `ylabel`.
@@ -119,10 +122,11 @@ def plot(
     """
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax is {ax!r:.60}; give one matplotlib Axes, or leave it out.")
+    data = over_seatings(data) if are_seatings(data) else data
     axes = new_axes() if ax is None else ax
     options.update(kind=kind, x=x, of=of, by=by, percent=percent, mark=mark)
     try:
-        with theme(), naming_seats(options.pop("seats", None)):
+        with theme(), naming(data, options.pop("seats", None)):
             caption = render(data, axes, **options)
             return finish(axes, reworded(caption, title=title, xlabel=xlabel, ylabel=ylabel))
     except Exception:

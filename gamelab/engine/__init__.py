@@ -10,7 +10,7 @@ from gamelab._lazy import on_first_use
 from gamelab._progress import progress
 from gamelab.engine import bots
 from gamelab.engine.backend import Backend
-from gamelab.engine.endings import End, Utility
+from gamelab.engine.endings import End, LaterRoles, Utility
 from gamelab.engine.equilibria.matrix_game import maximin
 from gamelab.engine.equilibria.mixed_bot import MixedBot
 from gamelab.engine.errors import (
@@ -26,7 +26,17 @@ from gamelab.engine.exact.graph import Limits
 from gamelab.engine.exact.policy import BestBot
 from gamelab.engine.exact.profile import Profile, evaluate_profile
 from gamelab.engine.exact.solution import Solution
-from gamelab.engine.game import Bot, Game, Play, check_game, has_secrets, knobs, strategies_of
+from gamelab.engine.game import (
+    Bot,
+    Game,
+    Play,
+    check_game,
+    given_seat_names,
+    has_secrets,
+    knobs,
+    names_of_seats,
+    strategies_of,
+)
 from gamelab.engine.learning.bot_files import read_bot, write_bot
 from gamelab.engine.learning.learned_bot import (
     RARELY,
@@ -53,11 +63,12 @@ from gamelab.engine.sampling.pace import Pace
 from gamelab.engine.sampling.replication import replicate, replication
 from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.scripted import Rollout, transcribe
+from gamelab.engine.sampling.seatings import are_seatings, over_seatings
 from gamelab.engine.sampling.session import HumanSession
 from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript
 from gamelab.engine.solver import best_response, solve, solve_profile, solve_within, solves_quickly
-from gamelab.engine.variant_files import variants
+from gamelab.engine.variant_files import knob_from_toml, variants
 
 if TYPE_CHECKING:
     from gamelab.engine.learning.training import Training

@@ -1,5 +1,6 @@
 """How a game ends, and what each ending is worth to each seat."""
 
+import enum
 import functools
 import math
 import operator
@@ -23,14 +24,16 @@ class End:
         winner: The seat that wins. None is a tie among all.
         winners: Seats that tie, as in (0, 2). With (), everyone loses.
         scores: A number for each seat. The highest wins, unless a winner is given too.
+        roles: What each seat played as, such as its faction, where that changes between games.
 
     >>> End(scores=(3, 7, 7))
     End(winners=(1, 2), scores=(3, 7, 7))
     """
 
-    __slots__ = ("_hash", "scores", "winners")
+    __slots__ = ("_hash", "roles", "scores", "winners")
     winners: tuple[int, ...] | None
     scores: tuple[float, ...] | None
+    roles: tuple[str, ...] | None
     _hash: int
 
     def __new__(
@@ -39,7 +42,11 @@ class End:
         *,
         winners: Iterable[int] | None = None,
         scores: Iterable[float] | None = None,
+        roles: Iterable[str] | None = None,
     ) -> "End":
+        if roles is not None:
+            plain = End(winner, winners=winners, scores=scores)
+            return _made(plain.winners, plain.scores, _roles(roles))
         if type(winner) is int and winners is scores is None and winner in _PLAIN_WINS:
             return _PLAIN_WINS[winner]
         if winner is not None and winners is not None:
@@ -54,14 +61,15 @@ class End:
         if winner is not None:
             winners = (winner,)
         seats = None if winners is None else _seats(winners, winners if winner is None else winner)
-        self = object.__new__(cls)
-        object.__setattr__(self, "winners", seats)
-        object.__setattr__(self, "scores", points)
-        object.__setattr__(self, "_hash", hash((seats, points)))
-        return self
+        return _made(seats, points, None, cls)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is End and (self.winners, self.scores) == (other.winners, other.scores)
+        return (
+            type(other) is End
+            and self.winners == other.winners
+            and self.scores == other.scores
+            and (self.roles == other.roles or {type(self.roles), type(other.roles)} == _ALIKE)
+        )
 
     def __hash__(self) -> int:
         return self._hash
@@ -70,6 +78,8 @@ class End:
         raise AttributeError("An End cannot be changed.")
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.roles is not None:
+            return _made, (self.winners, self.scores, self.roles)
         if self.winners is None:
             return End, ()
         return functools.partial(End, winners=self.winners, scores=self.scores), ()
@@ -88,7 +98,42 @@ class End:
     def __repr__(self) -> str:
         plural = self.winners is not None and self.winner is None
         who = f"winners={self.winners}" if plural else f"winner={self.winner}"
-        return f"End({who}{'' if self.scores is None else f', scores={self.scores}'})"
+        more = {"scores": self.scores, "roles": self.roles}
+        return f"End({', '.join([who, *(f'{name}={x}' for name, x in more.items() if x)])})"
+
+
+class LaterRoles(tuple[str, ...]):
+    """Roles in a game that was released without any, whose Ends must still equal plain ones."""
+
+
+_ALIKE = {LaterRoles, type(None)}
+
+
+def _made(winners: Any, scores: Any, roles: Any, kind: type[End] = End) -> End:
+    end, put = object.__new__(kind), object.__setattr__
+    put(end, "winners", winners)
+    put(end, "scores", scores)
+    put(end, "roles", roles)
+    put(end, "_hash", hash((winners, scores, None if type(roles) is LaterRoles else roles)))
+    return end
+
+
+def _roles(roles: Any) -> tuple[str, ...]:
+    ordered = isinstance(roles, Iterable) and not isinstance(roles, str | Mapping | set | frozenset)
+    names = tuple(map(_role, roles)) if ordered else ()
+    if not names or not all(names):
+        raise ValueError(
+            f'roles must be a tuple of names, one for each seat, as in ("Horde", "Guild"), not '
+            f"{roles!r:.80}. A name is text, and not a number, which would be taken for a seat."
+        )
+    return roles if type(roles) is LaterRoles else names
+
+
+def _role(given: Any) -> str:
+    """Its name, or "" if it cannot be one."""
+    if isinstance(given, enum.Enum):
+        given = given.value if isinstance(given.value, str) else given.name
+    return str(given) if isinstance(given, str) and not given.isdigit() else ""
 
 
 def _seats(winners: Any, given: Any) -> tuple[int, ...]:

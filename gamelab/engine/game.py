@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gamelab._lazy import pd
+from gamelab._warnings import warn
 from gamelab.chance import Dist, checks
 from gamelab.engine.endings import Unsaid
 from gamelab.engine.parameters import check_ranges, knobs_of, warn_of_ignored_values
@@ -60,6 +61,7 @@ class Game:
     """Subclass this, set `players`, and write `start` and `step`.
 
     Each seat plays for its share of the win, or with `plays_for = "score"` for its mean score.
+    `seat_names` says what readers see in place of "seat 0" and "seat 1".
     A game that hides something adds `view(state, seat)`, and for searching bots
     `imagine(view, seat, play)`, which returns a random state that fits the view.
 
@@ -76,6 +78,7 @@ class Game:
 
     players: int = 2
     plays_for: str = Unsaid("win")
+    seat_names: Sequence[str] = ()
 
     def start(self) -> Any:
         """The first state: any hashable value. A random set-up is the first step."""
@@ -118,7 +121,31 @@ def check_game(game: Any) -> int:
     if game.plays_for not in ("win", "score"):
         raise ValueError(f'plays_for must be "win" or "score", not {game.plays_for!r:.60}.')
     warn_of_ignored_values(game)
-    return checks.one_whole("players", game.players, 1, 100)
+    players = checks.one_whole("players", game.players, 1, 100)
+    given_seat_names(game)
+    return players
+
+
+def given_seat_names(game: Game) -> tuple[str, ...]:
+    """The game's own name for each seat, or none. With `players` as a knob it may have spares."""
+    names: Any = game.seat_names
+    fix = f'Give a distinct name for each of the {game.players} seats, as in ("Hare", "Fox").'
+    if not isinstance(names, str | Sequence):
+        # Before gamelab read it, a game may have had this attribute for its own use.
+        warn(f"seat_names is not a tuple, so it is not used. {fix}", once=True)
+        return ()
+    if not names:
+        return ()
+    worded = not isinstance(names, str) and all(isinstance(x, str) and x.strip() for x in names)
+    spare = len(names) > game.players and "players" in knobs_of(game)
+    if not worded or len(set(names)) < len(names) or not (len(names) == game.players or spare):
+        raise ValueError(f"{type(game).__name__} has seat_names = {names!r:.80}. {fix}")
+    return tuple(names[: game.players])
+
+
+def names_of_seats(game: Game) -> tuple[str, ...]:
+    """What a reader sees for each seat: its name, or else "seat 0"."""
+    return given_seat_names(game) or tuple(f"seat {seat}" for seat in range(game.players))
 
 
 def backend_of(game: Game) -> "Backend | None":

@@ -204,6 +204,8 @@ class BasePlay:
     def check_end(self, end: End) -> None:
         if end.scores is not None and len(end.scores) != self.players:
             self.refuse(f"{end} needs a score for each of the {self.players} players.")
+        if end.roles is not None and len(end.roles) != self.players:
+            self.refuse(f"{end} needs roles to name one for each of the {self.players} players.")
         if end.scores is None and self.players > 1 and self.game and self.game.plays_for == "score":
             self.refuse(f'{end} has no scores, but the game has plays_for = "score". Add scores=.')
         for seat in end.winners or ():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab.chance import checks
+from gamelab.chance.display import possessive
 from gamelab.engine.endings import Utility
 from gamelab.engine.errors import Simultaneous
 from gamelab.engine.exact.decisions import DecisionRecorder
@@ -18,7 +19,7 @@ from gamelab.engine.exact.markov_chain import MarkovChain
 from gamelab.engine.exact.policy import BestBot, StateValues
 from gamelab.engine.exact.profile import Profile
 from gamelab.engine.exact.solution import BackendOutcomes, Solution
-from gamelab.engine.game import Bot, Game, backend_of, check_game, has_secrets
+from gamelab.engine.game import Bot, Game, backend_of, check_game, has_secrets, names_of_seats
 from gamelab.engine.parallel.workers import check_jobs
 from gamelab.engine.play import bot_names, cautions, random, seat_bots
 from gamelab.engine.purity import first_state
@@ -131,7 +132,8 @@ def best_response(
     strategy = response(form, form.poll(others), seat, np.ones(form.first[-1], dtype=bool))
     names = bot_names([each for each in others if each is not None] or [random], game)
     aim = " for the mean score" * form.utility.scored
-    method = f"exact, with seat {seat}'s best response{aim}" + f" to {names}" * (players > 1)
+    method = f"exact, with {possessive(names_of_seats(game)[seat])} best response{aim}"
+    method += f" to {names}" * (players > 1)
     result = Response(game, method, MarkovChain(form.graph, form.policy(strategy)))
     result.caution = cautions(others, game)
     result.bot = MixedBot("best response", form, strategy, seat)

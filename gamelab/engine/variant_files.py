@@ -5,16 +5,13 @@ import os
 from collections.abc import Mapping
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from gamelab._files import read_toml
 from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.engine.game import Game, check_game
 from gamelab.engine.parameters import knobs_of, with_knobs
-
-if TYPE_CHECKING:
-    pass
 
 G = TypeVar("G", bound=Game)
 _KINDS = {bool: "true or false", Real: "a number", str: "text in quotes", tuple: "a list"}
@@ -46,7 +43,9 @@ def variants(game: G, path: str | os.PathLike[str]) -> dict[str, G]:
                 "such as [quick], in single brackets."
             )
         try:
-            found[name] = with_knobs(game, {k: _value(game, k, v) for k, v in table.items()})
+            found[name] = with_knobs(
+                game, {k: knob_from_toml(game, k, v) for k, v in table.items()}
+            )
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}, variant [{name}]: {error}") from error
         for knob in filter(partial(_is_fraction_of_whole, found[name]), table):
@@ -59,7 +58,7 @@ def variants(game: G, path: str | os.PathLike[str]) -> dict[str, G]:
     return found
 
 
-def _value(game: Game, name: str, given: Any) -> Any:
+def knob_from_toml(game: Game, name: str, given: Any) -> Any:
     marks, value = knobs_of(game).get(name), _frozen(given)
     usual = getattr(game, name, None)
     if isinstance(value, dict) and not isinstance(usual, Mapping):

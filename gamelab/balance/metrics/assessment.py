@@ -47,9 +47,16 @@ class Assessment(pd.DataFrame):
     def _constructor(self) -> type["Assessment"]:
         return Assessment
 
+    def with_seat_names(self) -> "Assessment":
+        """As shown to a reader. In the table itself a seat's `measure` is always "seat 0"."""
+        if self.game is None or "measure" not in self:
+            return self
+        names = {f"seat {x}": name for x, name in enumerate(engine.given_seat_names(self.game))}
+        return self.assign(measure=self["measure"].map(lambda x: names.get(x, x)))
+
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
-            return self.to_html(
+            return self.with_seat_names().to_html(
                 na_rep="", float_format="{:.4g}".format, border=0, classes="tex2jax_ignore"
             )
 

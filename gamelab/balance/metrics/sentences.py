@@ -10,11 +10,20 @@ from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, Figure, known, missing
 from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test
 from gamelab.balance.tournaments.round_robin import Tournament
-from gamelab.chance.display import percent
-from gamelab.engine import Result, Sample, TooLarge, intervals, measures
+from gamelab.chance.display import percent, points
+from gamelab.engine import (
+    Result,
+    Sample,
+    TooLarge,
+    given_seat_names,
+    intervals,
+    measures,
+    names_of_seats,
+)
 
 Show = Callable[[float], str]
 MOST_NAMED = 6
+MATCHUPS = "role against role"
 NO_DECISIONS = "no decision with a choice came up in play"
 _UNFINISHED = "no game finished"
 _ALL_WON = "this solitaire is played for points, and every game counts as won"
@@ -31,10 +40,6 @@ class Row(NamedTuple):
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
-
-
-def _points(share: float) -> str:
-    return percent(0.0 if abs(share) < EQUAL else share).removesuffix("%")
 
 
 def row(metric: str, measure: str, figure: Figure, words: str, show: Show = percent) -> Row:
@@ -54,7 +59,7 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
 
 
 def outcomes(analysis: Analysis) -> Iterator[Row]:
-    result, fair = analysis.result, 1 / analysis.players
+    result, fair, seats = analysis.result, 1 / analysis.players, names_of_seats(analysis.game)
     note, sampled = measures.aim_note(result), isinstance(result, Sample)
     found = measures.of(result, extras=True) | {"length": measures.of(analysis.timed)["length"]}
 
@@ -75,12 +80,12 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
     for seat in range(analysis.players if analysis.players > 1 and not analysis.scored else 0):
         share = read(f"share_{seat}")
         edge = share.less(fair)
-        side = "above" if edge.value > 0 else "below"
-        verdict = f"That is {_points(abs(edge.value))} points {side} an even {percent(fair)}."
-        verdict = f"{_even(edge) or verdict} {'' if seat else note}"
-        words = f"Seat {seat} takes @ of the wins"
+        verdict = f"{_from_fair(edge, fair)} {'' if seat else note}"
+        words = f"{seats[seat]} takes @ of the wins"
         said = row("seat advantage", f"seat {seat}", share._replace(note=verdict), words)
         yield said._replace(figure=edge)
+    if measures.of_roles(result):
+        yield from _roles(result)
     yield row("ties", "tied", read("tie"), "@ of games end in a tie")
     if result.lost:
         yield row("ties", "nobody wins", read("lost"), "Nobody wins in @ of games")
@@ -100,9 +105,39 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         yield row("length", measure, figure, words, number)
 
 
+def _from_fair(edge: Figure, fair: float) -> str:
+    side = "above" if edge.value > 0 else "below"
+    return (
+        _even(edge) or f"That is {points(abs(edge.value))} points {side} an even {percent(fair)}."
+    )
+
+
+def _roles(result: Result) -> Iterator[Row]:
+    """Each role's edge, or its score if that is played for; then the same against each other."""
+    fair, scored = 1 / result.game.players, "score" in result.roles
+
+    def read(metric: str, measure: str, found: Any, words: str) -> Row:
+        of = "score" if scored else "edge"
+        figure = known(found[of], result.exact)
+        if f"{of}_low" in found:
+            figure = Figure(found[of], found[f"{of}_low"], found[f"{of}_high"])
+        if scored:
+            return row(metric, measure, figure, f"{words} has a mean score of @", number)
+        share = figure.less(-fair)._replace(note=_from_fair(figure, fair))
+        said = row(metric, measure, share, f"{words} takes @ of the wins")
+        return said._replace(figure=figure)
+
+    for role, found in result.roles.to_dict("index").items():
+        yield read("role advantage", str(role), found, str(role))
+    pairs: Any = result.matchups.to_dict("index")
+    for (role, against), found in pairs.items():
+        words = f"with {against} at the table, {role}"
+        yield read(MATCHUPS, f"{role} against {against}", found, words)
+
+
 def _score_edges(result: Result) -> Iterator[Row]:
     """Each seat's mean score, and how far that is from the mean of all seats."""
-    means = measures.mean_utilities(result)
+    means, seats = measures.mean_utilities(result), names_of_seats(result.game)
     for seat, mean in enumerate(means):
         score, edge = known(mean, result.exact), known(mean - means.mean(), result.exact)
         if isinstance(result, Sample):
@@ -111,7 +146,7 @@ def _score_edges(result: Result) -> Iterator[Row]:
             edge = Figure(*intervals.mean(games[:, seat] - games.mean(axis=1)))
         side = "above" if edge.value > 0 else "below"
         verdict = f"That is {number(abs(edge.value))} {side} the mean of all seats."
-        words, verdict = f"Seat {seat} has a mean score of @", _even(edge) or verdict
+        words, verdict = f"{seats[seat]} has a mean score of @", _even(edge) or verdict
         said = row("seat advantage", f"seat {seat}", score._replace(note=verdict), words, number)
         yield said._replace(figure=edge)
 
@@ -217,7 +252,7 @@ def best_play(analysis: Analysis) -> Iterator[Row]:
     best, unused = analysis.solution, analysis.unused
     if best and analysis.mixes:
         gain = 0.0 if best.exact else best.exploitability
-        unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
+        unit, show = ("of score", number) if analysis.scored else ("points of share", points)
         words = "This is an equilibrium: no seat gains by changing its own play."
         if gain > EQUAL:
             words = f"This is approximate: a seat could gain {show(gain)} {unit} by other play."
@@ -260,7 +295,7 @@ def restrictions(
         if name in analysis.unused:
             never = f"{'Best' if analysis.unused[name][1] else 'This best'} play never chooses it."
             figure = figure._replace(note=f"{never} {figure.note}".strip())
-        unit, show = ("of score", number) if analysis.scored else ("points of share", _points)
+        unit, show = ("of score", number) if analysis.scored else ("points of share", points)
         gains = figure.value < -EQUAL
         told = figure._replace(value=-figure.value, low=-figure.high, high=-figure.low)
         words = f"A side that may not choose {name} {'gains' if gains else 'loses'} @ {unit}"
@@ -280,6 +315,8 @@ def _diluted(analysis: Analysis, test: Test = lambda option: True) -> str:
     if not seats:
         return ""
     who = f"seat{'s' * (len(seats) > 1)} {' and '.join(map(str, sorted(seats)))}"
+    if names := given_seat_names(analysis.game):
+        who = " and ".join(names[seat] for seat in sorted(seats))
     return (
         f"This is an average over all {analysis.players} seats, though only {who} had such a "
         "choice in the sampled games."

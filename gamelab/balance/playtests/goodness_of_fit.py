@@ -7,7 +7,7 @@ its games and the log's are pooled and dealt out again instead.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -20,7 +20,7 @@ from gamelab.balance.playtests.long_form import RESULTS, TIES
 from gamelab.balance.playtests.rates import LEVEL
 from gamelab.chance import Dist, Odds, checks
 from gamelab.chance.display import percent
-from gamelab.engine import Result, intervals
+from gamelab.engine import Result, given_seat_names, intervals
 
 _DRAWS = 20_000
 _MOST_GROUPS = 12
@@ -34,6 +34,8 @@ class Luck:
     table: pd.DataFrame
     finding: str
     reason: str
+    #: What a reader sees for an outcome in `table`, if the game names its seats.
+    names: Mapping[Any, str] = field(default_factory=dict)
 
     @property
     def verdict(self) -> str:
@@ -55,7 +57,7 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
     Args:
         seen: Outcomes, or their counts as a dict or from `value_counts()`.
         model: A chance or `Odds`, for True and False or "win", "tie" and "loss"; a `Dist`, for its
-            own outcomes; or a `Result`, for winning seats and "tie".
+            own outcomes; or a `Result`, for winning seats, by number or name, and "tie".
         first_seat: Whether the log counts seats from 0 or 1, if it does not show that itself.
 
     >>> check_luck({"win": 12, "loss": 8}, 0.5).fits
@@ -65,6 +67,8 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
     """
     counts, blanks = _count(seen)
     chances, counts = _align(counts, model, first_seat)
+    seats = given_seat_names(model.game) if isinstance(model, Result) else ()
+    names = {outcome: f"{seat} wins" for outcome, seat in zip(chances, seats, strict=False)}
     sampled = int(getattr(model, "games", 0))
     games = sum(counts.values())
     outcomes = [x for x in dict.fromkeys([*chances, *counts]) if chances.get(x) or counts[x]]
@@ -84,12 +88,14 @@ def check_luck(seen: Any, model: Any, *, first_seat: int | None = None) -> Luck:
     table["seen"] = table["count"] / games
     table[["low", "high"]] = [intervals.wilson(share, games) for share in table["seen"]]
     if impossible:
-        finding, reason = f'Not luck: "{never[0]}" came up', "The model says that it cannot."
+        finding = f'Not luck: "{names.get(never[0], never[0])}" came up'
+        reason = "The model says that it cannot."
     else:
-        finding, reason = _verdict(table, games, p)
+        finding, reason = _verdict(table.rename(index=names) if names else table, games, p)
         if len(table) < len(outcomes):
             reason += f" Only {len(table)} ranges of outcomes were tested, not each one in them."
-    return Luck(p, table, finding, reason + (f" Blanks left out: {blanks:,}." if blanks else ""))
+    reason += f" Blanks left out: {blanks:,}." if blanks else ""
+    return Luck(p, table, finding, reason, names)
 
 
 def _count(seen: Any) -> tuple[Counter[Any], int]:
@@ -120,6 +126,8 @@ def _align(
         first = _first_seat({key(x) for x in counts}, players, first_seat)
         words = {str(seat + first): f"seat {seat + first} wins" for seat in range(players)}
         chances = dict(zip(words.values(), model.win, strict=True))
+        seats = map(key, given_seat_names(model.game))
+        words = dict(zip(seats, chances, strict=False)) | words
         chances |= {"tie": model.tie, "lost": model.lost, "unfinished": model.unfinished}
         words |= dict.fromkeys(TIES, "tie") | {"lost": "lost", "unfinished": "unfinished"}
     elif isinstance(model, Dist):

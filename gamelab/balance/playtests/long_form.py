@@ -1,5 +1,6 @@
 """Either layout of a log as a row for each side in each game: `game`, `name`, `won` and `tied`."""
 
+import itertools
 import re
 from typing import Any, NoReturn
 
@@ -21,6 +22,7 @@ RESULTS = {
 }
 TIES = ("tie", "tied", "draw", "drawn")
 _WINNERS = ("winner", "won", "win", "result", "outcome")
+_SIMULATED = {"game", "outcome", "winner", "length", "share_0"}
 _GAMES = ("game", "game id", "game_id", "match")
 
 
@@ -28,6 +30,8 @@ def entries(
     log: pd.DataFrame, by: str, winner: str | None, game: str | None
 ) -> tuple[pd.DataFrame, int]:
     """The entries of the games that have a result, and the number of games that have none."""
+    if winner is None and set(log) >= _SIMULATED and (by == "seat" or f"{by}_0" in log):
+        return _of_sample(log, by)
     winner, game = _column(log, "winner", winner, _WINNERS), _column(log, "game", game, _GAMES)
     if winner is None:
         raise ValueError(
@@ -40,6 +44,17 @@ def entries(
         raise ValueError(f"by={by!r} does not suit this log. {checks.suggestion(by, log.columns)}")
     known = log[log[winner].notna()]
     return _by_game(known, by, winner), len(log) - len(known)
+
+
+def _of_sample(log: pd.DataFrame, by: str) -> tuple[pd.DataFrame, int]:
+    """A sample's `table` leaves `winner` blank in a tie, and says who tied in its shares."""
+    known = log[log["outcome"] != "unfinished"]
+    parts = []
+    for seat in itertools.takewhile(lambda x: f"share_{x}" in log, itertools.count()):
+        gained, alone = known[f"share_{seat}"].to_numpy() > 0, known["outcome"].to_numpy() == "win"
+        names = seat if by == "seat" else known[f"{by}_{seat}"]
+        parts.append(_frame(np.arange(len(known)), names, gained & alone, gained & ~alone))
+    return pd.concat(parts, ignore_index=True), len(log) - len(known)
 
 
 def _column(log: pd.DataFrame, option: str, name: str | None, usual: Any) -> str | None:

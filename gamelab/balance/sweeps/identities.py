@@ -140,6 +140,8 @@ def _of_value(thing: Any) -> tuple[str, Content] | None:
         return "Symbols()", {"counts": tuple(sorted(thing.items()))}
     if isinstance(thing, End):
         content = {"winners": thing.winners, "scores": thing.scores}
+        if thing.roles:
+            return "End(roles)", content | {"roles": thing.roles}
         return ("End(tie)", {}) if thing.winners is None else ("End()", content)
     if isinstance(thing, MixedBot):
         content = {"game": thing.game, "seat": thing.seat, "strategy": thing.strategy.round(9)}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.chance.display import number, percent
+from gamelab.charts.core.names import owned
 
 percentage = percent  # `percent` is also an option of most charts
 
@@ -20,11 +21,6 @@ def rough(value: float) -> str:
     return number(float(f"{value:.3g}"))
 
 
-def span(values: Any, show: Format) -> str:
-    """The lowest value "to" the highest, or one of them if they print alike."""
-    return " to ".join(dict.fromkeys([show(min(values)), show(max(values))]))
-
-
 def is_number(value: Any) -> bool:
     """Whether a value belongs on a number line, which True and False do not."""
     return isinstance(value, Real) and not isinstance(value, bool)
@@ -36,4 +32,6 @@ def format_for(names: Sequence[Any], values: Any, percent: bool | None = None) -
         named = all(_CHANCE_WORDS & set(str(n).lower().replace("_", " ").split()) for n in names)
         values = np.asarray(values, dtype=float)
         percent = named and not np.any((values < 0) | (values > 1 + 1e-9))
+        if all((owned(name) or [""])[0] == "edge" for name in names):
+            percent = not np.any(abs(values) > 1)
     return percentage if percent else number

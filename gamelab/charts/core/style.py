@@ -15,6 +15,7 @@ BLUE, GOLD, RED = PALETTE[:3]
 INK, MUTED, FAINT, GRID = "#222222", "#666666", "#C8CCD0", "#E8EAEC"
 PALE_BLUE = "#8CC0DE"
 SHADES = mpl.colors.LinearSegmentedColormap.from_list("shades", ["#F3F7FA", PALE_BLUE, BLUE])
+DIVERGING = mpl.colors.LinearSegmentedColormap.from_list("shares", [GOLD, "#F7F7F5", BLUE])
 LUMA = (0.3, 0.59, 0.11)  # how much red, green and blue each add to a colour's lightness
 SIZE = (7.2, 4.2)
 

@@ -1,39 +1,24 @@
 """Names, findings and notes as they are written on a chart."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from gamelab.chance.display import capital as capital
+from gamelab.chance.display import possessive
 from gamelab.charts.core.formats import Format
+from gamelab.charts.core.names import owned, owners
+from gamelab.charts.core.names import seat_name as seat_name
 
 _MEASURES = {"win": "chance to win", "tie": "chance of a tie", "loss": "chance to lose"}
-_BY_SEAT = {"win": "chance to win", "share": "share of the win", "score": "mean score"}
-_SEATS: ContextVar[tuple[str, ...]] = ContextVar("seats", default=())
-
-
-@contextmanager
-def naming_seats(names: Any) -> Iterator[None]:
-    """Call the seats by these names, if any, in the charts drawn within."""
-    listed = isinstance(names, list | tuple) and all(isinstance(x, str) and x for x in names)
-    if names is not None and not (listed and 0 < len(names) == len(set(names))):
-        raise ValueError(f'seats={names!r} must be a list of distinct names, as ["Hare", "Fox"].')
-    token = _SEATS.set(tuple(names or ()))
-    try:
-        yield
-    finally:
-        _SEATS.reset(token)
-
-
-def seat_name(seat: int) -> str:
-    """What `naming_seats` calls a seat, or else "seat 0"."""
-    names = _SEATS.get()
-    if names and seat >= len(names):
-        raise ValueError(f"seats={list(names)} has no name for seat {seat}.")
-    return names[seat] if names else f"seat {seat}"
+_BY_SEAT = {
+    "win": "chance to win",
+    "share": "share of the win",
+    "score": "mean score",
+    "edge": "edge",
+}
 
 
 def sentences(*parts: str) -> str:
@@ -48,14 +33,15 @@ def listed(names: Any) -> list[Any]:
 
 def phrase(column: Any) -> str:
     """A knob's or measure's name as words."""
-    if found := re.fullmatch(r"(win|share|score)_(\d+)", str(column)):
-        return f"{seat_name(int(found[2]))}'s {_BY_SEAT[found[1]]}"
+    if found := owned(column):
+        kind, owner, rest = found
+        return f"{possessive(owner)} {_BY_SEAT[kind]}{rest}"
     return _MEASURES.get(column, str(column).replace("_", " "))
 
 
 def the(measure: str, adjective: str = "") -> str:
     """A measure as a subject: "the estimated chance", but "seat 0's estimated chance"."""
-    owner = re.match("(" + "|".join([r"seat \d+", *map(re.escape, _SEATS.get())]) + ")'s ", measure)
+    owner = re.match(f"({'|'.join([r'seat [0-9]+', *map(re.escape, owners())])})'s? ", measure)
     return f"{owner[0] if owner else 'the '}{adjective}{measure[owner.end() if owner else 0 :]}"
 
 
@@ -66,9 +52,24 @@ def sampled(games: Sequence[int]) -> str:
     return f"Sampled, {count} game{'s' * (high > 1)}{' each' * (len(games) > 1)}"
 
 
-def capital(text: str) -> str:
-    """The text with its first letter raised and the rest untouched."""
-    return text[:1].upper() + text[1:]
+def overlap(lows: Any, highs: Any) -> bool:
+    """Whether one value lies in all of these intervals, so that noise could explain any order."""
+    return bool(np.max(lows) <= np.min(highs) + 1e-9)
+
+
+def sampled_ranking(figures: Mapping[str, Sequence[float]], what: str, show: Format) -> str:
+    """Who leads, from each one's value, low and high, unless noise could explain it all."""
+    values, lows, highs = np.array(list(figures.values()), dtype=float).T
+    if len(figures) == 1:
+        return f"{capital(the(what))} is about {show(values[0])}"
+    if overlap(lows, highs):
+        return f"No difference in {the(what)} stands out from the noise"
+    top = int(values.argmax())
+    sure = lows[top] > np.delete(highs, top).max()
+    return (
+        f"{capital(list(figures)[top])} has the highest {what}{' in this sample' * (not sure)}, "
+        f"about {show(values[top])}"
+    )
 
 
 def ranking(values: Mapping[str, float], what: str, show: Format) -> str:
@@ -80,7 +81,8 @@ def ranking(values: Mapping[str, float], what: str, show: Format) -> str:
         return f"The {what} is {high} for {'both' if len(values) == 2 else 'all'}"
     top = [name for name, value in values.items() if show(value) == high]
     if len(top) > 1:
-        return f"The {what} ranges from {low} to {high}"
+        who = " and ".join(top) if len(top) == 2 else f"{top[0]} and {len(top) - 1} others"
+        return f"{who} share the highest {what}, {high}"
     if len(values) == 2:
         other = next(name for name in values if name != top[0])
         return f"{top[0]} has the higher {what}: {high}, against {low} for {other}"

@@ -13,6 +13,7 @@ import matplotlib.pyplot as plt
 from gamelab import engine
 from gamelab._files import atomic_write
 from gamelab.balance.metrics import Assessment, assess
+from gamelab.balance.metrics.sentences import MATCHUPS
 from gamelab.chance import checks
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import new_axes
@@ -98,12 +99,15 @@ def report(
         name=type(game).__name__,
         about=_about(game),
         players=game.players,
+        seats=engine.given_seat_names(game),
         scored=game.plays_for == "score",
         verdicts=_verdicts(found),
         charts=_charts(found, result),
         knobs=settings.to_dict("records"),
         assumed=int(settings["assumed"].sum()),
-        figures=[_figure(row) for row in found.to_dict("records") if not math.isnan(row["value"])],
+        figures=list(
+            map(_figure, found.with_seat_names().dropna(subset="value").to_dict("records"))
+        ),
         games=getattr(result, "games", 0),
         seed=seed,
         version=version("gamelab"),
@@ -130,6 +134,9 @@ def _verdicts(found: Assessment) -> list[dict[str, Any]]:
             how = f"Partly {kind}" if len(ways) > 1 else capital(next(iter(ways)))
             basis = f"{how}. Bots: {'; '.join(dict.fromkeys(measured['bots']))}."
         sentences = list(dict.fromkeys(rows["sentence"]))
+        if metric == MATCHUPS and len(rows) > 2:
+            ends = rows.sort_values("value", kind="stable")["sentence"].iloc[[-1, 0]]
+            sentences = [f"The best and the worst of {len(rows):,} matchups:", *ends]
         verdicts.append({"metric": capital(str(metric)), "sentences": sentences, "basis": basis})
     return verdicts
 
@@ -148,7 +155,13 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
         table = result.strategy()
     chose = "dead options" in set(found["measure"]) and len(found.learned.habits)
     return {
-        "Seat results": picture(result),
+        "Seat results": picture(result, kind="bars"),
+        **({"Roles": picture(result.roles)} if engine.measures.of_roles(result) else {}),
+        **(
+            {"Role against role": picture(result.matchups)}
+            if MATCHUPS in set(found["metric"])
+            else {}
+        ),
         **({"Best play": picture(table)} if len(table) else {}),
         **({"Habits of the learned bot": picture(found.learned.habits)} if chose else {}),
         "Length": lengths["sentence"].iloc[0]

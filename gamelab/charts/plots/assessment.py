@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from gamelab.balance.metrics import Assessment
 from gamelab.chance import checks
-from gamelab.chance.display import number
+from gamelab.chance.display import number, possessive
 from gamelab.charts.core.axes import Caption, band, percent_axis, series_style, whole_axis
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import legend, write
@@ -52,7 +52,7 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
         else "The chances along each are exact."
     )
     note = f"{swings['game'].nunique()} sampled games. {method} Bots: {data.swings.attrs['bots']}."
-    whose = f"{capital(seat_name(seat))}'s" if players > 1 else "The"
+    whose = possessive(capital(seat_name(seat))) if players > 1 else "The"
     title = f"{whose} chance to win, step by step"
     changes = data[data["metric"] == "lead changes"] if "metric" in data else data[:0]
     if len(changes) and not math.isnan((found := changes.iloc[0])["value"]):

@@ -10,6 +10,7 @@ from gamelab.chance.display import number
 from gamelab.charts.core.axes import WHISKER, Caption, interval, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
+from gamelab.charts.core.names import is_chance
 from gamelab.charts.core.style import BLUE, MUTED, PALE_BLUE
 from gamelab.charts.core.text import capital, listed, phrase, sentences
 from gamelab.engine import intervals, measures
@@ -25,7 +26,7 @@ _MOST_NAMED = 4
 def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     """Draw the table from `compare`: the change in each chance or score, or in those `of`."""
     shown = _chosen(data, of)
-    chances = measures.is_chance(shown["measure"].iloc[0])
+    chances = is_chance(shown["measure"].iloc[0])
     scale, show = (100, percentage) if chances else (1, number)
     exact, records = bool(shown["exact"].all()), shown.to_dict("records")
     rows(ax, [capital(_name(row)) for row in records])
@@ -76,7 +77,7 @@ def _name(row: Any) -> str:
 
 
 def _change(row: Any) -> str:
-    show = percentage if measures.is_chance(row["measure"]) else number
+    show = percentage if is_chance(row["measure"]) else number
     return (
         f"{_name(row)} {'rises' if row['difference'] > 0 else 'falls'} from "
         f"{'' if row['exact'] else 'about '}{show(row['before'])} to {show(row['after'])}"
@@ -90,25 +91,30 @@ def _named(heading: str, records: list[Any]) -> str:
 
 
 def _repeats(data: pd.DataFrame) -> list[str]:
-    """Without ties, shares only repeat the chances to win."""
+    """A role's edge only repeats its share, and without ties a seat's share repeats its wins."""
     split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
     shares = [x for x in data["measure"] if measures.is_chance(x) and x.startswith("share_")]
-    return [] if split.to_numpy().any() else shares
+    edges = [f"edge_{role}" for role in data.attrs.get("roles", ())]
+    return edges + ([] if split.to_numpy().any() else shares)
 
 
 def _chosen(data: pd.DataFrame, of: Any) -> pd.DataFrame:
     names = data["measure"]
-    if of is None and measures.leads_with_score(names):
+    kind = "score" if measures.leads_with_score(names) else "share"
+    by_role = [f"{kind}_{role}" for role in data.attrs.get("roles", ())]
+    if of is None and names.isin(by_role).any():
+        of = list(names[names.isin(by_role)])
+    elif of is None and kind == "score":
         of = list(names[names.str.fullmatch(r"score_\d+")])
     elif of is None:
         occurs = (data["before"] > 0) | (data["after"] > 0)
-        usual = names.map(measures.is_chance) & (names.str.startswith("win_") | occurs)
+        usual = names.map(is_chance) & (names.str.startswith("win_") | occurs)
         usual &= ~names.isin(_repeats(data))
         of = list(names[usual] if usual.any() else names)
     wanted = listed(of)
     if not wanted or not set(wanted) <= set(names):
         raise ValueError(f"of={of!r} must name measures among {', '.join(names)}.")
-    if len(set(map(measures.is_chance, wanted))) > 1:
+    if len(set(map(is_chance, wanted))) > 1:
         raise ValueError(f"of={of!r} mixes chances with other measures; draw them apart.")
     shown = data[names.isin(wanted)]
     if shown["difference"].isna().any():

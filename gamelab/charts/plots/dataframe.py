@@ -14,6 +14,7 @@ from gamelab.charts.plots.comparison import comparison
 from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 from gamelab.charts.plots.results import history
+from gamelab.charts.plots.roles import matchups, roles
 from gamelab.charts.plots.strategy import strategy
 
 _DOTS: dict[str, Callable[..., Caption]] = {
@@ -21,7 +22,13 @@ _DOTS: dict[str, Callable[..., Caption]] = {
     "means": points.means,
     "scatter": points.scatter,
 }
-_PLAIN = {"strategy": strategy, "habits": learning.habits, "strength": learning.strength}
+_PLAIN: dict[str, Callable[..., Caption]] = {
+    "strategy": strategy,
+    "habits": learning.habits,
+    "strength": learning.strength,
+    "roles": lambda data, ax: roles({"": data}, ax),
+    "matchups": matchups,
+}
 # Tables with a chart of their own, and the columns that they are known by once `attrs` is lost.
 _OWN_CHARTS = {
     "comparison": {"measure", "before", "after", "difference", "low", "high", "exact"},
@@ -59,6 +66,8 @@ def _frame(
         if kind != "lines" or any(option is not None for option in (by, percent, mark)):
             raise ValueError("A comparison takes only of=, the measure or measures to draw.")
         return comparison(data, ax, of)
+    if own in ("roles", "matchups") and kind != "lines":
+        own = None
     if own in _PLAIN:
         if kind != "lines" or any(option is not None for option in (of, by, percent, mark)):
             raise ValueError(f"A table of {own} takes no options. To draw part, pick those rows.")

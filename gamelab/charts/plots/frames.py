@@ -12,7 +12,7 @@ from gamelab import engine
 from gamelab.balance.model import WEAK_BOT
 from gamelab.chance.display import label
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
-from gamelab.charts.core.text import capital, listed, phrase, the
+from gamelab.charts.core.text import capital, listed, overlap, phrase, the
 
 #: What `read_csv` and `reset_index` call a column of row numbers.
 _ROW_NUMBERS = re.compile(r"Unnamed: \d+|index")
@@ -150,22 +150,38 @@ def read(frame: pd.DataFrame, x: str | None, of: Any, by: Any, percent: bool | N
 
 
 def finding(table: Table) -> str:
-    """A title that says how the measure moves."""
-    values = table.frame[table.of].to_numpy(dtype=float, na_value=np.nan)
-    finite = values[np.isfinite(values)]
+    """A title that says how the measure moves, or else where it is highest."""
+    frame, show = table.frame, table.show
+    values = frame[table.of].to_numpy(dtype=float, na_value=np.nan)
+    finite = np.isfinite(values)
     subject = capital(the(table.measure, "estimated " if table.sampled else ""))
-    low, high = table.show(finite.min()), table.show(finite.max())
-    if finite.size < values.size:
-        return f"{subject} ranges from {low} to {high} where it is finite"
+    low, high = show(values[finite].min()), show(values[finite].max())
+    where = " where it is finite" * (not finite.all())
     if low == high:
-        return f"{subject} is {low} at every setting shown"
-    # Noise can fake a trend or a peak, so a sample only gets its range.
-    if table.numeric and not (table.by or table.sampled) and len(table.of) == 1:
-        xs = table.places(table.frame[table.x])
+        return f"{subject} is {low}{where or ' at every setting shown'}"
+    if table.sampled:
+        pairs = [frame[ends(frame, of) or [of, of]].to_numpy(float) for of in table.of]
+        if overlap(*np.stack(pairs, axis=1)[finite].T):
+            return f"No change in {the(table.measure)} stands out from the noise"
+    # Noise can fake a trend, so a sample gets none.
+    elif table.numeric and finite.all() and not table.by and len(table.of) == 1:
+        xs = table.places(frame[table.x])
         ys, xs = values[np.argsort(xs), 0], np.sort(xs)
         span = f"as {phrase(table.x)} goes from {label(xs[0])} to {label(xs[-1])}"
         if np.all(np.diff(ys) >= 0):
             return f"{subject} rises from {low} to {high} {span}"
         if np.all(np.diff(ys) <= 0):
             return f"{subject} falls from {high} to {low} {span}"
-    return f"{subject} ranges from {low} to {high}"
+    top = values[finite].max()
+    tops = np.argwhere(finite & np.isclose(values, top, rtol=1e-9, atol=0))
+    row, column = tops[0]
+    place = ", ".join(
+        f"{phrase(name)} {label(frame[name].iloc[row])}" for name in [table.x, *table.by]
+    )
+    if len(table.of) > 1:
+        name = capital(the(phrase(table.of[column]), "estimated " * table.sampled))
+        subject = f"{name} goes highest, to"
+    else:
+        subject += " peaks at"
+    among = " in this sample" * table.sampled + ", among others" * (len(tops) > 1)
+    return f"{subject} {high}{where}, with {place}{among}"

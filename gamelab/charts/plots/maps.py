@@ -19,6 +19,7 @@ from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import is_number, percentage, rough
 from gamelab.charts.core.labels import label_points, write
 from gamelab.charts.core.labels import legend as draw_key
+from gamelab.charts.core.names import seat_name
 from gamelab.charts.core.style import MUTED, PALETTE, SHADES
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.heatmap import colour_key
@@ -148,7 +149,7 @@ def _by_owner(
         # Shapes tell the owners apart in greyscale.
         shape = _SHAPES[(place + place // len(_SHAPES)) % len(_SHAPES)]
         _discs(ax, [spots[area] for area in held if held[area] == owner], size, fill, shape)
-        name = f"seat {owner}" if isinstance(owner, int) else label(owner)
+        name = seat_name(owner) if isinstance(owner, int) else label(owner)
         keys.append(Line2D([], [], color=fill, marker=shape, markersize=8, ls="", label=name))
     return keys
 
@@ -158,7 +159,7 @@ def _holdings(data: Map, owners: Mapping[str, Any] | None) -> str:
     (first, most), (_, second) = [*counts.most_common(2), (None, 0), (None, 0)][:2]
     if most == second:
         return f"{data.name}: {len(data.areas)} areas"
-    who = f"seat {first}" if isinstance(first, int) else label(first)
+    who = seat_name(first) if isinstance(first, int) else label(first)
     return f"{data.name}: {who} holds the most areas, {most}"
 
 

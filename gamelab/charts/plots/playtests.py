@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gamelab.balance.playtests.goodness_of_fit import Luck
-from gamelab.balance.playtests.rates import WinRates, name_of
+from gamelab.balance.playtests.rates import WinRates
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, percent_axis, rows
 from gamelab.charts.core.formats import percentage
@@ -26,8 +26,8 @@ def _win_rates(data: WinRates, ax: Axes, *, mark: Any = None) -> Caption:
     if len(table) > _MOST_ROWS:
         table = table[table.index.isin(table["games"].nlargest(_MOST_ROWS).index)]
         note += f" Only the {_MOST_ROWS} with most games are drawn, of {len(data.table):,}."
-    marked = None if mark is None else name_of(data.by, mark)
-    rows(ax, [name_of(data.by, name) for name in table.index], marked)
+    marked = None if mark is None else data.name_of(mark)
+    rows(ax, list(map(data.name_of, table.index)), marked)
     places = np.arange(len(table))
     if table["fair"].notna().all():
         ax.vlines(table["fair"], places - 0.5, places + 0.5, color=MUTED, linestyle=":", lw=1.2)
@@ -51,6 +51,8 @@ def _luck(data: Luck, ax: Axes) -> Caption:
         raise ValueError(f"data has {len(table):,} outcomes, too many to draw; see its .table.")
     series = {"Seen": table["seen"], "Model": table["model"]}
     spans = {"Seen": table[["low", "high"]].to_numpy()}
-    named_bars(ax, list(map(label, table.index)), series, percentage, spans=spans)
+    named_bars(
+        ax, [label(data.names.get(x, x)) for x in table.index], series, percentage, spans=spans
+    )
     note = f"Lines show 95% intervals. {data.reason}"
     return Caption(data.finding, "Part of the log", "Outcome", note)

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from gamelab.chance import checks
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, make_room, name_ticks, percent_axis, rows
-from gamelab.charts.core.formats import Format, format_for
+from gamelab.charts.core.formats import format_for
 from gamelab.charts.core.style import BLUE, GRID, INK, MUTED
-from gamelab.charts.core.text import capital, listed, phrase, sampled, sentences
+from gamelab.charts.core.text import capital, listed, phrase, sampled, sampled_ranking, sentences
 from gamelab.charts.plots import frames
 from gamelab.engine import estimate
 
@@ -51,7 +51,9 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     hollow = "A hollow point is not clear of the upright line." * (line is not None)
     note = sentences(note, endless, hollow)
     measure = phrase(measures[0] if len(measures) == 1 else of)
-    return Caption(_span(ax, "estimate", figures[:, 0], show), capital(measure), note=note)
+    percent_axis(ax.xaxis, show)
+    title = sampled_ranking(dict(zip(names, figures, strict=True)), "estimate", show)
+    return Caption(title, capital(measure), note=note)
 
 
 def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Caption:
@@ -60,7 +62,7 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
     if not columns:
         raise ValueError(f"of={of!r} must name one column or more.")
     _rows(ax, [label(name) for name in columns], 0.3)
-    found, endless = [], ""
+    found, endless = {}, ""
     for place, name in enumerate(columns):
         values = _numbers(data, "of", name)
         values = values[~np.isnan(values)]
@@ -71,11 +73,12 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
         ax.plot(values, heights, "o", color=BLUE, alpha=0.3, ms=3, mew=0)
         endless = interval(ax, place, low, high, across=True, lw=2) or endless
         ax.plot(mean, place, "D", color=INK, ms=5, mec="white", mew=0.6)
-        found.append(mean)
+        found[label(name)] = mean, low, high
     _line(ax.axvline, mark)
-    show = format_for(columns, found, percent)
+    show = format_for(columns, [mean for mean, *_ in found.values()], percent)
+    percent_axis(ax.xaxis, show)
     note = "Sampled. Dots are observations; diamonds are means, with 95% intervals."
-    return Caption(_span(ax, "mean", found, show), "Value", note=sentences(note, endless))
+    return Caption(sampled_ranking(found, "mean", show), "Value", note=sentences(note, endless))
 
 
 def scatter(data: pd.DataFrame, ax: Axes, x: Any, of: Any, percent: Any, mark: Any) -> Caption:
@@ -136,10 +139,3 @@ def _line(rule: Any, mark: Any) -> float | None:
         raise ValueError(f"mark={mark!r} must be one number.")
     rule(float(at), color=MUTED, linewidth=1)
     return float(at)
-
-
-def _span(ax: Axes, what: str, values: Any, show: Format) -> str:
-    """Noise can fake a ranking, so the title gives only the range."""
-    percent_axis(ax.xaxis, show)
-    low, high = show(min(values)), show(max(values))
-    return f"The {what} is {low}" if low == high else f"The {what}s range from {low} to {high}"

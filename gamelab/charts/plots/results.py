@@ -1,6 +1,6 @@
 """Charts of a game's results, and of the quantities it records."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -10,11 +10,20 @@ from matplotlib.axes import Axes
 
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
-from gamelab.charts.core.formats import percentage, rough, span
+from gamelab.charts.core.formats import Format, percentage, rough
 from gamelab.charts.core.style import MUTED
-from gamelab.charts.core.text import capital, phrase, ranking, sampled, seat_name, sentences
+from gamelab.charts.core.text import (
+    capital,
+    phrase,
+    ranking,
+    sampled,
+    sampled_ranking,
+    seat_name,
+    sentences,
+)
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
 from gamelab.charts.plots.bars import named_bars
+from gamelab.charts.plots.roles import roles
 from gamelab.engine import Result, Sample, intervals, measures
 
 _OTHERS = {"tie": "Tie", "lost": "Nobody wins", "unfinished": "Unfinished"}
@@ -38,14 +47,33 @@ def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] |
 def _note(results: Mapping[str, Result]) -> str:
     games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
     approximate = any(not r.exact for name, r in results.items() if name not in games)
-    caution = max((result.caution for result in results.values()), key=len)
     return sentences(
         f"{sampled(list(games.values()))}: whiskers show 95% intervals." if games else "",
         "Bars without them are exact." * (0 < len(games) < len(results) and not approximate),
         "Best play is approximate." * approximate,
+        _cautions(results),
+    )
+
+
+def _cautions(results: Mapping[str, Result]) -> str:
+    caution = max((result.caution for result in results.values()), key=len)
+    return sentences(
         max(map(measures.aim_note, results.values())),
         f"Of a learned bot here: {caution}." * bool(caution),
     )
+
+
+def _ranked(figures: Mapping[str, Sequence[float]], what: str, show: Format) -> str:
+    """Who leads. Each figure is a value, followed by the ends of any interval."""
+    if all(len(figure) == 1 for figure in figures.values()):
+        return ranking({name: value for name, (value,) in figures.items()}, what, show)
+    return sampled_ranking({name: [*x, *x, *x][:3] for name, x in figures.items()}, what, show)
+
+
+def _leader(named: Mapping[str, Result], of: str, values: Any, what: str, show: Format) -> str:
+    ends = [x.intervals.get(of, ()) if isinstance(x, Sample) else () for x in named.values()]
+    figures = {name: (x, *span) for name, x, span in zip(named, values, ends, strict=True)}
+    return _ranked(figures, what, show)
 
 
 def _for_score(result: Result) -> bool:
@@ -74,18 +102,24 @@ def _scores(named: Mapping[str, Result], ax: Axes, mark: Any = None) -> Caption:
         title = f"{capital(seat_name(0))} scores {about}{number(first[0])} on average"
     else:
         named_bars(ax, list(named), values, number, mark, spans=spans)
-        title = f"{capital(seat_name(0))} scores about {span(first, number)} on average"
-        if exact:
-            title = ranking(
-                dict(zip(named, first, strict=True)), f"mean score for {seat_name(0)}", number
-            )
+        title = _leader(named, "score_0", first, f"mean score for {seat_name(0)}", number)
     ax.axvline(0, color=MUTED, linewidth=1)
     return Caption(title, "Mean score", note=note)
 
 
+def _usual_kind(results: Iterable[Result]) -> str:
+    return "roles" if all(map(measures.of_roles, results)) else "bars"
+
+
+def _cautioned(caption: Caption, results: Mapping[str, Result]) -> Caption:
+    return replace(caption, note=sentences(caption.note, _cautions(results)))
+
+
 @draw.register(Result)
-def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
-    check_kind(kind, ["bars"])
+def _result(data: Result, ax: Axes, *, kind: str | None = None) -> Caption:
+    check_kind(kind := kind or _usual_kind([data]), ["bars", "roles", "matchups"])
+    if kind != "bars":
+        return _cautioned(render(getattr(data, kind), ax), {"": data})
     if measures.only_points(data):
         return replace(draw(data.score[0], ax), xlabel="Score")
     if _for_score(data):
@@ -98,15 +132,24 @@ def _result(data: Result, ax: Axes, *, kind: str = "bars") -> Caption:
     if len(data.win) == 2:
         title += f", and {seat_name(1)} wins {about}{percentage(data.win[1])}"
     elif len(data.win) > 2:
-        title = f"Each seat wins {about}{span(data.win, percentage)} of games"
+        seats = {capital(seat_name(x)): (p, *(spans[x] or ())) for x, p in enumerate(data.win)}
+        title = _ranked(seats, "chance to win", percentage)
     return Caption(title, "Chance", note=_note({"": data}))
 
 
 @draw_many.register(Result)
 def _results(
-    first: Result, named: Mapping[str, Result], ax: Axes, *, kind: str = "bars", mark: Any = None
+    first: Result,
+    named: Mapping[str, Result],
+    ax: Axes,
+    *,
+    kind: str | None = None,
+    mark: Any = None,
 ) -> Caption:
-    check_kind(kind, ["bars"])
+    usual = _usual_kind(named.values()) if mark is None else "bars"
+    check_kind(kind := kind or usual, ["bars", "roles"])
+    if kind == "roles":
+        return _cautioned(roles({name: x.roles for name, x in named.items()}, ax, mark), named)
     if mark is None and all(map(measures.only_points, named.values())):
         scores = {name: result.score[0] for name, result in named.items()}
         return replace(render(scores, ax), xlabel="Score")
@@ -116,13 +159,9 @@ def _results(
     for name, words in _endings(named).items():
         values[words], spans[words] = zip(*(_reading(r, name) for r in named.values()), strict=True)
     named_bars(ax, list(named), values, percentage, mark, spans=spans)
-    wins = {name: result.win[0] for name, result in named.items()}
-    note = _note(named)
-    if not all(result.exact for result in named.values()):  # noise can fake a leader
-        title = f"{capital(seat_name(0))} wins about {span(wins.values(), percentage)} of games"
-    else:
-        title = ranking(wins, f"chance that {seat_name(0)} wins", percentage)
-    return Caption(title, "Chance", note=note)
+    wins = [result.win[0] for result in named.values()]
+    title = _leader(named, "win_0", wins, f"chance that {seat_name(0)} wins", percentage)
+    return Caption(title, "Chance", note=_note(named))
 
 
 def history(data: pd.DataFrame, ax: Axes) -> Caption:

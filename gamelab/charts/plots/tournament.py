@@ -4,7 +4,7 @@ from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
+from matplotlib.colors import TwoSlopeNorm
 
 from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.balance.tournaments.units import PlayOff
@@ -12,13 +12,11 @@ from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import percentage, rough
 from gamelab.charts.core.labels import label_points, write
-from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED
+from gamelab.charts.core.style import BLUE, DIVERGING, FAINT, MUTED
 from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots.heatmap import cells, colour_key
 from gamelab.engine import intervals
-
-_COLOURS = LinearSegmentedColormap.from_list("shares", [GOLD, "#F7F7F5", BLUE])
 
 
 @draw.register(Matchups)
@@ -44,7 +42,7 @@ def _matchups(data: Matchups, ax: Axes, *, kind: str = "heatmap") -> Caption:
         ends = np.floor(100 * low[row, column]) / 100, np.ceil(100 * high[row, column]) / 100
         texts[row][column] += f"\n({'–'.join(percentage(end, 0)[:-1] for end in ends)})"
     font = min(9.5, points / 3.2)
-    mesh = cells(ax, share, texts if written else None, font, -0.5, cmap=_COLOURS, norm=scale)
+    mesh = cells(ax, share, texts if written else None, font, -0.5, cmap=DIVERGING, norm=scale)
     if not written:
         colour_key(ax, mesh, capital(what), show)
     axes.name_ticks(ax.yaxis, names)

@@ -40,7 +40,7 @@ def explore(
             first answer stays as a faint baseline.
         using: How a `Game` is played, such as `solve`.
         of: The measure to draw as a curve. For a `Game` it is seat 0's chance to win by default.
-        kind: As for `plot`; "bars" shows every ending of a `Game`.
+        kind: As for `plot`; "bars" shows every ending of a `Game`, and "roles" every role.
 
     >>> import gamelab as gl
     >>> def damage(dice=3):

@@ -19,6 +19,7 @@ from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import format_for, is_number, percentage
+from gamelab.charts.core.names import naming
 from gamelab.charts.core.style import BLUE, FAINT, MUTED, RED, theme
 from gamelab.charts.core.text import capital, phrase, ranking, sentences, the
 from gamelab.charts.dispatch import check_kind, render
@@ -87,7 +88,7 @@ class ExplorerChart:
         if setting not in self._visited:
             self._visited = [*self._visited[-_REMEMBERED:], setting]
         first = _EXPORT_TIME if os.environ.get("GAMELAB_EXPORTING") else _FIRST_TIME
-        with theme():
+        with theme(), naming(answer), naming(self.model.model):
             ax = _blank()
             caption = self._draw(ax, setting, answer, _CURVE_TIME if self._limits else first)
             if not self._limits:
@@ -150,7 +151,7 @@ class ExplorerChart:
         moved = start is not None and self._key(setting) != self._key(self.start)
         start = start if moved else None
         sample = next(iter(answer.values()), None) if isinstance(answer, Mapping) else answer
-        whole = self._x is None or self.kind == "bars" or isinstance(answer, Mapping)
+        whole = self._x is None or self.kind in ("bars", "roles") or isinstance(answer, Mapping)
         if self.of is None and isinstance(sample, Result) and whole:
             caption = render(answer, ax if start is None else _blank(), kind=self.kind)
             if start is not None:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from gamelab.charts.core.style import theme
 from gamelab.charts.widgets.explorer import Panel, alert
-from gamelab.engine import Bot, Game, HumanSession
+from gamelab.engine import Bot, Game, HumanSession, names_of_seats
 
 _MOST_BUTTONS = 16
 _LOG_LINES = 200
@@ -94,7 +94,7 @@ class GameView(Panel):
         view, seen = session.view, session.seen
         where = session.game.describe(view)
         if session.options:
-            heading = f"You are seat {session.seat}. Your move."
+            heading = f"You are {names_of_seats(session.game)[session.seat]}. Your move."
             where += f"\nThis step: {session.words(session.events)}" if seen else ""
         else:
             won = session.end is not None and session.end.winner == session.seat

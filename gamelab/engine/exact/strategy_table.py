@@ -11,7 +11,7 @@ from gamelab.chance.checks import Array
 from gamelab.engine.endings import End
 from gamelab.engine.exact.extensive_form import ExtensiveForm
 from gamelab.engine.exact.markov_chain import MarkovChain
-from gamelab.engine.game import has_secrets
+from gamelab.engine.game import given_seat_names, has_secrets
 from gamelab.engine.recall import CHOSE, SAW, frozen, glimpse
 
 
@@ -29,7 +29,7 @@ def strategy_table(form: ExtensiveForm, strategy: Array, method: str) -> "pd.Dat
     }
     table = pd.DataFrame(columns)[form.by_slot(form.sizes > 1, False)]
     table = table.sort_values("seat", kind="stable", ignore_index=True)
-    table.attrs.update(kind="strategy", method=method)
+    table.attrs.update(kind="strategy", method=method, seats=list(given_seat_names(form.game)))
     return table
 
 

@@ -30,15 +30,7 @@ class LearnedSample(Sample):
 
     @cached_property
     def intervals(self) -> dict[str, intervals.Interval]:
-        """Each interval takes in that of the games, and Student's for the mean of the bots."""
-        found = {}
-        for name, (low, high) in super().intervals.items():
-            _, lowest, highest = measures.between_learners(self, name)
-            low, high = min(low, lowest), max(high, highest)
-            found[name] = (
-                (max(low, 0.0), min(high, 1.0)) if measures.is_chance(name) else (low, high)
-            )
-        return found
+        return measures.allowing_for_learners(self, super().intervals)
 
 
 def simulate_learners(game: Game, bots: Sequence[LearnedBot], sampling: Sampling) -> LearnedSample:

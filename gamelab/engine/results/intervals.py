@@ -127,6 +127,11 @@ def ratio(above: Any, below: Any, *, part: bool = False) -> Estimate:
     return _unbounded(value) if could_be_zero else found
 
 
+def share_of_seats(gained: Array, seats: Array) -> Estimate:
+    """A role's share of the wins, from what it gained and the seats that it filled in each game."""
+    return share(gained) if seats.max() == 1 else ratio(gained, seats, part=True)
+
+
 def quantile(values: Any, level: float, limits: Interval) -> Estimate:
     """The interval is a pair of order statistics, or `limits` where the sample is too small."""
     ranked = np.concatenate([limits[:1], np.sort(values), limits[1:]])

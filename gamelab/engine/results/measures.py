@@ -9,7 +9,9 @@ import numpy as np
 from gamelab._lazy import special
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility, stated_aim
+from gamelab.engine.game import given_seat_names
 from gamelab.engine.results import intervals
+from gamelab.engine.results.roles import RoleMeasure
 
 if TYPE_CHECKING:
     from gamelab.engine.results.result import Result
@@ -40,12 +42,56 @@ def of(result: "Result", extras: bool = False, slow: bool = False) -> dict[str, 
     found |= means
     if extras and finishes and timed:
         found |= {tally_column(name): mean for name, mean in result.tallies.items()}
+    if roles := result._roles:
+        wanted = {name: x for name, x in roles.measures.items() if extras or not x.against}
+        found |= {name: roles.value(x, result._chances) for name, x in wanted.items()}
     return found
+
+
+def of_roles(result: "Result") -> dict[str, RoleMeasure]:
+    """What each measure of a role stands for, by its name. Empty unless endings give roles."""
+    return result._roles.measures if result._roles else {}
+
+
+def agreed(seatings: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """The names for the seats of several games, if they differ only in how many there are."""
+    longest = max(listed := list(seatings), key=len, default=())
+    return longest if all(x and x == longest[: len(x)] for x in listed) else ()
+
+
+def role_names(result: "Result") -> tuple[str, ...]:
+    return tuple(result._roles.names) if result._roles else ()
+
+
+def of_sides(result: "Result") -> dict[str, tuple[float, ...]]:
+    """Where seats are the only roles: `edge_0`, and `share_Hare` and `edge_Hare` for a named seat.
+
+    Each has its value, and then the ends of any interval.
+    """
+    found, names = {}, given_seat_names(result.game)
+    for seat in range(0 if result._roles else result.game.players):
+        share = result._figure(f"share_{seat}")
+        found[f"edge_{seat}"] = edge = tuple(x - 1 / result.game.players for x in share)
+        if names and not names[seat].isdigit():
+            found |= {f"share_{names[seat]}": share, f"edge_{names[seat]}": edge}
+    return found
+
+
+def column(sample: "Sample", name: str) -> Array:
+    """One measure game by game. A role's numbers are stand-ins with its mean and spread."""
+    if sample._roles and name in sample._roles.measures:
+        return sample._roles.by_game(sample._roles.measures[name], *sample._role_sums(name))
+    never = np.zeros(sample.games)  # for a tally that did not come up
+    return sample._observed(sample._columns.get(name, never))
 
 
 def by_game(sample: "Sample") -> dict[str, Array]:
     """Each measure game by game, with NaN where an unfinished game does not count."""
     return sample._columns
+
+
+def endings(result: "Result") -> dict[Any, float]:
+    return result._endings
 
 
 def played(sample: "Sample") -> "PlayedGames":
@@ -57,13 +103,25 @@ def between_learners(sample: "Sample", name: str) -> intervals.Estimate:
 
     If they agree exactly, or the sample is not theirs, that adds no doubt to the games' own.
     """
-    column = sample._columns.get(name, np.zeros(sample.games))
-    parts = (x[~np.isnan(x)] for x in np.split(column, len(getattr(sample, "bots", [0]))))
+    by_bot = np.split(column(sample, name), len(getattr(sample, "bots", [0])))
+    parts = (x[~np.isnan(x)] for x in by_bot)
     means = np.array([part.mean() for part in parts if len(part)])
     if len(means) < 2:
         return intervals.Estimate(*[float(means.sum())] * 3)
     reach = special.stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / math.sqrt(len(means))
     return intervals.Estimate(*(float(means.mean() + x) for x in (0, -reach, reach)))
+
+
+def allowing_for_learners(
+    sample: "Sample", of_games: dict[str, intervals.Interval]
+) -> dict[str, intervals.Interval]:
+    """Each interval takes in that of the games, and Student's for the mean of the bots."""
+    found = {}
+    for name, (low, high) in of_games.items():
+        _, lowest, highest = between_learners(sample, name)
+        low, high = min(low, lowest), max(high, highest)
+        found[name] = (max(low, 0.0), min(high, 1.0)) if is_chance(name) else (low, high)
+    return found
 
 
 def utilities(sample: "Sample", utility: Utility) -> Array:
@@ -73,7 +131,7 @@ def utilities(sample: "Sample", utility: Utility) -> Array:
 
 def mean_utilities(result: "Result") -> Array:
     """What each seat gets on average of what it plays for, unfinished games included."""
-    return np.array(list(result._endings.values())) @ list(map(result._utility, result._endings))
+    return result._chances @ list(map(result._utility, result._endings))
 
 
 def aim_note(result: "Result") -> str:

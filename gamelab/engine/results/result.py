@@ -1,17 +1,20 @@
 """`Result`: how a game turns out."""
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import permutations
 from typing import Any, Protocol
 
 import numpy as np
 
 from gamelab._lazy import pd
 from gamelab.chance import Dist, display
+from gamelab.chance.checks import Array
 from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.engine.endings import End, Utility
-from gamelab.engine.game import Game
-from gamelab.engine.results import measures
+from gamelab.engine.game import Game, names_of_seats
+from gamelab.engine.results import intervals, measures
+from gamelab.engine.results.roles import RoleMeasure, Roles
 
 BySeat = tuple[float, ...]
 
@@ -56,6 +59,12 @@ class Result:
         # The last parameter keeps its released name.
         self.game, self.method, self._outcomes = game, method, course
         self._endings, self._sampled = course.endings, getattr(course, "sampled", 0)
+        ends = [end for end in self._endings if end]
+        if any(end.roles for end in ends) and (bare := [end for end in ends if not end.roles]):
+            raise ValueError(
+                f"{type(game).__name__} gives roles in some endings, but not in {bare[0]}. Leaving "
+                "those games out would skew every role's share, so add roles= to each gl.End."
+            )
         if self._sampled:
             self.method += f", but only for a roll sampled from {self._sampled:,} games"
 
@@ -88,7 +97,7 @@ class Result:
     def share(self) -> BySeat:
         """Each seat's part of the win. Ties are split, and unfinished games count as ties."""
         shares = [(end or End()).shares(self.game.players) for end in self._endings]
-        return tuple((np.array(list(self._endings.values())) @ np.array(shares)).tolist())
+        return tuple((self._chances @ np.array(shares)).tolist())
 
     @cached_property
     def score(self) -> tuple[Dist, ...]:
@@ -114,6 +123,62 @@ class Result:
         return self._outcomes.tallies()
 
     @cached_property
+    def roles(self) -> "pd.DataFrame":
+        """A row for each role: the seats that it `played` in a game, its `share`, and its `edge`.
+
+        The edge is the share less the `fair` one, and if sampled has `edge_low` and `edge_high`.
+        Seats that play for score also get their mean `score`. Roles come from `End(roles=...)`,
+        so unfinished games are left out. In a game with none, each seat is a role.
+        """
+        return self._by_role(pairs=False).droplevel("against")
+
+    @cached_property
+    def matchups(self) -> "pd.DataFrame":
+        """As `roles`, for each role in the games that it plays `against` each other one."""
+        return self._by_role(pairs=True)
+
+    def _by_role(self, pairs: bool) -> "pd.DataFrame":
+        fair, kinds = 1 / self.game.players, ["share", *["score"] * self._for_points]
+        seats, roles, rows = names_of_seats(self.game), self._roles, {}
+        names = roles.names if roles else seats
+        for role, against in permutations(names, 2) if pairs else ((x, "") for x in names):
+            asked = [RoleMeasure(kind, role, against) for kind in kinds]
+            if not roles:
+                played, found = 1.0, [self._figure(f"{x}_{seats.index(role)}") for x in kinds]
+            elif played := self._chances @ roles.sums(asked[0])[1] / (1 - self.unfinished):
+                found = [self._figure(measure.name) for measure in asked]
+            else:
+                continue
+            share, *ends = found[0]
+            row = {"played": played, "share": share, "fair": fair, "edge": share - fair}
+            row |= zip(("edge_low", "edge_high"), (end - fair for end in ends), strict=False)
+            for score in found[1:]:
+                row |= zip(("score", "score_low", "score_high"), score, strict=False)
+            rows[role, against] = row
+        index = pd.MultiIndex.from_tuples(list(rows), names=["role", "against"])
+        table = pd.DataFrame(list(rows.values()), index)
+        table.attrs.update(kind="matchups" if pairs else "roles", method=self.method)
+        return table
+
+    def _figure(self, measure: str) -> tuple[float, ...]:
+        """A seat's or a role's share or score, followed by the ends of any interval."""
+        if self._roles and measure in self._roles.measures:
+            return (self._roles.value(self._roles.measures[measure], self._chances),)
+        kind, _, seat = measure.partition("_")
+        return (self.share[int(seat)] if kind == "share" else float(self.score[int(seat)].mean()),)
+
+    @cached_property
+    def _roles(self) -> Roles | None:
+        ends = [end if chance else None for end, chance in self._endings.items()]
+        if not any(end and end.roles for end in ends):
+            return None
+        return Roles(ends, self.game.players, self._utility if self._for_points else None)
+
+    @cached_property
+    def _chances(self) -> Array:
+        return np.array(list(self._endings.values()))
+
+    @cached_property
     def _utility(self) -> Utility:
         return Utility.of(self.game, self._finished())
 
@@ -137,10 +202,30 @@ class Result:
         return pd.DataFrame(measures.of(self, extras=True).items(), columns=["measure", "value"])
 
     def _line(self, words: str, measure: str, value: float) -> str:
-        return f"{words:<12} {shown(measure, value)}"
+        return f"{words} {shown(measure, value)}"
+
+    def _role_lines(self) -> list[str]:
+        table, signed = self.roles, partial(display.points, signed=True)
+        width, fair = max(12, *map(len, table.index)), shown("tie", 1 / self.game.players)
+        lines = [f"By role{', in finished games' * bool(self.unfinished)}; a fair share is {fair}:"]
+        for role, row in table.to_dict("index").items():
+            line = (
+                f"{role:<{width}} {shown('tie', row['share'])}, edge {signed(row['edge'])} points"
+            )
+            if "edge_low" in row:
+                span = intervals.in_words(row["edge_low"], row["edge_high"], signed)
+                line += f"  (95% interval {span})"
+            if "score" in row:
+                line += f"; score {display.number(row['score'])}"
+            if "score_low" in row:
+                ends = row["score_low"], row["score_high"]
+                line += f"  ({intervals.in_words(*ends, display.number, '95% interval ')})"
+            lines.append(line)
+        return lines
 
     def __repr__(self) -> str:
-        rows = [(f"seat {seat} wins", f"win_{seat}", p) for seat, p in enumerate(self.win)]
+        seats = names_of_seats(self.game)
+        rows = [(f"{seats[seat]} wins", f"win_{seat}", p) for seat, p in enumerate(self.win)]
         others = ("tie", "tie"), ("all lose", "lost"), ("unfinished", "unfinished")
         rows += [
             (words, name, getattr(self, name)) for words, name in others if getattr(self, name)
@@ -148,13 +233,15 @@ class Result:
         if measures.only_points(self):
             rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
-            words = "mean score" if self.game.players == 1 else "seat {} score"
+            words = "mean score" if self.game.players == 1 else "{} score"
             scores = enumerate(self.score)
-            rows[:0] = [(words.format(i), f"score_{i}", float(x.mean())) for i, x in scores]
+            rows[:0] = [(words.format(seats[i]), f"score_{i}", float(x.mean())) for i, x in scores]
         if not math.isnan(length := measures.of(self).get("length", math.nan)):
             rows.append(("mean steps", "length", length))
         title = f"{type(self.game).__name__}: {self.method}"
-        lines = [title, *(self._line(*row) for row in rows)]
+        width = max([12, *(len(words) for words, _, _ in rows)])
+        lines = [title, *(self._line(words.ljust(width), name, x) for words, name, x in rows)]
+        lines += self._role_lines() if self._roles else []
         if self._for_points and not all(end.scores for end in self._finished()):
             lines.append(f"An ending with no score counts as {self._utility.unscored:g}.")
         return "\n".join(filter(None, [*lines, measures.aim_note(self)]))

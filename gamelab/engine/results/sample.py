@@ -12,7 +12,7 @@ from gamelab.chance import Dist, checks
 from gamelab.chance.checks import Array
 from gamelab.chance.frequencies import Frequencies
 from gamelab.engine.endings import End
-from gamelab.engine.game import Game
+from gamelab.engine.game import Game, given_seat_names
 from gamelab.engine.results import intervals, measures
 from gamelab.engine.results.measures import is_chance, tally_column
 from gamelab.engine.results.result import Outcomes, Result, shown
@@ -106,16 +106,31 @@ class Sample(Result):
 
         A mean that was the same in every game has (-inf, inf): the sample cannot bound it.
         """
-        found = {}
+        found, by_role = {}, measures.of_roles(self)
         for name in measures.of(self, extras=True):
-            values = self._columns[name]
+            if self._roles and name in by_role:
+                found[name] = self._roles.interval(by_role[name], *self._role_sums(name))
+                continue
+            values = self._observed(self._columns[name])
             method = intervals.share if is_chance(name) else intervals.mean
             found[name] = method(values[~np.isnan(values)])[1:]
         return found
 
+    def _observed(self, column: Array) -> Array:
+        """A figure for each game as independent observations, which here they are already."""
+        return column
+
+    def _role_sums(self, name: str) -> tuple[Array, Array]:
+        assert self._roles is not None
+        gained, seats = self._roles.sums(self._roles.measures[name])
+        return gained[self._outcomes.which], seats[self._outcomes.which]
+
+    def _figure(self, measure: str) -> tuple[float, ...]:
+        return *super()._figure(measure), *self.intervals[measure]
+
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """A row for each game: its outcome, length, shares, scores, tallies and last records."""
+        """A row for each game: its outcome, length, shares, scores, roles, tallies and records."""
         played = self._outcomes
         columns = self._columns
         names = ["tie", "lost", "unfinished"]
@@ -127,10 +142,16 @@ class Sample(Result):
             "length": played.steps,
         }
         rows |= {name: x for name, x in columns.items() if name.startswith(("share_", "score_"))}
+        for seat in range(self.game.players if self._roles else 0):
+            cast = [end.roles[seat] if end and end.roles else None for end in played.ends]
+            rows[f"role_{seat}"] = np.array(cast, dtype=object)[played.which]
         rows |= {tally_column(name): each for name, each in played.counts.items()}
         for name, each in played.levels.items():
             rows[f"{name}_last" if name in rows else name] = each
-        return pd.DataFrame(rows)
+        table = pd.DataFrame(rows)
+        if seats := given_seat_names(self.game):
+            table.attrs["seats"] = list(seats)
+        return table
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each measure, with its estimate and 95% interval."""

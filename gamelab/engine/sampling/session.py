@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamelab.engine.endings import End
-from gamelab.engine.game import Bot, Game, has_secrets
+from gamelab.engine.game import Bot, Game, given_seat_names, has_secrets
 from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.scripted import ScriptedPlay
 from gamelab.engine.sampling.transcript import Event, ending_words
@@ -59,11 +59,13 @@ class HumanSession(ScriptedPlay):
             if self.end is not None:
                 break
             self._state = self.live.state
-        self.log.append(ending_words(self.end))
+        self.log.append(ending_words(self.end, given_seat_names(self.game)))
 
     def words(self, events: Sequence[Event]) -> str:
-        mine = ("choose", self.seat)
-        return "; ".join(f"you chose {e.answer}" if e[:2] == mine else str(e) for e in events)
+        mine, seats = ("choose", self.seat), given_seat_names(self.game)
+        return "; ".join(
+            f"you chose {e.answer}" if e[:2] == mine else e.words(seats) for e in events
+        )
 
     def tally(self, name: str, amount: float = 1) -> None:
         self.live.check_amount(name, amount)

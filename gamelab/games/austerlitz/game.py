@@ -75,6 +75,7 @@ class Austerlitz(Game):
     garrison_checks: bool = knob(False, choices=[False, True], assumed=True)
     tables: str | None = None
     players = 2
+    seat_names = ("France", "the Coalition")
     plays_for = "win"
 
     def __post_init__(self) -> None:

@@ -75,6 +75,7 @@ class Ireland(Game):
     dubliner_sea: str = knob("Irish Sea", choices=("Irish Sea", "Atlantic"), assumed=True)
     folder: str | None = None
     players = len(COLOURS)
+    seat_names = tuple(colour.capitalize() for colour in COLOURS)
     plays_for = "win"
 
     if TYPE_CHECKING:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from gamelab.engine import Bot, End, Game, Play
+from gamelab.engine import Bot, End, Game, LaterRoles, Play
 
 from . import bots
 from .rules import Rules, take, town_name
 from .state import ACCEPT, AID, GIVE_AID, TERMS, Position
+
+_NAMES = tuple(f"Player {letter}" for letter in "ABCDEFGH")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Cromwell(Rules):
     >>> round(gl.evaluate(game, game.strategies()["reject terms"]).share[0], 4)
     0.238
     """
+
+    seat_names = _NAMES
 
     @property
     def plays_for(self) -> str:  # type: ignore[override]
@@ -78,7 +82,7 @@ class Cromwell(Rules):
                 f"{', '.join(done) or 'none'}. Resettled: {at.resettled}. {_protestants(at)}"
             )
         held = [
-            f"{town_name(town)} {tokens} (seat {seat})"
+            f"{town_name(town)} {tokens} ({_NAMES[seat]})"
             for town, (tokens, seat) in enumerate(zip(at.tokens, at.catholics, strict=False))
         ]
         return (
@@ -174,15 +178,17 @@ class Cromwell(Rules):
             scores[seat] = released * self.released_points
         for seat, town in at.aid:
             scores[seat] = scores[at.catholics[town]]
+        faiths = ("Protestant" if x in at.protestants else "Catholic" for x in range(self.players))
+        roles = LaterRoles(faiths) if self.players > 1 else None
         if not self.share_ties and scores.count(max(scores)) > 1:
-            return End(winners=(), scores=scores)
-        return End(scores=scores)
+            return End(winners=(), scores=scores, roles=roles)
+        return End(scores=scores, roles=roles)
 
 
 def _seats(seats: tuple[int, ...]) -> str:
-    return ", ".join(f"seat {seat}" for seat in seats) or "none"
+    return ", ".join(_NAMES[seat] for seat in seats) or "none"
 
 
 def _protestants(at: Position) -> str:
-    aid = (f" Seat {seat} helped {town_name(town)}." for seat, town in dict(at.aid).items())
+    aid = (f" {_NAMES[seat]} helped {town_name(town)}." for seat, town in dict(at.aid).items())
     return f"Protestants: {_seats(at.protestants)}.{''.join(aid)}"

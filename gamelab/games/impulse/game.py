@@ -44,6 +44,8 @@ class Corridor(Rules):
     True
     """
 
+    seat_names = ("the attacker", "the defender")
+
     def start(self) -> Position:
         line = EMPTY, Stack(self.defenders), *[EMPTY] * (len(self.terrain) - 1)
         return Position(1, 1, ATTACK, self.reinforced(Board(0, self.attackers - 1, 1, line), 1))

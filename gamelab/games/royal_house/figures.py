@@ -87,4 +87,6 @@ def _round_ends(game: RoyalHouse, bots: Bot | None, seed: int) -> dict[int, Stat
 
 def _draw(game: RoyalHouse, state: State, ax: Axes, **look: Any) -> Axes:
     owners = {x: seat for x, seat in zip(game.map, state.units, strict=True) if seat != NOBODY}
-    return plot(game.map, owners=owners, colours=range(game.players), ax=ax, **look)
+    return plot(
+        game.map, owners=owners, colours=range(game.players), ax=ax, seats=game.seat_names, **look
+    )

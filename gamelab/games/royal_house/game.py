@@ -108,6 +108,8 @@ class RoyalHouse(Game):
             "never banks": Ruler("never banks", banks=False),
         }
 
+    seat_names = tuple(f"Player {letter}" for letter in "ABCDEF")
+
     def start(self) -> State:
         empty, none = (NOBODY,) * len(self.tables.names), ((),) * self.players
         return State(1, 0, DEAL, empty, (), none, none, (), none, joined(self.titled * COPIES))
@@ -280,12 +282,13 @@ class RoyalHouse(Game):
         def listed(names: Cards) -> str:
             return ", ".join(names) or "none"
 
-        doing = "the game is over" if view.phase == OVER else f"seat {view.seat} to {view.phase}"
+        names = self.seat_names
+        doing = "the game is over" if view.phase == OVER else f"{names[view.seat]} to {view.phase}"
         lines = [f"Round {view.round} of {self.rounds}: {doing}. Your cards: {listed(view.hand)}."]
         for seat, size in enumerate(view.hand_sizes):
             held = tuple(x for x, unit in zip(self.map, view.units, strict=True) if unit == seat)
             lines.append(
-                f"Seat {seat}, {size} in hand. Units: {listed(held)}. "
+                f"{names[seat]}, {size} in hand. Units: {listed(held)}. "
                 f"Face up: {listed(view.face_up[seat])}. Banked: {listed(view.houses[seat])}."
             )
         return "\n".join(lines)

@@ -55,6 +55,7 @@ class Ur(Game):
     # Extra rolls can score without limit, so without this Frags has no finite set of positions.
     mercy: int = knob(30, 5, 60, assumed=True)
     players = 2
+    seat_names = ("Blue", "Gold")
 
     def start(self) -> Position:
         return Position(0, ((WAITING,) * self.pieces,) * 2)
@@ -170,10 +171,10 @@ class Ur(Game):
             counts = {"waiting": WAITING, "in the cell": CELL, "off": self.off}
             parts = [f"on {squares}"] if squares else []
             parts += [f"{side.count(x)} {name}" for name, x in counts.items() if x in side]
-            words.append(f"Seat {seat}: {'; '.join(parts)}.")
+            words.append(f"{self.seat_names[seat]}: {'; '.join(parts)}.")
         if self.frags:
             words.append(f"Turn {view.turn // 2 + 1} of {self.turns}; lead {view.lead:+} frags.")
-        return " ".join([*words, f"Seat {view.seat} to roll."])
+        return " ".join([*words, f"{self.seat_names[view.seat]} to roll."])
 
     def strategies(self) -> dict[str, Bot]:
         """The bots that need no solving, the usual one first. `ur.perfect` is the other."""

@@ -68,6 +68,8 @@ class Vietnam(Rules):
     0.0
     """
 
+    seat_names = ("the Free World", "National Liberation")
+
     def start(self) -> War:
         morale, places = float(self.starting_morale), tuple(u.at for u in self.theatre.units)
         return War(

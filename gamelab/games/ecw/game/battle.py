@@ -48,6 +48,7 @@ class Battle(Game):
     morale_bonus: int = knob(10, 5, 30, assumed=True)
     army: tuple[Unit, ...] | None = None
     players = 2
+    seat_names = ("the King", "Parliament")
 
     def __post_init__(self) -> None:
         self.check_knobs()

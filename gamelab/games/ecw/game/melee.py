@@ -31,6 +31,7 @@ class Melee(Game):
     sides: int = knob(100, 1, 100)
     face_down: bool = knob(False, choices=(False, True), assumed=True)
     players = 2
+    seat_names = ("the attacker", "the defender")
     plays_for = "win"
 
     def __post_init__(self) -> None:
