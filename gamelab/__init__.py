@@ -34,6 +34,7 @@ from gamelab.maps import Map, read_map
 
 if TYPE_CHECKING:
     from gamelab.balance import assess, between, compare, example, sensitivity, tournament, tune
+    from gamelab.balance.checking import check
     from gamelab.balance.learning.best_play import best_play
     from gamelab.balance.learning.learner import learn
     from gamelab.balance.playtests import check_luck, games_needed, read_playtests, win_rates
@@ -51,7 +52,8 @@ __all__ = [  # noqa: RUF022
     "Estimate", "Result", "best_response", "estimate", "evaluate", "odds", "simulate", "solve",
     "best_play", "learn", "read_bot",
     # Balance and playtests
-    "assess", "between", "compare", "read_sweep", "sensitivity", "sweep", "tournament", "tune",
+    "assess", "between", "check", "compare", "read_sweep", "sensitivity", "sweep", "tournament",
+    "tune",
     "check_luck", "example", "games_needed", "play_off", "read_playtests", "win_rates",
     # Charts
     "explore", "play", "plot", "report", "save", "theme",

@@ -10,10 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from gamelab.commands import MISTAKES, cache, complain, export, lab, odds, report
+from gamelab.commands import MISTAKES, cache, check, complain, export, lab, odds, report
 from gamelab.commands.finding import is_users_file
 
-_COMMANDS = {"lab": lab, "export": export, "odds": odds, "report": report, "cache": cache}
+_COMMANDS = {
+    "lab": lab,
+    "export": export,
+    "odds": odds,
+    "report": report,
+    "check": check,
+    "cache": cache,
+}
 
 
 class _Parser(argparse.ArgumentParser):

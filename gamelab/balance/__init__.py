@@ -1,6 +1,7 @@
 """Asks questions of any model."""
 
 from gamelab._files import example
+from gamelab.balance.checking import check
 from gamelab.balance.comparison import compare
 from gamelab.balance.learning.best_play import best_play
 from gamelab.balance.learning.learner import learn

@@ -12,26 +12,45 @@ from gamelab.chance import checks
 from gamelab.chance.checks import Array
 
 _ROUNDING = 1e-12
+_EXTREMES = {"max": math.inf, "min": -math.inf}
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A range for one measure, or with `nearest` a number to come close to."""
+    """A range for one measure, or with `nearest` a number to come close to, or an infinity."""
 
     low: float
     high: float
     nearest: bool = False
 
+    @property
+    def extreme(self) -> bool:
+        """Whether the goal is "max" or "min"."""
+        return self.nearest and math.isinf(self.low)
+
     def words(self, show: Callable[[float], str] = "{:g}".format) -> str:
+        if self.extreme:
+            return f"as {'high' if self.low > 0 else 'low'} as possible"
         if self.nearest:
             return show(self.low)
         ends = {"at least": self.low, "at most": self.high}
         return " and ".join(f"{word} {show(x)}" for word, x in ends.items() if math.isfinite(x))
 
     def gap(self, values: Any) -> Array:
-        """How far outside the goal each value lies; negative inside, and infinite for NaN."""
+        """How far outside the goal each value lies; negative inside, and infinite for NaN.
+
+        For "max" and "min", it is how far each falls short of the best of them.
+        """
         values = np.asarray(values, dtype=float)
         with np.errstate(invalid="ignore"):
+            if self.extreme:
+                signed = np.where(np.isnan(values), -np.inf, values * np.sign(self.low))
+                best = (signed == signed.max(initial=-np.inf)) & ~np.isnan(values)
+                return np.where(
+                    best,
+                    0,
+                    np.nan_to_num(signed.max(initial=-np.inf) - signed, nan=np.inf, posinf=np.inf),
+                )
             gaps = np.fmax(self.low - values, values - self.high)
             gaps = np.where(np.isfinite(gaps) & (abs(gaps) <= _ROUNDING * abs(values)), 0, gaps)
         return np.where(np.isnan(gaps), np.inf, gaps)
@@ -86,7 +105,10 @@ def _goal(name: str, given: Any) -> Goal:
 
 
 def _nearest(name: str, given: Any) -> Goal:
-    return Goal(aim := _one(name, given), aim, nearest=True)
+    if isinstance(given, str) and given not in _EXTREMES:
+        raise TypeError(f'{name} must be a number, "max" or "min", not {given!r:.60}.')
+    aim = _EXTREMES[given] if isinstance(given, str) else _one(name, given)
+    return Goal(aim, aim, nearest=True)
 
 
 def _one(name: str, given: Any) -> float:
@@ -156,6 +178,7 @@ class Ranking:
     def meets(self, table: pd.DataFrame, row: int) -> bool:
         """Whether a setting meets every range, and is near enough to every lone number."""
         lone = [(name, goal.low) for name, goal in self.goals.items() if goal.nearest]
+        lone = [(name, aim) for name, aim in lone if math.isfinite(aim)]
         return self.in_reach(table, row) and all(self._close(table, row, *aim) for aim in lone)
 
     def _close(self, table: pd.DataFrame, row: int, name: str, aim: float) -> bool:

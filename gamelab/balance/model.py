@@ -5,6 +5,7 @@ import inspect
 import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,8 @@ class Model:
         self.zeros, self.neighbours = Zeros(self.wanted), neighbours.Neighbours()
         #: The rows of the latest table that come from a sampled Dist or Odds.
         self.sampled: list[Measures] = []
+        #: How an answer becomes a row.
+        self.read: Callable[[Any], Measures] = partial(read_measures, wanted=self.wanted)
         self.name = getattr(model, "__name__", type(model).__name__)
         self.batched = is_batched(model) and using is None
         if isinstance(model, Game):
@@ -159,7 +162,7 @@ class Model:
         return engine.over_seatings(answer) if engine.are_seatings(answer) else answer
 
     def measure(self, setting: Setting) -> Measures:
-        return read_measures(self.answer(setting), self.wanted)
+        return self.read(self.answer(setting))
 
     def finish(self, rows: list[Measures]) -> None:
         """Make a table's rows ready, once they have all come back from the workers."""

@@ -1,8 +1,9 @@
 """Measuring a model at many settings: on workers, in batches of arrays, or in replications."""
 
+import copy
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from numbers import Real
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab._warnings import warn
-from gamelab.balance.model import Measures, Model, read_measures
+from gamelab.balance.model import WEAK_BOT, Measures, Model
 from gamelab.balance.neighbours import unless_learning
 from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
@@ -41,7 +42,7 @@ class ShapeError(ValueError):
 
 
 def tabulate(
-    model: Model, grid: Grid, jobs: int | None, keep: FileName | None = None
+    model: Model, grid: Grid, jobs: int | None, keep: FileName | None = None, first: int = 0
 ) -> pd.DataFrame:
     """`measure_all` for every combination of the knobs' values."""
     workers.check_jobs(jobs)
@@ -52,19 +53,24 @@ def tabulate(
             found, places = _on_grid(model, grid), np.indices(shape).reshape(len(shape), -1)
             knobs = {name: column(grid[name])[at] for name, at in zip(grid, places, strict=True)}
             return as_table(knobs, found)
-    return measure_all(model, settings(grid), jobs, keep)
+    return measure_all(model, settings(grid), jobs, keep, first)
 
 
 def measure_all(
-    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None = None
+    model: Model,
+    every: Sequence[Setting],
+    jobs: int | None,
+    keep: FileName | None = None,
+    first: int = 0,
 ) -> pd.DataFrame:
     """A row for each setting: its knobs, which `attrs["knobs"]` names, and then its measures.
 
     Settings that fail give one warning, NaN measures, and their errors in a last column, which
-    `attrs["error"]` names. If every setting fails, the first one's error is raised.
+    `attrs["error"]` names. If every setting fails, the first one's error is raised. The setting
+    at the place `first` is tried before the others.
     """
     workers.check_jobs(jobs)
-    rows = _rows(model, every, jobs, keep)
+    rows = _rows(model, every, jobs, keep, first)
     model.finish([row for row in rows if not isinstance(row, str)])
     knobs = {name: column([setting[name] for setting in every]) for name in every[0]}
     table = as_table(knobs, [{} if isinstance(row, str) else row for row in rows])
@@ -101,12 +107,13 @@ def as_table(knobs: Mapping[str, Any], measured: Any) -> pd.DataFrame:
 
 
 def _rows(
-    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None
+    model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None, first: int
 ) -> list[Row]:
     with ExitStack() as held:
         kept, store = ({}, None) if keep is None else journal(keep, model, every, held)
         rows: dict[int, Row] = dict(kept)
         todo = [place for place in range(len(every)) if place not in rows]
+        todo.sort(key=lambda place: place != first)
         # A batch is run whole, since its last digits may depend on what else is in it.
         whole = todo and model.batched
         work = _in_batches(model, every) if whole else _singly(model, every, todo, jobs)
@@ -272,7 +279,7 @@ class _Replicated(Model):
             answer = self.answer(setting)
         if isinstance(answer, Sample) and not drawn.games:
             raise cached_error(self, setting)
-        row = read_measures(answer, self.wanted)
+        row = self.read(answer)
         row.played = drawn.games
         return row
 
@@ -289,39 +296,92 @@ def cached_error(model: Model, setting: Setting) -> ValueError:
     )
 
 
+def in_case(measure: str, label: str) -> str:
+    """The name of a measure in one case of `across`, such as "edge_0 (players=3)"."""
+    return f"{measure} ({label})" if label else measure
+
+
+def _across(
+    model: Model,
+    every: Sequence[Setting],
+    jobs: int | None,
+    cases: Mapping[str, Setting],
+    first: int,
+) -> pd.DataFrame:
+    """`measure_all` in every case, with a row for each setting and columns for each case."""
+    crossed = [copy.copy(setting) for setting in every for _ in cases]
+    for setting, case in zip(crossed, itertools.cycle(cases.values())):
+        setting.update(case)
+    long = measure_all(model, crossed, jobs, None, first * len(cases))
+    error, by_setting = long.attrs.get("error"), long.groupby(long.index // len(cases))
+    joins = (PLAYED, "sum"), (WEAK_BOT, "max"), (error, "first")
+    shared: Any = {name: how for name, how in joins if name in long}
+    parts = [long[list(every[0])].iloc[:: len(cases)]]
+    for place, label in enumerate(cases):
+        part = long.iloc[place :: len(cases)]
+        if error and part[error].notna().all():
+            _measure(model, crossed[place])  # for its traceback
+        part = part.drop(columns=[*crossed[0], *shared]).dropna(axis=1, how="all")
+        ends = {
+            f"{x}_{end}": f"{in_case(x, label)}_{end}"
+            for x in map(str, part)
+            for end in ("low", "high")
+        }
+        parts.append(
+            part.set_axis([ends.get(x, in_case(x, label)) for x in map(str, part)], axis=1)
+        )
+    parts.append(by_setting.agg(shared))
+    table = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+    table.attrs = long.attrs | {"knobs": list(every[0])}
+    return table
+
+
 class Runner:
     """Measures settings in replications, and counts the `games` simulated.
 
     A replication reseeds every simulation in the model, and multiplies its games by a `scale`.
+    Each setting is measured in all of the `cases`, which fix further knobs.
     """
 
-    def __init__(self, model: Model, jobs: int | None) -> None:
-        self.model, self.jobs, self.games = model, jobs, 0
+    def __init__(
+        self,
+        model: Model,
+        jobs: int | None,
+        cases: Mapping[str, Setting] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.model, self.jobs, self.games, self.cases = model, jobs, 0, cases or {"": {}}
         #: Replication numbers that nothing has used.
-        self.fresh = itertools.count(1)
+        self.fresh = itertools.count(1 + (seed << 32))
         #: Whether an answer was computed from a sample made beforehand.
         self.inherited = False
         #: The measures that come with an interval from the model, and not from a sampled Dist.
         self._bounded: set[Any] = set()
 
-    def grid(self, grid: Grid, scale: float) -> pd.DataFrame:
-        return self._run(tabulate, _Replicated(self.model, scale), grid)
+    def grid(self, grid: Grid, scale: float, first: int = 0) -> pd.DataFrame:
+        return self._run(_Replicated(self.model, scale), grid, first)
 
     def common(self, every: list[Setting], scale: float, number: int = 0) -> pd.DataFrame:
         """Every setting on the same random numbers."""
-        return self._run(measure_all, _Replicated(self.model, scale, number), every)
+        return self._run(_Replicated(self.model, scale, number), every)
 
     def apart(self, every: list[Setting], scale: float) -> pd.DataFrame:
         """Every setting on fresh random numbers of its own."""
         model = _Replicated(self.model, scale)
         model.batched = False
-        return self._run(measure_all, model, [_Reseeded(x, next(self.fresh)) for x in every])
+        return self._run(model, [_Reseeded(x, next(self.fresh)) for x in every])
 
-    def confirm(self, setting: Setting, names: Collection[str]) -> Setting:
+    def size(self, names: Collection[str], scale: float) -> float:
+        """The games that `confirm` plays at a scale, as a multiple of the model's own."""
+        return max(_REPEATS, math.floor(scale)) if set(names) - self._bounded else scale
+
+    def confirm(
+        self, setting: Setting, names: Collection[str], scale: float = _CONFIRMING_SCALE
+    ) -> Setting:
         """Figures from fresh games alone, with `_low` and `_high` for each of `names`."""
-        bare = set(names) - self._bounded
+        bare, repeats = set(names) - self._bounded, int(self.size(names, scale))
         # Repeats keep the model's own size: a figure such as abs(share - 0.5) depends on it.
-        runs = self.apart([setting] * (_REPEATS if bare else 1), 1 if bare else _CONFIRMING_SCALE)
+        runs = self.apart([setting] * (repeats if bare else 1), 1 if bare else scale)
         if not runs[PLAYED].all():
             raise cached_error(self.model, setting)
         figures = runs.drop(columns=list(setting)).select_dtypes("number")
@@ -334,8 +394,14 @@ class Runner:
                 row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
         return row | {PLAYED: int(runs[PLAYED].sum())}
 
-    def _run(self, tabulator: Callable[..., Any], model: Model, where: Any) -> pd.DataFrame:
-        table: pd.DataFrame = tabulator(model, where, self.jobs)
+    def _run(self, model: Model, where: Grid | Sequence[Setting], first: int = 0) -> pd.DataFrame:
+        if self.cases != {"": {}}:
+            every = settings(where) if isinstance(where, dict) else where
+            table = _across(model, every, self.jobs, self.cases, first)
+        elif isinstance(where, dict):
+            table = tabulate(model, where, self.jobs, None, first)
+        else:
+            table = measure_all(model, where, self.jobs)
         self.games += int(table[PLAYED].sum())
         self.inherited |= any(not row.played for row in model.sampled)
         if not model.sampled:

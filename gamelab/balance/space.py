@@ -13,7 +13,7 @@ from gamelab._lazy import stats
 from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.chance.checks import Array
-from gamelab.engine import Game, check_game, knobs_of, with_knobs
+from gamelab.engine import Game, check_game, knobs_of, same, with_knobs
 
 MAX_SETTINGS = 5_000_000
 POINTS_BETWEEN = 41
@@ -138,6 +138,16 @@ def describe(setting: Mapping[str, Any]) -> str:
     )
 
 
+def changes(old: Setting, new: Setting) -> dict[str, tuple[Any, Any]]:
+    return {
+        knob: (old[knob], x) for knob, x in new.items() if knob in old and not same(old[knob], x)
+    }
+
+
+def index_of(value: Any, values: Sequence[Any]) -> int | None:
+    return next((place for place, each in enumerate(values) if same(each, value)), None)
+
+
 class Space:
     """Settings as points of the unit cube, with an axis for each knob that has several values."""
 
@@ -158,6 +168,26 @@ class Space:
     def ordered(self, name: str) -> bool:
         """Whether neighbouring values of the knob are likely to act alike."""
         return all(isinstance(x, Real) and not isinstance(x, bool) for x in self.ranges[name])
+
+    def holds(self, setting: Setting, between: bool = False) -> bool:
+        """Whether a setting is in the space, or if so allowed lies `between` its numbers."""
+
+        def has(name: str, value: Any) -> bool:
+            span = self.ranges[name]
+            if (between or isinstance(span, Between)) and self.ordered(name):
+                return isinstance(value, int | float) and bool(min(span) <= value <= max(span))
+            return index_of(value, span) is not None
+
+        return len(setting) == len(self.ranges) and all(itertools.starmap(has, setting.items()))
+
+    def point(self, setting: Setting) -> tuple[float, ...]:
+        """Where in the unit cube a setting of the space lies."""
+        return tuple(
+            (setting[name] - span.low) / (span.high - span.low)
+            if isinstance(span := self.ranges[name], Between)
+            else ((index_of(setting[name], span) or 0) + 0.5) / len(span)
+            for name in self.free
+        )
 
     def edges(self, setting: Setting) -> dict[str, str]:
         """The knobs that a setting puts at the "bottom" or "top" of three or more numbers."""

@@ -2,6 +2,9 @@
 
 import pkgutil
 import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
@@ -9,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from gamelab import games
+from gamelab.chance import checks
+from gamelab.commands import MISTAKES
 from gamelab.engine import Game
 
 #: Not the file's own name, which might be that of a module in use, such as `random`.
@@ -21,6 +26,41 @@ def find_game(name: str) -> Game | type[Game]:
         return _from_file(name, "")
     file, _, inside = name.rpartition(":")
     return _from_file(file, inside) if file else _bundled(name)
+
+
+def find_function(name: str) -> Callable[..., Any]:
+    """A function in the file that the game came from."""
+    names = vars(sys.modules[USER_MODULE]) if USER_MODULE in sys.modules else {}
+    found = {k: x for k, x in names.items() if callable(x) and not isinstance(x, type)}
+    if name not in found:
+        raise ValueError(
+            f"The game's file has no function {name!r}. {checks.suggestion(name, found)}"
+        )
+    return found[name]
+
+
+@contextmanager
+def naming_the_users_line(game: str) -> Iterator[None]:
+    """Turn whatever goes wrong inside into one of the `MISTAKES`, with its place in their file."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if place := _place(error):
+            what = error.msg if isinstance(error, SyntaxError) else error
+            notes = " ".join(getattr(error, "__notes__", ()))
+            said = f"{place}: {type(error).__name__}: {what}".rstrip(":. ")
+            raise ValueError(f"{said}. {notes}") from error
+        if isinstance(error, MISTAKES):
+            raise
+        raise ValueError(f"{game} failed: {type(error).__name__}: {error}") from error
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the user's own file, or of one beside it, that led to the error."""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return f"{Path(error.filename).name}, line {error.lineno}"
+    steps = [x for x in traceback.extract_tb(error.__traceback__) if is_users_file(x.filename)]
+    return f"{Path(steps[-1].filename).name}, line {steps[-1].lineno}" if steps else ""
 
 
 def is_users_file(file: str) -> bool:
@@ -58,7 +98,7 @@ def _bundled(name: str) -> type[Game]:
 def _from_file(file: str, name: str) -> Game | type[Game]:
     path = Path(file).expanduser()
     if path.suffix.lower() != ".py":
-        raise ValueError(f"{file} is not a .py file. In a notebook, call gl.report(game, path).")
+        raise ValueError(f"{file} is not a .py file. In a notebook, call gl.report or gl.check.")
     if not path.is_file():
         raise ValueError(f"There is no file {file}.")
     names = _run(path.resolve())

@@ -1,5 +1,6 @@
 """Knobs typed on the command line, read by each knob's own type."""
 
+import argparse
 import dataclasses
 import math
 import re
@@ -14,6 +15,22 @@ from gamelab.engine import Game, Knob, check_game, with_knobs
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {"bool": bool, "int": int, "float": float, "str": str, "Dist": Dist, "tuple": tuple}
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number such as 1.5"}
+
+
+def add_game(parser: argparse.ArgumentParser) -> None:
+    """The arguments of every command that plays a game."""
+    parser.add_argument(
+        "game", metavar="GAME", help="FILE.py:NAME, or a bundled game such as ur or ecw.Melee"
+    )
+    parser.add_argument(
+        "--set",
+        metavar="KNOB=VALUE",
+        action="append",
+        default=[],
+        help="change a knob; may be repeated",
+    )
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="for samples (default: 0)")
+    parser.add_argument("--jobs", metavar="N", type=int, help="workers; -1 is every core")
 
 
 def configured(game: Any, settings: Sequence[str]) -> Game:

@@ -5,41 +5,34 @@ Each heat gives more games to fewer settings, on common random numbers, as in su
 many noisy figures is partly luck, so the winner's figures come from games that chose nothing.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
-from gamelab.balance.goals import Ranking
-from gamelab.balance.runner import PLAYED, Runner, cached_error
-from gamelab.balance.space import Setting
+from gamelab.balance.runner import PLAYED, cached_error
+from gamelab.balance.tuning.trials import Trials
 
 #: For each heat, the settings kept, and their games as a multiple of the model's own.
 _HEATS = ((8, 1), (4, 2))
 _CONFIRMATIONS = 3
-SettingOf = Callable[[int], Setting]
 
 
-def race(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: SettingOf) -> int:
-    """The first row to pass on fresh games, or else the nearest. `found` gets the new figures."""
-    for name in found.drop(columns=[*setting(0), PLAYED]).select_dtypes("number"):
-        found[name] = found[name].astype(float)
-    order = _heats(runner, ranking, found, setting)
+def race(trials: Trials) -> int:
+    """The first row to pass on fresh games, or else the nearest. The trials get the new figures."""
+    order, ranking, found = _heats(trials), trials.ranking, trials.found
     found["retested"] = False
     hopeful = ranking.within(found)
     # With nothing in range the leader is still measured, for an honest nearest.
     for row in ([x for x in order if hopeful[x]] or order[:1])[:_CONFIRMATIONS]:
         if found[PLAYED][row] > 0:
-            _rewrite(found, row, runner.confirm(setting(row), ranking.goals), setting(row))
+            trials.rewrite(row, trials.runner.confirm(trials.setting(row), ranking.goals))
         found.loc[row, "retested"] = True
         if ranking.in_reach(found, row):
             return row
     return ranking.order(found[found["retested"]])[0]
 
 
-def _heats(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: SettingOf) -> list[int]:
+def _heats(trials: Trials) -> list[int]:
     """Every row, in the order in which the heats leave them."""
+    runner, ranking, found, setting = trials.runner, trials.ranking, trials.found, trials.setting
     order = list(ranking.order(found))
     if ranking.first and not ranking.lone.any():
         # The first to meet a bound is next to it, where a near miss may be bad luck.
@@ -55,7 +48,7 @@ def _heats(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: Setti
         for place, row in enumerate(rows):
             if found[PLAYED][row] > 0 and heat[PLAYED][place] == 0:
                 raise cached_error(runner.model, setting(row))
-            _rewrite(found, row, heat.iloc[place].to_dict(), setting(row))
+            trials.rewrite(row, heat.iloc[place].to_dict())
         if done:
             order = [*ranking.order(found.loc[rows]), *order[kept:]]
         else:
@@ -65,9 +58,3 @@ def _heats(runner: Runner, ranking: Ranking, found: pd.DataFrame, setting: Setti
             level.loc[rows] = found.loc[rows, names]
             order = list(ranking.order(level))
     return order
-
-
-def _rewrite(found: pd.DataFrame, row: int, figures: dict[Any, Any], knobs: Setting) -> None:
-    for name, figure in figures.items():
-        if name not in knobs:
-            found.loc[row, name] = figure

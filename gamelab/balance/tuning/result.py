@@ -2,18 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gamelab.balance.goal_files import Terms
 from gamelab.balance.goals import Goal, Ranking
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
-from gamelab.balance.space import Setting, describe
+from gamelab.balance.space import Setting, changes, describe
+from gamelab.chance import Dist
+from gamelab.chance.display import points
 from gamelab.engine import intervals
 
 _SHOWN = 7
+#: With more goals than this, each gets a line of its own.
+_IN_A_SENTENCE = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +46,24 @@ class Tuning:
     _continuous: list[str]
     #: Whether the figures were computed from a sample made beforehand.
     inherited: bool
+    _start: Setting = field(default_factory=dict)
+    #: The measures of the design as it stands, with any intervals, if it was tried.
+    before: dict[str, float] = field(default_factory=dict)
+    #: What was asked, as a goals file would hold it.
+    terms: Terms | None = None
+    #: If the target was a Dist: that, and the best setting's own in each case.
+    aim: Dist | None = None
+    fits: dict[str, Dist] = field(default_factory=dict)
+
+    @property
+    def changes(self) -> dict[str, tuple[Any, Any]]:
+        """Each knob that `best` moves from the design as it stands, with its old and new value."""
+        return changes(self._start, self.best)
+
+    @property
+    def in_reach(self) -> bool:
+        """Whether `best` meets every range, and no lone number is far beyond all values found."""
+        return self.ranking.in_reach(self._found, self._found.index[0])
 
     @property
     def goals(self) -> dict[str, Goal]:
@@ -79,7 +103,7 @@ class Tuning:
             return not self.games or not self.met
         pairs = [(goal, self.intervals[name]) for name, goal in self.goals.items()]
         if not self.met:
-            return any(goal.excludes(interval) for goal, interval in pairs)
+            return any(goal.excludes(interval) for goal, interval in pairs if not goal.extreme)
         return all(not goal.nearest and goal.contains(interval) for goal, interval in pairs)
 
     @cached_property
@@ -114,16 +138,15 @@ class Tuning:
         return self.complete and not self._continuous and not self._failed
 
     def _figure(self, name: str, digits: int = 4) -> str:
-        value, goal = self.values[name], self.goals[name]
+        value, goal, shown = self.values[name], self.goals[name], min(digits, 4)
         # A near miss must not be rounded into its range.
         while not goal.nearest and goal.gap(value) > 0 >= goal.gap(float(f"{value:.{digits}g}")):
             digits += 1
         figure = f"{value:.{digits}g}"
         if name not in self.intervals or name in self._unbounded:
             return figure
-        return (
-            f"{figure} (95% interval {intervals.in_words(*self.intervals[name], '{:.4g}'.format)})"
-        )
+        span = intervals.in_words(*self.intervals[name], lambda end: f"{end:.{shown}g}")
+        return f"{figure} (95% interval {span})"
 
     @property
     def _unbounded(self) -> list[str]:
@@ -134,17 +157,20 @@ class Tuning:
         said = []
         for name, goal in self.goals.items():
             value, show = self.values[name], (shows or {}).get(name, "{:.4g}".format)
+            if goal.extreme:
+                continue
             if goal.nearest and show(value) != show(goal.low) and shows:
                 said.append(f"Here {name} is {show(value)}, against {show(goal.low)}.")
             elif not (goal.nearest or self.ranking.first or self.games or goal.gap(value)):
                 said.append(f"Here {name} is on the edge of its goal, with no room to spare.")
+        if self.aim is not None:
+            most = points(max(self.values.values()))
+            said.append(f"The chance of any set of outcomes is off by at most {most} points.")
+            said += ["Sampling adds to a distance, so the fit may be closer."] * bool(self.games)
         if self._edges:
             ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges.items())
             said.append(f"This is on the edge of the range tried, with {ends}.")
-        if not self.complete:
-            said.append(f"Not everything was tried: a search of {len(self.table):,} settings.")
-        elif self._continuous and not self.met:
-            said.append(f"Only some values of {' and '.join(self._continuous)} were tried.")
+        said += self._coverage()
         if self._failed:
             said.append(f"{self._failed:,} of {len(self.table):,} settings gave no figure.")
         if WEAK_BOT in self._found:
@@ -155,10 +181,19 @@ class Tuning:
             said.append("These figures are exact, but other settings were sampled.")
         return said + self._noise() if self.intervals else said
 
+    def _coverage(self) -> list[str]:
+        if not self.complete:
+            return [f"Not everything was tried: a search of {len(self.table):,} settings."]
+        if self._continuous and not self.met:
+            return [f"Only some values of {' and '.join(self._continuous)} were tried."]
+        return []
+
     def _noise(self) -> list[str]:
         """What the fresh games do and do not show."""
         ranges = {name: goal for name, goal in self.goals.items() if not goal.nearest}
-        bounded = {n: goal for n, goal in self.goals.items() if n not in self._unbounded}
+        bounded = {
+            n: g for n, g in self.goals.items() if n not in self._unbounded and not g.extreme
+        }
         said = []
         if self._unbounded:
             said.append(
@@ -175,13 +210,36 @@ class Tuning:
             done = "Confirmed" if len(ranges) == len(self.goals) else "The ranges are confirmed"
             said.append(f"{done if ranges else 'Measured'} on fresh games.")
         for name, goal in self.goals.items():
-            if goal.nearest and goal.excludes(self.intervals[name]):
+            if goal.nearest and not goal.extreme and goal.excludes(self.intervals[name]):
                 said.append(f"The interval of {name} leaves out its target.")
         if len(ranges) < len(self.goals):
-            said.append("Inside the noise, another setting may be nearer.")
+            better = "better" if any(goal.extreme for goal in self.goals.values()) else "nearer"
+            said.append(f"Inside the noise, another setting may be {better}.")
         return said
 
+    def goals_in_words(self, shows: Mapping[str, Callable[[float], str]] | None = None) -> str:
+        """The goals as they were asked for, with "edge" and the cases left unexpanded."""
+        asked, show = self.terms.targets if self.terms else self.goals, "{:g}".format
+        first = {id(goal): name for name, goal in reversed(self.goals.items())}
+        return "; ".join(
+            f"{name} {goal.words((shows or {}).get(first.get(id(goal), ''), show))}"
+            for name, goal in asked.items()
+        )
+
+    def _figure_lines(self) -> list[str]:
+        lines = [f"Goal{'s' * (len(self.goals) > 1)}: {self.goals_in_words()}"]
+        for name in self.goals:
+            was = (
+                f"was {self.before[name]:.3g}, now " if self.changes and name in self.before else ""
+            )
+            lines.append(f"  {name}: {was}{self._figure(name, 3)}")
+        return lines
+
     def _refusal(self) -> str:
+        if self.aim is not None:
+            return " ".join(
+                [f"The nearest is {describe(self.best)}, a poor fit.", *self.cautions()]
+            )
         goals = ", and ".join(f"{name} to {goal.words()}" for name, goal in self.goals.items())
         several = len(self.goals) > 1
         figures = " and ".join(
@@ -202,6 +260,12 @@ class Tuning:
         return f"{words}\nThe trade-off{part}{', as estimated' * bool(self.games)}:\n{lines}"
 
     def __repr__(self) -> str:
+        if len(self.goals) > _IN_A_SENTENCE:
+            verdict = (
+                "The best is" if self.met else "No setting found meets the goals. The nearest is"
+            )
+            title = f"{verdict} {describe(self.best)}"
+            return "\n".join([title, *self._figure_lines(), *self.cautions()])
         if not self.met:
             return self._refusal()
         figures = " and ".join(

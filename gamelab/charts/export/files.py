@@ -11,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gamelab._files import atomic_write
+from gamelab.balance.goal_files import FileName, write_terms, write_variant
+from gamelab.balance.tuning import Tuning
 from gamelab.charts.export.tables import odds_table
 from gamelab.engine import LearnedBot, write_bot
 
@@ -23,17 +25,20 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 
 def save(
-    chart: Axes | Figure | pd.DataFrame | LearnedBot,
+    chart: Axes | Figure | pd.DataFrame | LearnedBot | Tuning,
     path: str | PathLike[str],
     *,
     dpi: float = 200,
     of: str | None = None,
     percent: bool | None = None,
     grid: bool | None = None,
+    variant: str | None = None,
+    force: bool = False,
 ) -> Path:
     """Write a chart as SVG, PDF or PNG, or a table as Markdown, HTML or CSV, and return the path.
 
-    A bot from `learn` goes in a .bot file, for `read_bot`.
+    A bot from `learn` goes in a .bot file, for `read_bot`. A tuning goes in a .toml file: its
+    goals, for `check`, or with `variant` its best setting, for `variants`.
 
     Args:
         path: The file, whose ending chooses the format.
@@ -41,26 +46,47 @@ def save(
         of: The one measure of a table to write. In a grid it is the main one by default.
         percent: Whether a table's figures are chances, when their names do not say.
         grid: Two knobs make a grid of one measure; False lists every measure instead.
+        variant: The name under which to add the setting to the file.
+        force: True replaces other goals, or another variant of that name.
 
     >>> import tempfile, gamelab as gl
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     gl.save(gl.plot(gl.d(6)), f"{folder}/d6.svg").name
     'd6.svg'
     """
+    if not isinstance(chart, Tuning) and (variant is not None or force):
+        raise ValueError("variant= and force= are for saving one tuning.")
     if isinstance(chart, pd.DataFrame):
         atomic_write(path, odds_table(chart, Path(path).suffix.lower(), of, percent, grid))
         return Path(path)
     if (of, percent, grid) != (None, None, None):
         raise ValueError("of=, percent= and grid= are for saving a table, not a chart.")
+    if isinstance(chart, Tuning):
+        _save_tuning(chart, path, variant, force)
+        return Path(path)
     if isinstance(chart, LearnedBot):
         write_bot(chart, path)
         return Path(path)
     if not isinstance(chart, Axes | Figure):
-        raise TypeError(f"chart is {chart!r:.60}; give a chart, a table or a bot from learn.")
+        raise TypeError(
+            f"chart is {chart!r:.60}; give a chart, a table, one tuning or a bot from learn."
+        )
     if (format := Path(path).suffix.lower()[1:]) not in _METADATA:
         raise ValueError(f"path is {str(path)!r}; it must end in .svg, .pdf or .png.")
     atomic_write(path, to_bytes(chart, format, dpi))
     return Path(path)
+
+
+def _save_tuning(found: Tuning, path: FileName, variant: str | None, force: bool) -> None:
+    if Path(path).suffix.lower() != ".toml" or found.terms is None:
+        raise ValueError(
+            f"path is {str(path)!r}; a tuning goes in a .toml file. To save its chart or its "
+            "table, pass gl.plot(found) or found.table."
+        )
+    if variant is None:
+        write_terms(found.terms, path, force)
+    else:
+        write_variant(found.best, variant, path, force)
 
 
 def to_bytes(chart: Axes | Figure, format: str, dpi: float = 200) -> bytes:

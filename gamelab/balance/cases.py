@@ -1,0 +1,116 @@
+"""The cases at which goals must hold: each player count, say, or each variant."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from gamelab.balance.goals import Goal
+from gamelab.balance.model import EDGE, Model
+from gamelab.balance.runner import PLAYED, in_case
+from gamelab.balance.space import Between, Grid, Setting, describe, read_knobs, settings
+from gamelab.balance.sweeps.grid import pick
+from gamelab.engine import Game, knobs_of, same
+
+MAX_CASES = 200
+
+
+@dataclass(frozen=True)
+class Across:
+    """Every combination of the `knobs`' values, with each of the named `variants`."""
+
+    knobs: Grid = field(default_factory=dict)
+    variants: dict[str, Setting] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, given: Any, model: Any, option: str = "across") -> "Across":
+        """From knobs and their values, from what `gl.variants` returns, or from both in one."""
+        if given is None:
+            return cls()
+        if not isinstance(given, Mapping) or not given:
+            raise TypeError(
+                f'{option} must map knobs to values, as in {{"players": [3, 4]}}, or be what '
+                f"gl.variants returns, not {given!r:.60}."
+            )
+        games = {str(name): x for name, x in given.items() if isinstance(x, Game)}
+        knobs: Any = {name: x for name, x in given.items() if not isinstance(x, Game)}
+        # A pair is two values here, since a range would have no meaning.
+        knobs = {name: list(x) if type(x) is tuple else x for name, x in knobs.items()}
+        grid: Any = read_knobs(knobs) if knobs else {}
+        for name, values in grid.items():
+            if isinstance(values, Between):
+                raise ValueError(f"{option} needs a list of values for {name!r}, not a between.")
+        return cls(grid, {name: _changes(name, game, model) for name, game in games.items()})
+
+    def __post_init__(self) -> None:
+        count = len(self.variants) or 1
+        for values in self.knobs.values():
+            count *= len(values)
+        if count > MAX_CASES:
+            raise ValueError(f"{count:,} cases are past the limit of {MAX_CASES}. Try fewer.")
+        for name, variant in self.variants.items():
+            if both := [knob for knob in variant if knob in self.knobs]:
+                raise ValueError(f"{both[0]!r} is both in across and set by the variant {name!r}.")
+
+    @property
+    def names(self) -> list[str]:
+        """The knobs that some case sets."""
+        return list(dict.fromkeys([*self.knobs, *(x for v in self.variants.values() for x in v)]))
+
+    def check_apart(self, others: Collection[str], role: str, option: str = "across") -> None:
+        for knob in filter(others.__contains__, self.names):
+            by = next(
+                (f"set by the variant {n!r} " for n, v in self.variants.items() if knob in v), ""
+            )
+            raise ValueError(f"The knob {knob!r} is both {role} and {by}in {option}. Choose one.")
+
+    def cases(self, model: Model) -> dict[str, Setting]:
+        """Each case's knobs, by its label. With nothing to vary, there is one, labelled ""."""
+        usual = {knob: model.defaults[knob] for knob in self.names if knob not in self.knobs}
+        found = {}
+        for setting in settings(self.knobs):
+            for name, variant in (self.variants or {"": {}}).items():
+                found[", ".join(filter(None, [describe(setting), name]))] = (
+                    setting | usual | variant
+                )
+        if len(found) < len(settings(self.knobs)) * max(len(self.variants), 1):
+            raise ValueError(f"across has values that read alike: {self.knobs!r:.80}.")
+        return found
+
+
+def _changes(name: str, variant: Game, model: Any) -> Setting:
+    if type(variant) is not type(model):
+        raise TypeError(
+            f"The variant {name!r} is a {type(variant).__name__}, so the model must be one too."
+        )
+    values = {knob: getattr(variant, knob) for knob in knobs_of(variant)}
+    return {knob: x for knob, x in values.items() if not same(x, getattr(model, knob))}
+
+
+def goals_in(
+    table: pd.DataFrame, asked: Mapping[Any, Goal], labels: Collection[str]
+) -> dict[tuple[str, str], Goal]:
+    """The goal of each measure in each case, with "edge" spelt out for every role or seat."""
+    found: dict[tuple[str, str], Goal] = {}
+    for label in labels:
+        suffix = in_case("", label)
+        names = [str(name).replace(suffix, "") for name in table if suffix in str(name)]
+        own = pd.DataFrame(columns=names) if label else table
+        for name, goal in asked.items():
+            edges = [x for x in map(str, own) if x.startswith("edge_") and not _is_end(x, own)]
+            if name == EDGE and EDGE not in own and edges:
+                # A role's own target comes before the one for all.
+                found |= {(x, label): goal for x in edges if x not in asked}
+                continue
+            try:
+                found[pick(own, name, PLAYED), label] = goal
+            except ValueError as error:
+                words = str(error).replace(f"of={name!r}", f"The target {name!r}")
+                raise ValueError(f"With {label}: {words}" if label else words) from None
+    return found
+
+
+def _is_end(name: str, table: pd.DataFrame) -> bool:
+    stem, _, end = name.rpartition("_")
+    return end in ("low", "high") and stem in table

@@ -1,0 +1,221 @@
+"""`check`: whether a game still meets the targets in a goals file.
+
+A sampled case is looked at again and again, each time on four times as many fresh games, until
+every target is settled. Each look is one more chance of a wrong verdict, so its interval is a 99%
+one: five looks then call a figure on the wrong side of a bound at most 2.5% of the time.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from gamelab import engine
+from gamelab.balance.budget import solve_if_affordable
+from gamelab.balance.cases import goals_in
+from gamelab.balance.goal_files import METHODS, OWN, FileName, Terms, bots_of, read_terms
+from gamelab.balance.goals import Goal
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model
+from gamelab.balance.runner import PLAYED, Runner
+from gamelab.balance.space import Setting
+from gamelab.chance import checks
+from gamelab.chance.display import percent
+from gamelab.engine import Game, Result, intervals
+
+PASS, FAIL, UNSURE = "pass", "fail", "unsure"
+MOST_GAMES = 400_000
+_FRACTIONS = "win", "share", "edge", "tie", "lost", "unfinished"
+_FIRST_GAMES, _GROWTH = 1000, 4
+#: A 99% interval is this much wider than a 95% one.
+_WIDER = 2.5758293035489 / intervals.Z
+#: If the file does not say who plays, solving may take this many function calls: a few seconds.
+_SOLVING = 10_000_000
+
+
+class Check(pd.DataFrame):
+    """A row for each target in each case, with its `verdict`: "pass", "fail" or "unsure".
+
+    `low` and `high` are a sampled figure's 99% interval. `notes` say who played, and any cautions.
+    """
+
+    _metadata: ClassVar[list[str]] = ["notes"]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        """Whether every target passed. One that cannot be told from noise has not."""
+        return bool((self["verdict"] == PASS).all())
+
+    @property
+    def finding(self) -> str:
+        """The verdicts in a sentence, naming what failed or is in doubt."""
+        if self.passed:
+            return f"All {len(self)} targets pass" if len(self) > 1 else "The target passes"
+        names = self["measure"] + self["case"].map(lambda case: f" ({case})" * bool(case))
+        said = []
+        for verdict, words in (FAIL, "failed"), (UNSURE, "cannot be told from noise"):
+            if found := list(names[self["verdict"] == verdict]):
+                listed = ", ".join(found[:6]) + ", ..." * (len(found) > 6)
+                said.append(f"{len(found)} of {len(self)} targets {words}: {listed}")
+        return ". ".join(said)
+
+    def _shown(self) -> pd.DataFrame:
+        idle = ["case"] * (not self["case"].any()) + ["low", "high", "games"] * (
+            not self["games"].any()
+        )
+        return pd.DataFrame(self).drop(columns=idle)
+
+    def __repr__(self) -> str:
+        table = self._shown().to_string(index=False, float_format="{:.4g}".format)
+        return "\n".join([f"{self.finding}.", table, *self.notes])
+
+    def _repr_html_(self) -> None:
+        """A notebook shows the text, which has the finding and the notes."""
+
+
+def check(
+    model: Any,
+    path: FileName,
+    *,
+    using: Callable[..., Any] | None = None,
+    games: int = MOST_GAMES,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Check:
+    """Hold a game, or a model at its defaults, against the targets in a goals file.
+
+    Args:
+        path: A TOML file, typed by hand or written by `gl.save(tuning, path)`.
+        using: How the game is played, if not as the file says. If neither says, it is solved when
+            that is quick, and otherwise played by its first strategy, or at random.
+        games: The most to play in each case. A target still inside the noise is then "unsure".
+        seed: Another number plays other games.
+
+    >>> import pathlib, tempfile, gamelab as gl
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     goals = pathlib.Path(folder, "goals.toml")
+    ...     _ = goals.write_text("[targets]\\nmean = [10, 12]\\nstd = { at_most = 2.5 }")
+    ...     check(lambda dice=3: dice @ gl.d(6), goals).finding
+    '1 of 2 targets failed: std'
+    """
+    if isinstance(model, type):
+        engine.check_game(model)
+    games, seed = checks.one_whole("games", games, 100), checks.one_whole("seed", seed, 0)
+    terms = read_terms(path, model)
+    if using is None and terms.play.get("using") == OWN:
+        raise ValueError(
+            f"The goals in {path} were tuned with your own function, and other play would give "
+            "other figures. Pass it as using= (--using in a command), or edit [play]."
+        )
+    players = _Players(using, terms.play, min(games, _FIRST_GAMES), jobs)
+    checked = Model(
+        model,
+        terms.across.names,
+        players if using or isinstance(model, Game) else None,
+        terms.targets,
+    )
+    rows, notes, attrs = [], [], dict[Any, Any]()
+    for label, case in terms.across.cases(checked).items():
+        runner = Runner(
+            checked, None, seed=seed + 1
+        )  # a tuning has 0, so these games chose nothing
+        try:
+            found, figures = _settle(runner, case, terms, games)
+        except ValueError as error:
+            error.add_note(f"The goals are in {path}." + f" The case was {label}." * bool(label))
+            raise
+        rows += [{"case": label} | row for row in found]
+        notes += [WEAK_BOTS] * (WEAK_BOT in figures)
+        if (unfinished := figures.get("unfinished", 0)) > 1e-9:
+            notes.append(
+                f"{percent(unfinished)} of games did not finish{f' with {label}' * bool(label)}."
+            )
+        attrs |= figures.attrs
+    table = Check(rows)
+    if table["games"].any():
+        notes.append(
+            "Sampled figures have 99% intervals, since each may be looked at several times."
+        )
+    table.notes, table.attrs = (
+        tuple(dict.fromkeys([*players.methods, *notes])),
+        attrs | {"knobs": []},
+    )
+    return table
+
+
+class _Players:
+    """Plays a game as the caller or the file says, and notes the `methods` of its results."""
+
+    def __init__(self, using: Any, play: dict[str, Any], games: int, jobs: int | None) -> None:
+        self._using, self._play, self._games, self._jobs = using, play, games, jobs
+        self._too_large: list[Game] = []
+        self.methods: list[str] = []
+
+    def __call__(self, game: Any) -> Any:
+        answer = self._using(game) if self._using else self._played(game)
+        if isinstance(answer, Result):
+            how = re.sub(r" from [\d,]+ games", "", answer.method)
+            self.methods.append(f"The figures are {how}.")
+        return answer
+
+    def _played(self, game: Game) -> Result:
+        options = dict(self._play)
+        if not options and not any(engine.same(game, each) for each in self._too_large):
+            if solution := solve_if_affordable(game, _SOLVING, self._jobs):
+                return solution
+            self._too_large.append(game)
+        if not options:
+            options = {"using": "simulate", "bots": [*engine.strategies_of(game), "random"][0]}
+        method = options.pop("using")
+        if "bots" in options:
+            options["bots"] = bots_of(game)[options["bots"]]
+        options |= {"games": self._games} if method in ("simulate", "best_play") else {}
+        options |= {"jobs": self._jobs} if method != "evaluate" else {}
+        result: Result = METHODS[method](game, **options)
+        if not self._play and result.tallies.get("decisions"):
+            self.methods.append(
+                "These bots may be weak, so the verdicts may not be the game's. Choose others "
+                "under [play]."
+            )
+        return result
+
+
+def _settle(runner: Runner, case: Setting, terms: Terms, limit: int) -> tuple[list[Any], pd.Series]:
+    """Each target's row, from the first look that settles them all or the last that is allowed."""
+    table = runner.apart([case], 1)
+    goals = {name: goal for (name, _), goal in goals_in(table, terms.targets, [""]).items()}
+    figures: Any = table.iloc[0].to_dict()
+    own = figures[PLAYED]
+    while True:
+        rows = [_judge(name, goal, figures, runner.inherited) for name, goal in goals.items()]
+        scale = min(_GROWTH * figures[PLAYED], limit - runner.games) / own if own else 0
+        # A look with fewer games than the last would settle nothing more.
+        spent = (
+            scale * own <= figures[PLAYED]
+            or runner.games + own * runner.size(goals, scale) > limit + 1
+        )
+        if spent or all(row["verdict"] != UNSURE for row in rows):
+            found = pd.Series(figures)
+            found.attrs = table.attrs
+            return rows, found
+        figures = runner.confirm(case, goals, scale)
+
+
+def _judge(name: str, goal: Goal, figures: Setting, inherited: bool) -> dict[str, Any]:
+    value = low = high = float(figures.get(name, math.nan))
+    fraction = "unfinished" in figures and name.partition("_")[0] in _FRACTIONS
+    if fraction and any(1 < abs(end) < math.inf for end in (goal.low, goal.high)):
+        raise ValueError(f"The target {name} is a fraction: write 2% as 0.02, not as 2.")
+    if figures[PLAYED] or inherited or f"{name}_low" in figures:
+        low, high = figures.get(f"{name}_low", -math.inf), figures.get(f"{name}_high", math.inf)
+        low, high = value - _WIDER * (value - low), value + _WIDER * (high - value)
+        if fraction and not name.startswith("edge_"):
+            low, high = max(low, 0.0), min(high, 1.0)
+    if goal.contains((low, high)):
+        verdict = PASS
+    else:
+        verdict = FAIL if low == high or math.isnan(value) or goal.excludes((low, high)) else UNSURE
+    row = {"measure": name, "at_least": goal.low, "at_most": goal.high, "value": value}
+    return row | {"low": low, "high": high, "games": int(figures[PLAYED]), "verdict": verdict}
