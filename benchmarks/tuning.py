@@ -159,8 +159,9 @@ def clock():
             start, play = perf_counter(), partial(gl.simulate, games=2000, seed=seed)
             found = task._replace(game=game).tune(0, seed, using=play, fewest_changes=fewest)
             print(
-                f"five factions really played, fewest_changes={fewest}: {perf_counter() - start:.0f} s,",
-                f"{found.games:,} games, {len(found.changes)} changes,",
+                f"five factions really played, fewest_changes={fewest}:",
+                f"{perf_counter() - start:.0f} s, {found.games:,} games,",
+                f"{len(found.changes)} changes,",
                 "met" if task._replace(game=game).is_met(found.best) else "missed",
                 flush=True,
             )

@@ -118,6 +118,12 @@ def _one(name: str, given: Any) -> float:
     return float(number)
 
 
+def interval_of(figures: Any, name: str) -> tuple[float, float]:
+    """A measure's interval in a row, or its value twice if it has none."""
+    low, high = (figures.get(f"{name}_{end}", math.nan) for end in ("low", "high"))
+    return (figures[name], figures[name]) if math.isnan(low) else (low, high)
+
+
 class Ranking:
     """Orders settings: ranges met first, then lone numbers approached, then room to spare.
 
@@ -147,6 +153,17 @@ class Ranking:
         """Whether each setting meets every range, and has a value for every lone number."""
         gaps = self.gaps(table)
         return np.asarray(np.where(self.lone, gaps < np.inf, gaps <= 0).all(axis=1))
+
+    def verdict(self, row: pd.DataFrame) -> str:
+        """Whether one setting "meets" or "misses" the ranges, or inside the noise "seems to"."""
+        ranges = [(x, interval_of(row.iloc[0], n)) for n, x in self.goals.items() if not x.nearest]
+        if np.isinf(self.gaps(row)).any(where=self.gaps(row) > 0):
+            return "misses"
+        if all(goal.contains(span) for goal, span in ranges):
+            return "meets" * bool(ranges)
+        if any(goal.excludes(span) for goal, span in ranges):
+            return "misses"
+        return f"seems to {'meet' if self.within(row)[0] else 'miss'}"
 
     def order(self, table: pd.DataFrame) -> Any:
         """The table's index, best first."""

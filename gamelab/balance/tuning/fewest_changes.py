@@ -4,6 +4,8 @@ Settings are searched in tiers: the design as it stands, then one change, then t
 small enough is tried in full, and any other by the guided search.
 """
 
+import itertools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ import pandas as pd
 
 from gamelab.balance.tuning.guided import Guided
 from gamelab.balance.tuning.lattice import Lattice
-from gamelab.balance.tuning.patch import Patch, patch_notes, worst_figure
+from gamelab.balance.tuning.patch import Patch, worst_figure
+from gamelab.balance.tuning.result import patch_notes
 from gamelab.balance.tuning.trials import Trials
 
 _TIERS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24)
@@ -40,13 +43,17 @@ def fewest_changes(trials: Trials, budget: int) -> Patch:
     tried = lattice.changes(search.points)
     whole = [most for most in range(count + 1) if (tried <= most).sum() == lattice.count(most)]
     proven = not trials.runner.games and not trials.space.continuous
-    return trials.report(
+    found = trials.report(
         row,
         len(tried) == lattice.count(len(lattice.knobs)),
         Patch,
         runners_up=search.summary(runners_up),
         gains=search.summary(list(leaders.values())).set_axis(pd.Index(leaders, name="changes")),
         _exhausted=max(whole) if proven else 0,
+    )
+    return replace(
+        found,
+        _edges={k: x for k, x in trials.space.edges(found.best).items() if k in found.changes},
     )
 
 
@@ -94,21 +101,30 @@ class _Tiers(Guided):
 
     def runners_up(self, answer: int, count: int) -> list[int]:
         """The best row for each other choice of as many knobs: those that meet the goals first."""
-        changed = self.points != self.lattice.home
+        if not count:
+            return []
+        self.improve(count, _IMPROVING, besides=self.points[answer] != self.lattice.home)
+        changed, order = self.points != self.lattice.home, self.estimates(count).index
+        # One that misses must at least beat every setting with fewer changes.
+        nearer = itertools.takewhile(lambda row: changed[row].sum() == count, order)
+        meeting = self.contenders(count, smallest=True) * (not self.trials.ranking.lone.all())
         rows = {changed[answer].tobytes(): answer}
-        for row in [*self.contenders(count, smallest=True), *self.estimates(count).index]:
-            if changed[row].sum() == count and np.isfinite(self.estimates(count).loc[row]).all():
+        for row in [*meeting, *nearer]:
+            if changed[row].sum() == count:
                 rows.setdefault(changed[row].tobytes(), row)
-            if len(rows) > _RUNNERS_UP:
-                break
-        return list(rows.values())[1:]
+        return list(rows.values())[1 : 1 + _RUNNERS_UP]
 
     def leaders(self, count: int) -> dict[int, int]:
         """The row that best meets the goals in each tier, up to three changes or the answer's."""
         tiers = [x for x in self._tiers() if x <= max(count, _ALWAYS_SHOWN * bool(count))]
         for most in tiers[1:]:
             self._best(most, _IMPROVING * (most >= count))
-        return {most: int(self.estimates(most).index[0]) for most in tiers}
+        for most in tiers:
+            self.confirm(int(self.estimates(most).index[0]), _ASIDE)
+        return {
+            most: next(row for row in self.estimates(most).index if row in self.retested)
+            for most in tiers
+        }
 
     def summary(self, rows: list[int]) -> pd.DataFrame:
         """Each row's patch notes, its verdict and worst figure, and then its knobs."""

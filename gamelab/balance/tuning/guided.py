@@ -199,7 +199,9 @@ class Guided:
                 box[:, column] = goal.low + np.array([-1, 1]) * max(abs(value - goal.low) / 2, step)
         return box
 
-    def _scored(self, most: int, box: Array, thrift: float = 0) -> tuple[Array, Array]:
+    def _scored(
+        self, most: int, box: Array, thrift: float = 0, allowed: Any = None
+    ) -> tuple[Array, Array]:
         """Points of a tier and their log chances. `thrift` draws the search to small steps."""
         lattice = self.lattice
         if lattice.count(most) <= _LISTED:
@@ -212,6 +214,7 @@ class Guided:
             merit = np.minimum(scores, math.log(_SURE) * bool(thrift)) - thrift * lattice.steps(
                 pool
             )
+            merit = np.where(allowed(pool), merit, -np.inf) if allowed else merit
             self._elite = pool[np.argsort(-merit, kind="stable")[:_ELITE]]
             brood = lattice.mutants(self._elite, _BROOD, most, self._dice)
             pool, first = np.unique(np.vstack([pool, brood]), axis=0, return_index=True)
@@ -226,11 +229,22 @@ class Guided:
                 picks.setdefault((point != self.lattice.home).tobytes(), point)
         return list(picks.values())
 
-    def improve(self, most: int, rounds: int) -> None:
-        """Look for a better setting than the best in a tier."""
+    def improve(self, most: int, rounds: int, besides: Any = False) -> None:
+        """Look for a better setting than the best in a tier.
+
+        With a flag for each knob in `besides`, only among those that change some other knob.
+        """
+
+        def allowed(points: Array) -> Any:
+            other = (points != self.lattice.home) & ~np.asarray(besides)
+            return other.any(axis=1) | (besides is False)
+
         for _ in range(rounds if any(map(self._open_to, self._tier(most))) else 0):
-            pool, scores = self._scored(most, self._better_than(self.estimates(most)[:1]))
-            self.measure(self._picks(pool[np.argsort(-scores, kind="stable")], 2))
+            table = self.estimates(most)
+            leader = table.loc[[*table.index[allowed(self.points[table.index])], *table.index][:1]]
+            pool, scores = self._scored(most, self._better_than(leader), allowed=allowed)
+            pool = pool[np.argsort(-scores, kind="stable")]
+            self.measure(self._picks(pool[allowed(pool)], 2))
 
     def _tier(self, most: int) -> Any:
         """Its points, or one that stands for all those untried if they are many."""
@@ -263,18 +277,24 @@ class Guided:
     def meet(self, most: int, rounds: int, smallest: bool) -> int | None:
         """A row of the tier that meets the ranges, on fresh games if it is sampled."""
         ranking, failed = self.trials.ranking, set(self.retested)
+        passed: list[int] = []
         for attempt in range(_CONFIRMATIONS if self.trials.runner.games else 1):
             self._seek(most, rounds // (1 + 2 * attempt), smallest and not ranking.lone.any())
             if ranking.lone.any():
                 self.improve(most, rounds // (2 + 4 * attempt))
             rows = [row for row in self.contenders(most, smallest) if row not in failed]
-            if not rows:
-                return None
+            if not rows or rows[0] in passed:
+                return next(iter([*rows, *passed]), None)
             self.confirm(rows[0])
-            if ranking.within(self.trials.found.loc[rows[:1]])[0]:
+            verdict = ranking.verdict(self.trials.found.loc[rows[:1]])
+            if verdict in ("", "meets"):
                 return rows[0]
-            failed.add(rows[0])
-        return None
+            # A pass inside the noise stands only if, with those games counted, none looks safer.
+            if verdict == "seems to meet":
+                passed.insert(0, rows[0])
+            else:
+                failed.add(rows[0])
+        return next(iter(passed), None)
 
     def contenders(self, most: int, smallest: bool) -> list[int]:
         """The rows of a tier that seem to meet the ranges, in the order in which to offer them."""
@@ -297,7 +317,7 @@ class Guided:
         if row not in self.retested and self._visits[row][-1][0]:
             estimate = self.estimates(len(self.lattice.knobs)).loc[[row]]
             worst = trials.ranking.gaps(estimate)[0, ~trials.ranking.lone].max(initial=-np.inf)
-            error = error or float(np.clip(-worst, 0.4, 0.8)) / 2.5
+            error = error or float(np.clip(-worst, 0.4, 0.8)) / 3.2
             scale = min(self._games_for(self._home, self.goals, error), _MOST_SCALE)
             if not scale or any(not 0 < x.high - x.low < math.inf for x in self.goals.values()):
                 scale = max(scale, 4)

@@ -1,7 +1,5 @@
 """`Patch`: a tuning that changes as little as it can, and reads as patch notes."""
 
-import math
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,10 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.balance.goals import Ranking
-from gamelab.balance.space import Setting, changes
+from gamelab.balance.goals import Ranking, interval_of
 from gamelab.balance.tuning.result import Tuning
-from gamelab.chance.display import capital, label
 from gamelab.engine import intervals
 
 
@@ -28,17 +24,14 @@ class Patch(Tuning):
     #: Every setting with at most this many changes has an exact figure.
     _exhausted: int = 0
 
-    @property
-    def notes(self) -> list[str]:
-        """A line for each change, such as "Witch: starting points 2 to 5"."""
-        return patch_notes(self._start, self.best, self.table.attrs)
-
     def _coverage(self) -> list[str]:
         count = len(self.changes)
         if not self.met or self.ranking.lone.all():
             return super()._coverage()
         if count <= self._exhausted:
             return []
+        if self.gains["verdict"][0] != "misses":
+            return ["The design as it stands is inside the noise: it may need no change."]
         doubt = (
             "smaller steps" if count - 1 <= self._exhausted else "fewer changes or smaller steps"
         )
@@ -65,44 +58,24 @@ class Patch(Tuning):
             lines += ["Runners-up:", *(f"  {_line(x)}" for x in self.runners_up.to_dict("records"))]
         if len(self.gains) > 1:
             lines.append("The best found with at most so many changes:")
-            lines += [f"  {most}: {_line(x)}" for most, x in self.gains.to_dict("index").items()]
+            again = self.gains["patch"].duplicated().to_dict()
+            for most, row in self.gains.to_dict("index").items():
+                lines.append(f"  {most}: {'Nothing better found' if again[most] else _line(row)}")
         return "\n".join([*lines, *self.cautions()])
-
-
-def patch_notes(start: Setting, setting: Setting, attrs: Mapping[Hashable, Any]) -> list[str]:
-    """A knob that is named after a role or a seat, as witch_points is, goes under that name."""
-    notes, owners = [], sorted([*attrs.get("roles", ()), *attrs.get("seats", ())], key=len)
-    for knob, (old, new) in changes(start, setting).items():
-        words = subject = knob.replace("_", " ").strip()
-        for owner in owners:
-            name = re.escape(owner.removeprefix("the "))
-            if rest := re.fullmatch(f"{name} (.+)|(.+) {name}", words, re.IGNORECASE):
-                subject = f"{owner}: {rest[1] or rest[2]}"
-        notes.append(f"{capital(subject)} {label(old)} to {label(new)}")
-    return notes
 
 
 def worst_figure(ranking: Ranking, row: pd.DataFrame) -> dict[str, Any]:
     """The measure with least room in its range, or else furthest from its aim, and a verdict."""
-    gaps, figures = ranking.gaps(row)[0], row.iloc[0]
-    ranges = {name: goal for name, goal in ranking.goals.items() if not goal.nearest}
-    within = bool(ranking.within(row)[0])
-    counted = ranking.lone if within and ranking.lone.any() else ~ranking.lone
-    name = list(ranking.goals)[int(np.argmax(np.where(counted, gaps, -np.inf)))]
-    spans = {
-        x: [figures.get(f"{x}_{end}", math.nan) for end in ("low", "high")] for x in ranking.goals
+    counted = ranking.lone if ranking.lone.any() and ranking.within(row)[0] else ~ranking.lone
+    name = list(ranking.goals)[int(np.argmax(np.where(counted, ranking.gaps(row)[0], -np.inf)))]
+    (low, high), value = interval_of(row.iloc[0], name), row[name].iloc[0]
+    return {
+        "verdict": ranking.verdict(row),
+        "worst": name,
+        "value": value,
+        "low": low,
+        "high": high,
     }
-    spans = {x: [figures[x]] * 2 if np.isnan(span).any() else span for x, span in spans.items()}
-    if not ranges:
-        verdict = ""
-    elif all(goal.contains(spans[x]) for x, goal in ranges.items()):
-        verdict = "meets"
-    elif np.isinf(gaps).any() or any(goal.excludes(spans[x]) for x, goal in ranges.items()):
-        verdict = "misses"
-    else:
-        verdict = f"seems to {'meet' if within else 'miss'}"
-    low, high = spans[name]
-    return {"verdict": verdict, "worst": name, "value": figures[name], "low": low, "high": high}
 
 
 def _line(row: Mapping[Hashable, Any]) -> str:

@@ -1,7 +1,8 @@
 """`Tuning`: what a search found, and how far it can be trusted."""
 
 import math
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from gamelab.balance.goals import Goal, Ranking
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.balance.space import Setting, changes, describe
 from gamelab.chance import Dist
-from gamelab.chance.display import points
+from gamelab.chance.display import capital, label, points
 from gamelab.engine import intervals
 
 _SHOWN = 7
@@ -59,6 +60,16 @@ class Tuning:
     def changes(self) -> dict[str, tuple[Any, Any]]:
         """Each knob that `best` moves from the design as it stands, with its old and new value."""
         return changes(self._start, self.best)
+
+    @property
+    def notes(self) -> list[str]:
+        """A line for each change, such as "Witch: starting points 2 to 5"."""
+        return patch_notes(self._start, self.best, self.table.attrs)
+
+    @property
+    def verdict(self) -> str:
+        """Whether `best` "meets" or "misses" the ranges, or inside the noise "seems to"."""
+        return self.ranking.verdict(self._found[:1])
 
     @property
     def in_reach(self) -> bool:
@@ -273,3 +284,16 @@ class Tuning:
             for name, goal in self.goals.items()
         )
         return "\n".join([f"{describe(self.best)} gives {figures}", *self.cautions()])
+
+
+def patch_notes(start: Setting, setting: Setting, attrs: Mapping[Hashable, Any]) -> list[str]:
+    """A knob that is named after a role or a seat, as witch_points is, goes under that name."""
+    notes, owners = [], sorted([*attrs.get("roles", ()), *attrs.get("seats", ())], key=len)
+    for knob, (old, new) in changes(start, setting).items():
+        words = subject = knob.replace("_", " ").strip()
+        for owner in owners:
+            name = re.escape(owner.removeprefix("the "))
+            if rest := re.fullmatch(f"{name} (.+)|(.+) {name}", words, re.IGNORECASE):
+                subject = f"{owner}: {rest[1] or rest[2]}"
+        notes.append(f"{capital(subject)} {label(old)} to {label(new)}")
+    return notes

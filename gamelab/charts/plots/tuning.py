@@ -1,6 +1,7 @@
 """Charts of a tuning: the curve to its goal, a map of what is acceptable, and the trade-off."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from gamelab.balance.tuning import Tuning
+from gamelab.balance.tuning import Patch, Tuning
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
-from gamelab.charts.core.labels import legend
-from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED, PALETTE, RED
+from gamelab.charts.core.labels import label_points, legend, write
+from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, MUTED, PALETTE, RED
 from gamelab.charts.core.text import capital, listed, phrase, sentences, the
-from gamelab.charts.dispatch import check_kind, draw
+from gamelab.charts.dispatch import check_kind, draw, render
 from gamelab.charts.plots import frames
+from gamelab.charts.plots.goals import against_goals
 from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 
 _MISSES = ((GOLD, "^"), (PALETTE[3], "v"), (PALETTE[4], "<"), (PALETTE[6], ">"))
+_MOST_NAMED = 7
 _STAR: dict[str, Any] = {"marker": "*", "s": 330, "color": RED, "edgecolor": "white", "zorder": 5}
 
 
@@ -39,21 +42,31 @@ def _tuning(
     counts = {knob: frames.distinct(data.table, [knob]) for knob in data.best}
     free = sorted((knob for knob in counts if counts[knob] > 1), key=lambda knob: -counts[knob])
     several = len(data.goals) > 1
+    if kind is None and data.aim is not None:
+        kind = "fit"
+    if kind is None and (isinstance(data, Patch) or _is_by_role_or_case(data)):
+        kind = "changes"
     if kind is None and several and (not data.met or len(free) < 2):
         kind = "tradeoff"
     kind = kind or ("map" if len(free) > 1 and (several or not data.complete) else "lines")
-    check_kind(kind, ["lines", "heatmap", "map", "tradeoff"])
+    check_kind(kind, ["lines", "heatmap", "map", "tradeoff", "changes", *["fit"] * bool(data.fits)])
     names = list(data.goals) if of is None else listed(of)
     if not names or not set(names) <= set(data.goals):
         raise ValueError(f"of={of!r} has no target; use {', '.join(data.goals)}.")
     shows = {name: format_for([name], data.table[name], percent) for name in data.goals}
-    if kind == "map":
+    if kind == "fit":
+        return _fit(data, ax)
+    if kind == "changes":
+        caption = _changes(data, ax, of, percent)
+    elif kind == "map":
         caption = _map(data, ax, _two_knobs(free, x, by), shows)
     elif kind == "tradeoff":
         caption = _tradeoff(data, ax, names, shows)
     else:
         caption = _curve(data, ax, kind, x, names[0], shows[names[0]])
-    if several:
+    if _is_by_role_or_case(data):
+        goals = data.goals_in_words(shows).replace("_", " ")
+    elif several:
         goals = "; ".join(f"{phrase(n)} {goal.words(shows[n])}" for n, goal in data.goals.items())
     else:
         goals = data.goals[data.of].words(shows[data.of])
@@ -62,11 +75,57 @@ def _tuning(
     return caption
 
 
-def _setting(data: Tuning) -> str:
+def _is_by_role_or_case(data: Tuning) -> bool:
+    roles = data.table.attrs.get("roles", ())
+    spelt_out = data.terms is not None and list(data.terms.targets) != list(data.goals)
+    named = all(name.partition("_")[2] in roles for name in data.goals)
+    return len(data.goals) > 1 and (spelt_out or named)
+
+
+def _words(setting: Mapping[Any, Any]) -> str:
     return ", ".join(
         f"{phrase(knob)} {number(value) if isinstance(value, float) else value}"
-        for knob, value in data.best.items()
+        for knob, value in setting.items()
     )
+
+
+def _setting(data: Tuning) -> str:
+    return _words(data.best)
+
+
+def _changes(data: Tuning, ax: Axes, of: Any, percent: bool | None) -> Caption:
+    now = dict(data.values)
+    for name, (low, high) in data.intervals.items():
+        now |= {f"{name}_low": low, f"{name}_high": high}
+    count = len(data.changes)
+    _, caption = against_goals(ax, data.goals, now, data.before if count else {}, of, percent)
+    subject = f"{count} change{'s' * (count != 1)}" if count else "the design as it stands"
+    if not data.before:
+        subject, count = "the best setting found", 1
+    if not data.met:
+        verb = "seems to miss" if data.verdict == "seems to miss" else "misses"
+        caption.title = f"The nearest found, {subject}, {verb} the goal"
+    elif data.ranking.lone.any():
+        caption.title = f"The best found is {subject}" if data.before else _finding(data)
+    else:
+        verb = "meet" + "s" * (count < 2) if data.certain else f"seem{'s' * (count < 2)} to meet"
+        caption.title = capital(
+            f"{subject} {verb} {'every target' if len(data.goals) > 1 else 'the target'}"
+        )
+    setting = "; ".join(data.notes) if data.before else capital(_setting(data))
+    intervals = "Lines show 95% intervals." * bool(data.intervals)
+    caption.note = sentences(f"{setting}." * bool(setting), intervals, caption.note)
+    return caption
+
+
+def _fit(data: Tuning, ax: Axes) -> Caption:
+    fits = {f"fit{f' ({case})' * bool(case)}": dist for case, dist in data.fits.items()}
+    caption = render({"target": data.aim, **fits}, ax)
+    caption.title = f"The nearest fit found is {_setting(data)}" + ", and it is poor" * (
+        not data.met
+    )
+    caption.note = sentences(caption.note, *data.cautions())
+    return caption
 
 
 def _finding(data: Tuning) -> str:
@@ -75,7 +134,8 @@ def _finding(data: Tuning) -> str:
         verb = "seems to meet" if (data.games or data.inherited) and not data.certain else "meets"
         return f"No setting tried {verb} {goals}; the nearest is {_setting(data)}"
     if all(goal.nearest for goal in data.goals.values()):
-        return f"The nearest setting found is {_setting(data)}"
+        best = "best" if any(goal.extreme for goal in data.goals.values()) else "nearest"
+        return f"The {best} setting found is {_setting(data)}"
     count, best = len(data.acceptable), "first" if data.ranking.first else "best"
     if data.ranking.lone.any():
         # A lone number is only approached, so the count is of those that meet the ranges.
@@ -120,12 +180,15 @@ def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Form
             ax.axhline(end, color=MUTED, linewidth=1, linestyle="--")
         ax.plot(*best, "o", color=RED, markersize=10, markeredgecolor="white", zorder=5)
         # The label goes on the side of the goal that the curve does not start from.
-        below = bool(np.asarray(ax.lines[0].get_ydata())[0] > ends[-1]) and len(ends) > 1
-        corner = ax.get_xlim()[0], ends[0 if below else -1]
-        axes.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
+        if ends:
+            below = bool(np.asarray(ax.lines[0].get_ydata())[0] > ends[-1]) and len(ends) > 1
+            corner = ax.get_xlim()[0], ends[0 if below else -1]
+            axes.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
         ax.axvline(best[0], color=RED, linewidth=1, linestyle=":")
     value = f"{'about ' * bool(data.games or data.inherited)}{show(data.values[of])}"
     found = f"At {_setting(data)}, {the(table.measure)} is {value}"
+    if data.goals[of].extreme:
+        found += f", the {'highest' if data.goals[of].low > 0 else 'lowest'} found"
     caption.title = found if data.met else _finding(data)
     return caption
 
@@ -166,10 +229,11 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
             groups.append((f"misses on\n{phrase(name)}", rows & (count == 1), *_MISSES[i % 4]))
         groups.append(("in range", count == 0, BLUE, "s"))
     else:
-        values, aim = table[data.of].to_numpy(dtype=float), shows[data.of](data.target)
+        values = table[data.of].to_numpy(dtype=float)
+        split = data.target if math.isfinite(data.target) else float(np.nanmedian(values))
         groups = [
-            (f"{aim} or over", values >= data.target, *_MISSES[0]),
-            (f"under {aim}", values < data.target, *_MISSES[1]),
+            (f"{shows[data.of](split)} or over", values >= split, *_MISSES[0]),
+            (f"under {shows[data.of](split)}", values < split, *_MISSES[1]),
         ]
     size = float(np.clip(12_000 / len(table), 8, 90))
     # A marker under the star would show between its points. Its place in the key stays.
@@ -217,6 +281,27 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     axes.percent_axis(ax.xaxis, shows[x])
     axes.percent_axis(ax.yaxis, shows[y])
     legend(ax, fontsize=9, labelspacing=1)
+    unnamed = _name_compromises(data, ax, x, y)
     note = f"The compromises also weigh {' and '.join(map(phrase, others))}." * bool(others)
-    note = sentences(note, "The points are sampled." * bool(data.games), endless)
+    note = sentences(unnamed, note, "The points are sampled." * bool(data.games), endless)
     return Caption(_finding(data), capital(phrase(x)), capital(phrase(y)), note)
+
+
+def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
+    """Write its setting by as many points of the front as have room. Returns a note on them."""
+    front = data.tradeoff
+    knobs = [knob for knob in data.best if frames.distinct(data.table, [knob]) > 1]
+    rows = np.unique(np.linspace(0, len(front) - 1, min(len(front), _MOST_NAMED)).round())
+    points: list[Any] = [data.best | data.values, *front.iloc[rows.astype(int)].to_dict("records")]
+    texts: dict[str, Any] = {}
+    for point in points:
+        # Past a few knobs, only what differs from the best setting is worth the room.
+        own = [k for k in knobs if len(knobs) <= 3 or label(point[k]) != label(data.best[k])]
+        words = _words({k: point[k] for k in own[:3]}) + ", ..." * (len(own) > 3)
+        if words and np.isfinite([point[x], point[y]]).all():
+            texts.setdefault(words.replace(", ", "\n"), (point[x], point[y]))
+    names = [write(ax, words, at, size=8, color=INK, zorder=6) for words, at in texts.items()]
+    dropped = label_points(ax, names, 13, [], drop=True) if names else 0
+    some = "Only some compromises are named; .tradeoff lists them all."
+    partly = "Names give what differs from the starred setting." * (len(knobs) > 3)
+    return sentences(some * bool(dropped or len(rows) < len(front)), partly)

@@ -1,0 +1,129 @@
+"""Figures against their goals: before and after a tuning, in a check, and level by level."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from gamelab.balance.checking import PASS, Check
+from gamelab.balance.goals import Goal
+from gamelab.balance.runner import in_case
+from gamelab.balance.tuning import Tunings
+from gamelab.charts.core import axes
+from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.formats import format_for, is_number, percentage
+from gamelab.charts.core.labels import legend, write
+from gamelab.charts.core.names import owned
+from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED, RED
+from gamelab.charts.core.text import capital, listed, phrase, sentences
+from gamelab.charts.dispatch import draw
+from gamelab.charts.plots import frames
+from gamelab.charts.plots.lines import lines
+from gamelab.charts.plots.roles import EDGE_AXIS
+
+#: Measures by name, with `_low` and `_high` for any interval.
+Figures = Mapping[str, float]
+_MOST_ROWS = 40
+
+
+def against_goals(
+    ax: Axes, goals: Mapping[str, Goal], now: Figures, before: Figures, of: Any, percent: Any
+) -> tuple[list[str], Caption]:
+    """A row for each measure, with its goal as a band. Returns the rows, and no title."""
+    names = _alike(goals, now, of)
+    parts = {name: owned(name) for name in names}
+    kinds = {part[0] if part else "" for part in parts.values()}
+    if by_owner := len(kinds) == 1 and "" not in kinds:
+        names.sort(key=lambda name: (parts[name] or "  ")[1])
+    words = ["".join((parts[x] or "")[1:]) if by_owner else phrase(x) for x in names]
+    axes.rows(ax, list(map(capital, words)))
+    ax.grid(axis="x")
+    edges, places = kinds == {"edge"} and percent is not False, np.arange(len(names))
+
+    def read(figures: Figures) -> Any:
+        found = [[figures.get(x + end, math.nan) for end in ("", "_low", "_high")] for x in names]
+        return np.array(found, float).T * (100 if edges else 1)
+
+    (old, old_low, old_high), (new, low, high) = read(before), read(now)
+    shift = 0.16 * bool(before)
+    endless = axes.interval(ax, places + shift, low, high, BLUE, across=True)
+    keys: list[Any] = []
+    if before:
+        ax.plot([old, new], [places - shift, places + shift], color=FAINT, lw=1, zorder=1)
+        axes.interval(ax, places - shift, old_low, old_high, MUTED, across=True, lw=1.2)
+        keys += ax.plot(old, places - shift, "o", color=MUTED, mfc="white", ms=7, label="before")
+    (dots,) = ax.plot(new, places + shift, "o", color=BLUE, mec="white", ms=8, label="after")
+    keys += [dots] * bool(before)
+    spans = np.array([(goals[x].low, goals[x].high) for x in names]) * (100 if edges else 1)
+    ax.update_datalim([(end, 0) for end in spans[np.isfinite(spans)]], updatey=False)
+    ax.autoscale_view(scaley=False)
+    ax.set_xlim(limits := ax.get_xlim())
+    for place, (low, high) in enumerate(np.clip(spans, *limits)):
+        if not goals[names[place]].extreme:
+            band: dict[str, Any] = {"alpha": 0.3, "lw": 2 * (low == high), "zorder": 0}
+            ax.fill_betweenx([place - 0.5, place + 0.5], low, high, color=GOLD, **band)
+    if not all(goals[x].extreme for x in names):
+        keys.append(Patch(color=GOLD, alpha=0.3, lw=0, label="goal"))
+    if keys:
+        legend(ax, handles=keys, fontsize=9)
+    if not edges:
+        axes.percent_axis(ax.xaxis, format_for(names, new, percent))
+    left_out = [phrase(name) for name in goals if name not in names]
+    note = f"Not drawn: {', '.join(left_out[:4])}{' and others' * (len(left_out) > 4)}."
+    label = EDGE_AXIS if edges else "Share of the wins" if kinds == {"share"} else "Value"
+    return names, Caption("", label, note=sentences(note * bool(left_out), endless))
+
+
+def _alike(goals: Mapping[str, Goal], now: Figures, of: Any) -> list[str]:
+    """The measures `of`, or else those that can share an axis with the first."""
+
+    def kind(name: str) -> Any:
+        chance = format_for([name], [now[name]]) is percentage
+        return (owned(name) or [""])[0] == "edge", chance or name.partition(" (")[0]
+
+    first = next(iter(goals))
+    names = listed(of) or [x for x in goals if kind(x) == kind(first) or goals[x] is goals[first]]
+    if not set(names) <= set(goals):
+        raise ValueError(f"of={of!r} has no target; use {', '.join(goals)}.")
+    return names[:_MOST_ROWS]
+
+
+@draw.register(Check)
+def _check(data: Check, ax: Axes, *, of: Any = None, percent: bool | None = None) -> Caption:
+    rows = {in_case(row["measure"], row["case"]): row for row in data.to_dict("records")}
+    goals = {name: Goal(row["at_least"], row["at_most"]) for name, row in rows.items()}
+    now = {name: row["value"] for name, row in rows.items()}
+    now |= {f"{x}_{end}": row[end] for x, row in rows.items() for end in ("low", "high")}
+    names, caption = against_goals(ax, goals, now, {}, of, percent)
+    for place, name in enumerate(names):
+        if (verdict := rows[name]["verdict"]) != PASS:
+            style: dict[str, Any] = {"color": RED, "size": 9, "ha": "center", "fontweight": "bold"}
+            scale = 100 if caption.xlabel == EDGE_AXIS else 1
+            write(ax, verdict, (scale * now[name], place), (0, 6), **style)
+    caption.title = data.finding.partition(": ")[0]
+    caption.note = sentences(caption.note, *data.notes)
+    return caption
+
+
+@draw.register(Tunings)
+def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = None) -> Caption:
+    table, knobs = data.table, list(data.tunings[0].best)
+    varied = [k for k in knobs if frames.distinct(table, [k]) > 1 and all(map(is_number, table[k]))]
+    read = frames.read(table, x, of or [*varied, *knobs][0], None, None if of else False)
+    caption = lines(read, ax)
+    missed = table[~table["met"]]
+    if len(missed):
+        spots = read.places(missed[read.x]), missed[read.of[0]]
+        ax.plot(*spots, "X", color=RED, mec="white", ms=11, zorder=5)
+    others = [phrase(k) for k in varied if k not in read.of and not of]
+    caption.note = sentences(
+        f"Goal at each {phrase(read.x)}: {data.tunings[0].goals_in_words()}.",
+        f"The tuning also changes {' and '.join(others)}." * bool(others),
+        "A cross marks where the goal is not met." * bool(len(missed)),
+        caption.note,
+        *(words for words in data.cautions() if not words.endswith("is not met.")),
+    )
+    return caption
