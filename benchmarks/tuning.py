@@ -22,21 +22,12 @@ import optuna
 import gamelab as gl
 from gamelab import engine
 from gamelab.balance.space import declared_range
-from gamelab.engine.results.sample import PlayedGames
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from tuning_games import Arena, Dungeon, Realm, edges, numbers_of
+from tuning_games import Arena, Dungeon, Realm, drawn, edges, numbers_of
 
 SEEDS, NEEDED = range(10), 9
 TRIALS = 500
-
-
-def drawn(game, games, seed):
-    games, seed = engine.replicate(games, seed)
-    ends, chances = zip(*game.endings().items(), strict=True)
-    which = np.random.default_rng(seed).choice(len(ends), games, p=np.array(chances) / sum(chances))
-    played = PlayedGames(list(ends), which, np.ones(games, int), {}, {})
-    return engine.Sample(game, "no choices", played, seed, None)
 
 
 def survival(score):

@@ -1,4 +1,4 @@
-"""Games with ten or more knobs, each with its chances worked out apart from the engine."""
+"""Games to tune, each with its chances worked out apart from the engine."""
 
 import itertools
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 from scipy import stats
 
 import gamelab as gl
+from gamelab import engine
+from gamelab.engine.results.sample import PlayedGames
 
 FACTIONS = ("Horde", "Guild", "Monks", "Knights", "Witch")
 HEROES = ("Bard", "Cleric", "Giant", "Monk", "Ranger", "Rogue")
@@ -25,11 +27,11 @@ class Realm(gl.Game):
     players: int = gl.knob(3, 2, 5)
     horde_points: int = gl.knob(0, 0, 12)
     horde_die: int = gl.knob(12, 6, 14)
-    guild_points: int = gl.knob(6, 0, 12)
+    guild_points: int = gl.knob(7, 0, 12)
     guild_die: int = gl.knob(10, 6, 14)
-    monks_points: int = gl.knob(9, 0, 12)
+    monks_points: int = gl.knob(10, 0, 12)
     monks_die: int = gl.knob(9, 6, 14)
-    knights_points: int = gl.knob(3, 0, 12)
+    knights_points: int = gl.knob(4, 0, 12)
     knights_die: int = gl.knob(11, 6, 14)
     witch_points: int = gl.knob(2, 0, 12)
     witch_die: int = gl.knob(10, 6, 14)
@@ -86,10 +88,10 @@ class Arena(gl.Game):
         return getattr(self, f"{hero.lower()}_{knob}")
 
     def start(self):
-        return None
+        return ()
 
     def step(self, state, play):
-        if state is None:
+        if not state:
             roles = play.draw(list(itertools.permutations(HEROES, 2)))
             return roles, 0, *(self.of(hero, "hearts") for hero in roles)
         roles, seat, own, foe = state
@@ -159,3 +161,45 @@ def edges(game):
 
 def numbers_of(game):
     return [name for name in gl.knobs(game)["knob"] if name != "players"]
+
+
+def drawn(game, games=2000, seed=0):
+    """As `simulate`, but with each ending drawn straight from its true chance, which is quick."""
+    games, seed = engine.replicate(games, seed)
+    ends, chances = zip(*game.endings().items(), strict=True)
+    which = np.random.default_rng(seed).choice(len(ends), games, p=np.array(chances) / sum(chances))
+    played = PlayedGames(list(ends), which, np.ones(games, int), {}, {})
+    return engine.Sample(game, "no choices", played, seed, None)
+
+
+@dataclass(frozen=True)
+class Duel(gl.Game):
+    """Each seat is dealt one of three fighters, maybe the same, and rolls a d6 plus its bonus."""
+
+    players: int = gl.knob(2, 2, 3)
+    ogre_bonus: int = gl.knob(2, 0, 3)
+    elf_bonus: int = gl.knob(0, 0, 3)
+    imp_bonus: int = gl.knob(0, 0, 3)
+    seat_names = ("North", "South", "West")
+    plays_for = "win"
+
+    def start(self):
+        return ()
+
+    def step(self, state, play):
+        if len(state) == self.players:
+            return gl.End(scores=[x for _, x in state], roles=[role for role, _ in state])
+        role = play.draw(("Ogre", "Elf", "Imp"))
+        return (*state, (role, play.roll("d6") + getattr(self, f"{role.lower()}_bonus")))
+
+    def share(self, role, against=None):
+        """By listing every deal and roll."""
+        seats = gained = 0
+        hands = list(itertools.product(("Ogre", "Elf", "Imp"), range(1, 7)))
+        for table in itertools.product(hands, repeat=self.players):
+            scores = [roll + getattr(self, f"{who.lower()}_bonus") for who, roll in table]
+            for (who, _), score in zip(table, scores, strict=True):
+                if who == role and against in (None, *dict(table)):
+                    seats += 1
+                    gained += (score == max(scores)) / scores.count(max(scores))
+        return gained / seats

@@ -57,7 +57,7 @@ class Check(pd.DataFrame):
         said = []
         for verdict, words in (FAIL, "failed"), (UNSURE, "cannot be told from noise"):
             if found := list(names[self["verdict"] == verdict]):
-                listed = ", ".join(found[:6]) + ", ..." * (len(found) > 6)
+                listed = ", ".join(found[:6]) + " and others" * (len(found) > 6)
                 said.append(f"{len(found)} of {len(self)} targets {words}: {listed}")
         return ". ".join(said)
 

@@ -51,9 +51,9 @@ def test_trimmed_tails_are_declared():
 
 def test_titles_claim_no_false_lead_or_trend():
     assert title(gl.plot({"a": 2 @ gl.d(6), "b": gl.d(13)})) == "The average is 7 for both"
-    assert title(gl.plot({"a": 2, "b": 2, "c": 1})) == "The value ranges from 1 to 2"
+    assert title(gl.plot({"a": 2, "b": 2, "c": 1})) == "a and b share the highest value, 2"
     hump = gl.sweep(lambda n: n * (4 - n), {"n": range(4)})
-    assert title(gl.plot(hump)) == "The value ranges from 0 to 4"
+    assert title(gl.plot(hump)) == "The value is highest, 4, at n 2"
     assert "rises from 0 to 4" in title(gl.plot(hump[:3]))
 
 
@@ -78,7 +78,9 @@ def test_samples_get_intervals():
     table = pd.DataFrame({"n": [1, 2], "win": [0.4, 0.5], "win_low": 0.3, "win_high": 0.6})
     ax = gl.plot(table, x="n")
     assert set(ax.collections[0].get_paths()[0].vertices[:, 1]) == {0.3, 0.6}
-    assert title(ax) == "The estimated chance to win ranges from 40% to 50%"
+    assert title(ax) == "No change in the chance to win stands out from the noise"
+    clear = table.assign(win_low=table.win - 0.01, win_high=table.win + 0.01)
+    assert "estimated chance to win rises from 40% to 50%" in title(gl.plot(clear, x="n"))
 
 
 def test_tuning_shows_goal_and_best():

@@ -82,4 +82,8 @@ def _line(row: Mapping[Hashable, Any]) -> str:
     figure = f"{row['worst']} {row['value']:.3g}"
     if "low" in row and row["low"] < row["high"]:
         figure += f" ({intervals.in_words(row['low'], row['high'], '{:.3g}'.format)})"
-    return f"{row['patch']}. " + (f"It {row['verdict']}, with " if row["verdict"] else "") + figure
+    return (
+        f"{row['patch']}. "
+        + (f"It {row['verdict']}, with " if row["verdict"] else "It gives ")
+        + figure
+    )

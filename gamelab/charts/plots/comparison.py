@@ -91,10 +91,12 @@ def _named(heading: str, records: list[Any]) -> str:
 
 
 def _repeats(data: pd.DataFrame) -> list[str]:
-    """A role's edge only repeats its share, and without ties a seat's share repeats its wins."""
+    """A role's edge and matchups go with its share, and without ties so do a seat's wins."""
     split = data.loc[data["measure"].isin(["tie", "unfinished"]), ["before", "after"]]
     shares = [x for x in data["measure"] if measures.is_chance(x) and x.startswith("share_")]
-    edges = [f"edge_{role}" for role in data.attrs.get("roles", ())]
+    roles = data.attrs.get("roles", ())
+    edges = [f"edge_{role}" for role in roles]
+    edges += [f"{kind}_{a}_vs_{b}" for kind in ("share", "score") for a in roles for b in roles]
     return edges + ([] if split.to_numpy().any() else shares)
 
 

@@ -163,8 +163,7 @@ def finding(table: Table) -> str:
         pairs = [frame[ends(frame, of) or [of, of]].to_numpy(float) for of in table.of]
         if overlap(*np.stack(pairs, axis=1)[finite].T):
             return f"No change in {the(table.measure)} stands out from the noise"
-    # Noise can fake a trend, so a sample gets none.
-    elif table.numeric and finite.all() and not table.by and len(table.of) == 1:
+    if table.numeric and finite.all() and not table.by and len(table.of) == 1:
         xs = table.places(frame[table.x])
         ys, xs = values[np.argsort(xs), 0], np.sort(xs)
         span = f"as {phrase(table.x)} goes from {label(xs[0])} to {label(xs[-1])}"
@@ -179,9 +178,6 @@ def finding(table: Table) -> str:
         f"{phrase(name)} {label(frame[name].iloc[row])}" for name in [table.x, *table.by]
     )
     if len(table.of) > 1:
-        name = capital(the(phrase(table.of[column]), "estimated " * table.sampled))
-        subject = f"{name} goes highest, to"
-    else:
-        subject += " peaks at"
-    among = " in this sample" * table.sampled + ", among others" * (len(tops) > 1)
-    return f"{subject} {high}{where}, with {place}{among}"
+        subject = capital(the(phrase(table.of[column]), "estimated " * table.sampled))
+    verb = "goes highest" if len(table.of) > 1 else "is highest"
+    return f"{subject} {verb}{where}, {high}, at {place}{', among others' * (len(tops) > 1)}"

@@ -24,7 +24,7 @@ from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 
 _MISSES = ((GOLD, "^"), (PALETTE[3], "v"), (PALETTE[4], "<"), (PALETTE[6], ">"))
-_MOST_NAMED = 7
+_MOST_NAMED = 6
 _STAR: dict[str, Any] = {"marker": "*", "s": 330, "color": RED, "edgecolor": "white", "zorder": 5}
 
 
@@ -106,7 +106,9 @@ def _changes(data: Tuning, ax: Axes, of: Any, percent: bool | None) -> Caption:
         verb = "seems to miss" if data.verdict == "seems to miss" else "misses"
         caption.title = f"The nearest found, {subject}, {verb} the goal"
     elif data.ranking.lone.any():
-        caption.title = f"The best found is {subject}" if data.before else _finding(data)
+        name = next(name for name, goal in data.goals.items() if goal.nearest)
+        value = "about " * bool(data.games) + format_for([name], now[name], percent)(now[name])
+        caption.title = f"With {subject}, {the(phrase(name))} is {value}"
     else:
         verb = "meet" + "s" * (count < 2) if data.certain else f"seem{'s' * (count < 2)} to meet"
         caption.title = capital(
@@ -140,7 +142,8 @@ def _finding(data: Tuning) -> str:
     if data.ranking.lone.any():
         # A lone number is only approached, so the count is of those that meet the ranges.
         ranged = [phrase(name) for name, goal in data.goals.items() if not goal.nearest]
-        goals, best = f"the goal for {' and '.join(ranged)}", "nearest"
+        goals = f"the goal for {' and '.join(ranged)}"
+        best = "best" if any(goal.extreme for goal in data.goals.values()) else "nearest"
     if count == 1 and data.certain:
         return f"One setting found meets {goals}: {_setting(data)}"
     unsure = bool(data.games or data.inherited)
@@ -271,6 +274,7 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     for goal, line in pairs:
         for end in filter(math.isfinite, {goal.low, goal.high}):
             line(end, color=MUTED, linewidth=1, linestyle="--", zorder=1)
+    ax.margins(0.14, 0.1)  # room for names
     limits = ax.get_xlim(), ax.get_ylim()
     if not any(goal.nearest for goal, _ in pairs):
         across, up = (
@@ -299,9 +303,14 @@ def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
         own = [k for k in knobs if len(knobs) <= 3 or label(point[k]) != label(data.best[k])]
         words = _words({k: point[k] for k in own[:3]}) + ", ..." * (len(own) > 3)
         if words and np.isfinite([point[x], point[y]]).all():
-            texts.setdefault(words.replace(", ", "\n"), (point[x], point[y]))
+            texts.setdefault(words, (point[x], point[y]))
     names = [write(ax, words, at, size=8, color=INK, zorder=6) for words, at in texts.items()]
-    dropped = label_points(ax, names, 13, [], drop=True) if names else 0
-    some = "Only some compromises are named; .tradeoff lists them all."
+    dots = np.repeat(front[[x, y]].to_numpy(float), 2, axis=0)
+    (left, right), (bottom, _) = ax.get_xlim(), ax.get_ylim()
+    ink = np.vstack([dots[np.isfinite(dots).all(axis=1)], [(left, bottom), (right, bottom)]])
+    dropped = label_points(ax, names, 12, ink, drop=True) if names else 0
+    ringed = np.reshape([name.xy for name in names if name in ax.texts], (-1, 2))
+    ax.scatter(ringed[:, 0], ringed[:, 1], 100, "none", edgecolor=INK, lw=0.7)
+    some = "Only the ringed compromises are named."
     partly = "Names give what differs from the starred setting." * (len(knobs) > 3)
     return sentences(some * bool(dropped or len(rows) < len(front)), partly)

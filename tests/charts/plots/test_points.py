@@ -23,7 +23,7 @@ def test_a_sweep_of_estimates_is_named_by_its_knob():
     table = gl.sweep(lambda n: gl.estimate([True] * n + [False]).named("win"), {"n": [1, 3]})
     ax = gl.plot(table, kind="intervals")
     assert names(ax) == ["n 1", "n 3"]
-    assert ax.get_title("left") == "The estimates range from 50% to 75%"
+    assert ax.get_title("left") == "No difference in the estimate stands out from the noise"
 
 
 def test_means_leave_out_gaps():
