@@ -26,6 +26,8 @@ assert [round(x, 9) for x in best.options((0, (8, 9))).values()] == [0, 0.5]
 bold = gl.evaluate(HighCard(), lambda card, options, play: 1 + (card > 5))
 assert abs(bold.score[0].mean() - 0.25) < 1e-9
 """,
+    "tuning.md": '\nassert patch.notes == ["Dice 3 to 4"]',
+    "goals.md": "\nassert checked.passed",
     "bluffing.md": """
 assert abs(best.score[0].mean() - 1 / 3) < 1e-9 and abs(reply.score[1].mean()) < 1e-9
 bluff = best.strategy().query("view == 'holding low' and option == 'raise'")

@@ -12,6 +12,7 @@ from gamelab.balance.checking import PASS, Check
 from gamelab.balance.goals import Goal
 from gamelab.balance.runner import in_case
 from gamelab.balance.tuning import Tunings
+from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import format_for, is_number, percentage
@@ -73,8 +74,8 @@ def against_goals(
         axes.percent_axis(ax.xaxis, format_for(names, new, percent))
     left_out = [phrase(name) for name in goals if name not in names]
     note = f"Not drawn: {', '.join(left_out[:4])}{' and others' * (len(left_out) > 4)}."
-    label = EDGE_AXIS if edges else "Share of the wins" if kinds == {"share"} else "Value"
-    return names, Caption("", label, note=sentences(note * bool(left_out), endless))
+    axis = EDGE_AXIS if edges else "Share of the wins" if kinds == {"share"} else "Value"
+    return names, Caption("", axis, note=sentences(note * bool(left_out), endless))
 
 
 def _alike(goals: Mapping[str, Goal], now: Figures, of: Any) -> list[str]:
@@ -114,6 +115,12 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
     varied = [k for k in knobs if frames.distinct(table, [k]) > 1 and all(map(is_number, table[k]))]
     read = frames.read(table, x, of or [*varied, *knobs][0], None, None if of else False)
     caption = lines(read, ax)
+    if not (of or read.by) and varied and read.numeric:
+        first, last = table.sort_values(read.x).iloc[[0, -1]].to_dict("records")
+        caption.title = (
+            f"From {phrase(read.x)} {label(first[read.x])} to {label(last[read.x])}, the tuning takes "
+            f"{read.measure} from {label(first[varied[0]])} to {label(last[varied[0]])}"
+        )
     missed = table[~table["met"]]
     if len(missed):
         spots = read.places(missed[read.x]), missed[read.of[0]]

@@ -306,8 +306,12 @@ def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
             texts.setdefault(words, (point[x], point[y]))
     names = [write(ax, words, at, size=8, color=INK, zorder=6) for words, at in texts.items()]
     dots = np.repeat(front[[x, y]].to_numpy(float), 2, axis=0)
-    (left, right), (bottom, _) = ax.get_xlim(), ax.get_ylim()
-    ink = np.vstack([dots[np.isfinite(dots).all(axis=1)], [(left, bottom), (right, bottom)]])
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    across, up = data.goals[x], data.goals[y]
+    rules = [(at, end) for at in (across.low, across.high) for end in (bottom, top)]
+    rules += [(end, at) for at in (up.low, up.high, bottom) for end in (left, right)]
+    ink = np.vstack([dots, rules])
+    ink = ink[np.isfinite(ink).all(axis=1)]
     dropped = label_points(ax, names, 12, ink, drop=True) if names else 0
     ringed = np.reshape([name.xy for name in names if name in ax.texts], (-1, 2))
     ax.scatter(ringed[:, 0], ringed[:, 1], 100, "none", edgecolor=INK, lw=0.7)

@@ -197,7 +197,7 @@ def test_nothing_that_a_reader_sees_numbers_a_named_seat(tmp_path):
     ]
     drawn += [gl.compare(best, sample), best.strategy(), best.roles, found]
     texts += [words(gl.plot(x)) for x in drawn] + [words(gl.plot(found, kind="swings"))]
-    texts += [gl.explore(game, using=gl.solve, kind=x).figure.axes[0] for x in (None, "bars")]
+    texts += [gl.explore(game, ["goal"], using=gl.solve, kind=x).ax for x in (None, "bars")]
     for text in texts:
         assert not NUMBERED.search(words(text) if hasattr(text, "figure") else str(text))
     assert "Hare wins" in repr(best) and "Hare's chance to win" in words(gl.plot(swept))
