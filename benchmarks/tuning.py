@@ -1,11 +1,12 @@
-"""Games needed to tune ten or more knobs: python benchmarks/tuning.py [guided|peers|clock].
+"""Games needed to tune ten or more knobs: python benchmarks/tuning.py [PART...].
 
 Each game's true chances are known, so an answer is judged by those and not by its own figures. To
 afford the peers' millions of games, endings are drawn straight from those chances, which `clock`
 holds against real play. The peers are Optuna's default sampler and the evolution strategy that
-`tune` keeps for a few knobs.
+`tune` keeps for a few knobs. The parts are guided, optuna, evolution and clock.
 """
 
+import itertools
 import math
 import sys
 import warnings
@@ -111,29 +112,28 @@ def with_optuna(task, games, seed):
     return met
 
 
+def say(search, met, games):
+    print(f"{search}: {met} of {len(SEEDS)} seeds, {games:,.0f} games", flush=True)
+
+
 def guided():
     for name, task in TASKS.items():
-        met, games = searched(task, 2000)
-        print(f"{name}, guided: {met} of 10 seeds, {games:,.0f} games", flush=True)
+        say(f"{name}, guided", *searched(task, 2000))
 
 
-def peers():
-    for name, task in TASKS.items():
-        for games in (2000, 8000):
-            met = np.sum([with_optuna(task, games, seed) for seed in SEEDS], axis=0)
-            # Optuna is stopped at its luckiest moment, and pays for no confirmation.
-            trials = 1 + int(np.argmax(met >= NEEDED)) if met.max() >= NEEDED else TRIALS
-            spent = trials * games * len(task.cases({}))
-            print(
-                f"{name}, Optuna at {games} a trial: {met.max()} of 10 seeds, {spent:,} games",
-                flush=True,
-            )
-        for games in (2000, 8000):
-            with patch("gamelab.balance.tuning.search.MANY_KNOBS", math.inf):
-                met, spent = searched(task, games)
-            print(
-                f"{name}, evolution at {games}: {met} of 10 seeds, {spent:,.0f} games", flush=True
-            )
+def optuna_needs():
+    for (name, task), games in itertools.product(TASKS.items(), (500, 2000, 8000)):
+        met = np.sum([with_optuna(task, games, seed) for seed in SEEDS], axis=0)
+        # Optuna is stopped at its luckiest moment, and pays for no confirmation.
+        trials = 1 + int(np.argmax(met >= NEEDED)) if met.max() >= NEEDED else TRIALS
+        say(f"{name}, Optuna at {games}", met.max(), trials * games * len(task.cases({})))
+
+
+def evolution():
+    sizes = (500, 125), (2000, 125), (500, 500), (2000, 250), (2000, 500), (8000, 500)
+    with patch("gamelab.balance.tuning.search.MANY_KNOBS", math.inf):
+        for (name, task), (games, budget) in itertools.product(TASKS.items(), sizes):
+            say(f"{name}, evolution at {games} by {budget}", *searched(task, games, budget=budget))
 
 
 def clock():
@@ -161,5 +161,6 @@ def clock():
 if __name__ == "__main__":
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.simplefilter("error", RuntimeWarning)
-    for part in sys.argv[1:] or ["guided", "peers", "clock"]:
-        {"guided": guided, "peers": peers, "clock": clock}[part]()
+    parts = {"guided": guided, "optuna": optuna_needs, "evolution": evolution, "clock": clock}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -118,8 +118,8 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
     if not (of or read.by) and varied and read.numeric:
         first, last = table.sort_values(read.x).iloc[[0, -1]].to_dict("records")
         caption.title = (
-            f"From {phrase(read.x)} {label(first[read.x])} to {label(last[read.x])}, the tuning takes "
-            f"{read.measure} from {label(first[varied[0]])} to {label(last[varied[0]])}"
+            f"From {phrase(read.x)} {label(first[read.x])} to {label(last[read.x])}, the tuning "
+            f"takes {read.measure} from {label(first[varied[0]])} to {label(last[varied[0]])}"
         )
     missed = table[~table["met"]]
     if len(missed):
