@@ -3,6 +3,7 @@
 import errno
 import math
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -70,9 +71,12 @@ def read_toml(path: str | os.PathLike[str], *, newest: int = 1) -> dict[str, Any
     try:
         content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        shown = f", which reads {text.split(chr(10))[int(line[1]) - 1].strip():.80}" if line else ""
         raise ValueError(
-            f"{path} is not valid TOML: {error}. Text, and names with spaces or accents, go in "
-            "straight quotes; numbers are written as 1.5, and true and false in lower case."
+            f"{path} is not valid TOML: {error}{shown}. Text, and names with spaces or accents, go "
+            "in straight quotes; numbers are written as 1.5 or 0.02, with no % sign; lists go in "
+            "[square brackets], and true and false in lower case."
         ) from None
     version = content.pop("format", 1)
     if type(version) is not int or version < 1:

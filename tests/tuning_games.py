@@ -203,3 +203,23 @@ class Duel(gl.Game):
                     seats += 1
                     gained += (score == max(scores)) / scores.count(max(scores))
         return gained / seats
+
+
+@dataclass(frozen=True)
+class Guests(gl.Game):
+    """A fair game of `laps` steps. The Witch joins at three players, and bites only if `hungry`."""
+
+    players: int = gl.knob(2, 2, 3)
+    laps: int = gl.knob(1, 1, 9)
+    hungry: bool = False
+
+    def start(self):
+        return 1
+
+    def step(self, state, play):
+        if self.hungry:
+            play.tally("bites", play.roll("d2"))
+        if state < self.laps:
+            return state + 1
+        roles = ("Orc", "Elf", "Witch")[: self.players]
+        return gl.End(play.draw(range(self.players)), roles=roles)

@@ -1,5 +1,6 @@
 """The cases at which goals must hold: each player count, say, or each variant."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import pandas as pd
 
 from gamelab.balance.goals import Goal
-from gamelab.balance.model import EDGE, Model
+from gamelab.balance.model import EDGE, Model, side_of
 from gamelab.balance.runner import PLAYED, in_case
 from gamelab.balance.space import Between, Grid, Setting, describe, read_knobs, settings
 from gamelab.balance.sweeps.grid import pick
 from gamelab.engine import Game, knobs_of, same
 
 MAX_CASES = 200
+_FRACTIONS = "win", "share", EDGE, "tie", "lost", "unfinished"
 
 
 @dataclass(frozen=True)
@@ -91,24 +93,49 @@ def _changes(name: str, variant: Game, model: Any) -> Setting:
 def goals_in(
     table: pd.DataFrame, asked: Mapping[Any, Goal], labels: Collection[str]
 ) -> dict[tuple[str, str], Goal]:
-    """The goal of each measure in each case, with "edge" spelt out for every role or seat."""
+    """The goal of each measure in each case, with "edge" spelt out for every role or seat.
+
+    A target for one seat or role does not apply in the cases that lack it.
+    """
     found: dict[tuple[str, str], Goal] = {}
+    lacking: dict[Any, list[ValueError]] = {name: [] for name in asked}
     for label in labels:
         suffix = in_case("", label)
-        names = [str(name).replace(suffix, "") for name in table if suffix in str(name)]
-        own = pd.DataFrame(columns=names) if label else table
+        own = table[[name for name in table if suffix in str(name)]]
+        own = own.set_axis([str(name).replace(suffix, "") for name in own], axis=1)
         for name, goal in asked.items():
-            edges = [x for x in map(str, own) if x.startswith("edge_") and not _is_end(x, own)]
-            if name == EDGE and EDGE not in own and edges:
-                # A role's own target comes before the one for all.
-                found |= {(x, label): goal for x in edges if x not in asked}
-                continue
             try:
-                found[pick(own, name, PLAYED), label] = goal
+                names = _edges(own, goal) if name == EDGE and EDGE not in own else []
+                # A role's own target comes before the one for all.
+                names = [x for x in names if x not in asked] if names else [pick(own, name, PLAYED)]
             except ValueError as error:
                 words = str(error).replace(f"of={name!r}", f"The target {name!r}")
-                raise ValueError(f"With {label}: {words}" if label else words) from None
+                lacking[name].append(ValueError(f"With {label}: {words}" if label else words))
+                continue
+            found |= {(x, label): goal for x in names}
+    for name, errors in lacking.items():
+        if errors and (len(errors) == len(labels) or not side_of(name or "")):
+            raise errors[0]
     return found
+
+
+def _edges(table: pd.DataFrame, goal: Goal) -> list[str]:
+    if goal.extreme:
+        raise ValueError(
+            'Edges add up to nothing, so "edge" takes a range or 0, not "max" or "min".'
+        )
+    edges = [x for x in map(str, table) if x.startswith("edge_") and not _is_end(x, table)]
+    return [name for name in edges if table[name].notna().any()] or edges
+
+
+def percentages(goals: Mapping[tuple[str, str], Goal], table: pd.DataFrame) -> str:
+    """A complaint if a goal for a result's chance or edge seems to be typed as a percentage."""
+    for (name, label), goal in goals.items():
+        kind, sizes = name.partition("_")[0], {abs(goal.low), abs(goal.high)} - {math.inf}
+        fraction = kind in _FRACTIONS and in_case("unfinished", label) in table
+        if fraction and any(size > 1 or (size == 1 and kind == EDGE) for size in sizes):
+            return f"The target for {name} is a fraction: write 2% as 0.02, not as 2."
+    return ""
 
 
 def _is_end(name: str, table: pd.DataFrame) -> bool:

@@ -14,10 +14,10 @@ import pandas as pd
 
 from gamelab import engine
 from gamelab.balance.budget import solve_if_affordable
-from gamelab.balance.cases import goals_in
-from gamelab.balance.goal_files import METHODS, OWN, FileName, Terms, bots_of, read_terms
-from gamelab.balance.goals import Goal
-from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model
+from gamelab.balance.cases import goals_in, percentages
+from gamelab.balance.goal_files import METHODS, OWN, FileName, bots_of, read_terms
+from gamelab.balance.goals import FEW_UNFINISHED, Goal, unfinished_in
+from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model, side_of
 from gamelab.balance.runner import PLAYED, Runner
 from gamelab.balance.space import Setting
 from gamelab.chance import checks
@@ -26,7 +26,9 @@ from gamelab.engine import Game, Result, intervals
 
 PASS, FAIL, UNSURE = "pass", "fail", "unsure"
 MOST_GAMES = 400_000
-_FRACTIONS = "win", "share", "edge", "tie", "lost", "unfinished"
+#: A length that is the same in this many games is taken to be set by the rules.
+_ALL_ALIKE = 10_000
+_WHY_WIDER = "Sampled figures have 99% intervals, since each may be looked at several times."
 _FIRST_GAMES, _GROWTH = 1000, 4
 #: A 99% interval is this much wider than a 95% one.
 _WIDER = 2.5758293035489 / intervals.Z
@@ -55,7 +57,7 @@ class Check(pd.DataFrame):
             return f"All {len(self)} targets pass" if len(self) > 1 else "The target passes"
         names = self["measure"] + self["case"].map(lambda case: f" ({case})" * bool(case))
         said = []
-        for verdict, words in (FAIL, "failed"), (UNSURE, "cannot be told from noise"):
+        for verdict, words in (FAIL, "failed"), (UNSURE, "could not be settled"):
             if found := list(names[self["verdict"] == verdict]):
                 listed = ", ".join(found[:6]) + " and others" * (len(found) > 6)
                 said.append(f"{len(found)} of {len(self)} targets {words}: {listed}")
@@ -116,32 +118,27 @@ def check(
         players if using or isinstance(model, Game) else None,
         terms.targets,
     )
-    rows, notes, attrs = [], [], dict[Any, Any]()
-    for label, case in terms.across.cases(checked).items():
-        runner = Runner(
-            checked, None, seed=seed + 1
-        )  # a tuning has 0, so these games chose nothing
-        try:
-            found, figures = _settle(runner, case, terms, games)
-        except ValueError as error:
-            error.add_note(f"The goals are in {path}." + f" The case was {label}." * bool(label))
-            raise
+    cases = terms.across.cases(checked)
+    # A tuning has seed 0, so none of these games chose the setting.
+    looks = {label: _Looks(Runner(checked, None, seed=seed + 1), x) for label, x in cases.items()}
+    seen = pd.concat([look.table for look in looks.values()], ignore_index=True)
+    seen.attrs = {"knobs": terms.across.names}
+    try:
+        goals = goals_in(seen, terms.targets, [""])
+        if complaint := percentages(goals, seen):
+            raise ValueError(complaint)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    rows, notes = [], []
+    for label, look in looks.items():
+        found = look.settle({name: goal for (name, _), goal in goals.items()}, games)
         rows += [{"case": label} | row for row in found]
-        notes += [WEAK_BOTS] * (WEAK_BOT in figures)
-        if (unfinished := figures.get("unfinished", 0)) > 1e-9:
-            notes.append(
-                f"{percent(unfinished)} of games did not finish{f' with {label}' * bool(label)}."
-            )
-        attrs |= figures.attrs
+        notes += [f"With {label}: {words}" if label else words for words in look.notes]
     table = Check(rows)
-    if table["games"].any():
-        notes.append(
-            "Sampled figures have 99% intervals, since each may be looked at several times."
-        )
-    table.notes, table.attrs = (
-        tuple(dict.fromkeys([*players.methods, *notes])),
-        attrs | {"knobs": []},
-    )
+    notes += [_WHY_WIDER] * bool(table["games"].any())
+    table.notes = tuple(dict.fromkeys([*players.methods, *notes]))
+    for cast in "seats", "roles":
+        table.attrs[cast] = [*{x: 0 for k in looks.values() for x in k.table.attrs.get(cast, ())}]
     return table
 
 
@@ -182,40 +179,58 @@ class _Players:
         return result
 
 
-def _settle(runner: Runner, case: Setting, terms: Terms, limit: int) -> tuple[list[Any], pd.Series]:
-    """Each target's row, from the first look that settles them all or the last that is allowed."""
-    table = runner.apart([case], 1)
-    goals = {name: goal for (name, _), goal in goals_in(table, terms.targets, [""]).items()}
-    figures: Any = table.iloc[0].to_dict()
-    own = figures[PLAYED]
-    while True:
-        rows = [_judge(name, goal, figures, runner.inherited) for name, goal in goals.items()]
-        scale = min(_GROWTH * figures[PLAYED], limit - runner.games) / own if own else 0
-        # A look with fewer games than the last would settle nothing more.
-        spent = (
-            scale * own <= figures[PLAYED]
-            or runner.games + own * runner.size(goals, scale) > limit + 1
-        )
-        if spent or all(row["verdict"] != UNSURE for row in rows):
-            found = pd.Series(figures)
-            found.attrs = table.attrs
-            return rows, found
-        figures = runner.confirm(case, goals, scale)
+class _Looks:
+    """The looks at one case. `table` is the first, and `figures` are the latest."""
 
+    def __init__(self, runner: Runner, case: Setting) -> None:
+        self.runner, self.case, self.table = runner, case, runner.apart([case], 1)
+        self.figures: Any = self.table.iloc[0].to_dict()
+        self.notes: list[str] = []
 
-def _judge(name: str, goal: Goal, figures: Setting, inherited: bool) -> dict[str, Any]:
-    value = low = high = float(figures.get(name, math.nan))
-    fraction = "unfinished" in figures and name.partition("_")[0] in _FRACTIONS
-    if fraction and any(1 < abs(end) < math.inf for end in (goal.low, goal.high)):
-        raise ValueError(f"The target {name} is a fraction: write 2% as 0.02, not as 2.")
-    if figures[PLAYED] or inherited or f"{name}_low" in figures:
-        low, high = figures.get(f"{name}_low", -math.inf), figures.get(f"{name}_high", math.inf)
-        low, high = value - _WIDER * (value - low), value + _WIDER * (high - value)
-        if fraction and not name.startswith("edge_"):
-            low, high = max(low, 0.0), min(high, 1.0)
-    if goal.contains((low, high)):
-        verdict = PASS
-    else:
-        verdict = FAIL if low == high or math.isnan(value) or goal.excludes((low, high)) else UNSURE
-    row = {"measure": name, "at_least": goal.low, "at_most": goal.high, "value": value}
-    return row | {"low": low, "high": high, "games": int(figures[PLAYED]), "verdict": verdict}
+    def settle(self, goals: dict[str, Goal], limit: int) -> list[Setting]:
+        """Each target's row, from the first look that settles them all or the last allowed."""
+        runner, own = self.runner, self.figures[PLAYED]
+        # A tally that has come up in another case is 0 here, but an absent role has no target.
+        if any(name not in self.figures and not side_of(name) for name in goals):
+            self.figures = runner.apart([self.case], 1).iloc[0].to_dict()
+        if self.figures.get("unfinished", 0) < 1:
+            goals = {x: goal for x, goal in goals.items() if x in self.figures or not side_of(x)}
+        while True:
+            self.notes = []
+            rows, last = [self._judge(*target) for target in goals.items()], self.figures[PLAYED]
+            scale = min(_GROWTH * last, limit - runner.games) / own if own else 0
+            # A look with fewer games than the last would settle nothing more.
+            spent = (
+                scale * own <= last or runner.games + own * runner.size(goals, scale) > limit + 1
+            )
+            if spent or all(row["verdict"] != UNSURE for row in rows):
+                return self._cautioned(rows, "unfinished" in goals)
+            self.figures = runner.confirm(self.case, goals, scale)
+
+    def _judge(self, name: str, goal: Goal) -> Setting:
+        figures, games = self.figures, int(self.figures[PLAYED])
+        value = low = high = float(figures.get(name, math.nan))
+        if games or self.runner.inherited or f"{name}_low" in figures:
+            low, high = figures.get(f"{name}_low", -math.inf), figures.get(f"{name}_high", math.inf)
+            low, high = value - _WIDER * (value - low), value + _WIDER * (high - value)
+            if "unfinished" in figures and engine.measures.is_chance(name):
+                low, high = max(low, 0.0), min(high, 1.0)
+        fixed = math.isinf(low) if name == "length" else name == "unfinished" and not value
+        if fixed and games >= _ALL_ALIKE and not goal.contains((low, high)):
+            low = high = value
+            self.notes.append(f"{name} was {value:g} in every game, and is taken as fixed.")
+        clear = low == high or math.isnan(value) or goal.excludes((low, high))
+        verdict = PASS if goal.contains((low, high)) else FAIL if clear else UNSURE
+        row = {"measure": name, "at_least": goal.low, "at_most": goal.high, "value": value}
+        return row | {"low": low, "high": high, "games": games, "verdict": verdict}
+
+    def _cautioned(self, rows: list[Setting], unfinished_allowed: bool) -> list[Setting]:
+        self.notes += [WEAK_BOTS] * (WEAK_BOT in self.figures)
+        if flat := [row["measure"] for row in rows if math.isinf(row["low"]) and row["games"]]:
+            self.notes.append(f"{' and '.join(flat)} never varied, so {intervals.UNBOUNDED}.")
+        if (unfinished := unfinished_in(self.figures)) > 1e-9:
+            self.notes.append(f"{percent(unfinished)} of games did not finish.")
+        if unfinished > FEW_UNFINISHED and not unfinished_allowed:
+            self.notes.append("So no target passes. To allow that, give unfinished a target.")
+            return [row | {"verdict": UNSURE} if row["verdict"] == PASS else row for row in rows]
+        return rows

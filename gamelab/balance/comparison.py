@@ -48,6 +48,7 @@ def compare(
     1   win_1   0.375  0.1875     -0.1875 -0.1875 -0.1875   True
     """
     sampling = Sampling.checked(games, seed, jobs)
+    before, after = (engine.averaged(each) for each in (before, after))
     if isinstance(before, Result) and isinstance(after, Result):
         if bots is not None:
             raise ValueError("bots cannot apply to two Results, which are already played.")

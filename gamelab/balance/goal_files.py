@@ -36,6 +36,14 @@ class Terms(NamedTuple):
     targets: dict[str, Goal]
     across: Across
     play: dict[str, Any]
+    #: Of a tuning: the knobs in which its game already differed from a plain one of its class.
+    base: Setting
+
+
+def base_of(model: Any) -> Setting:
+    knobs = engine.knobs_of(model) if isinstance(model, Game) else ()
+    values = {knob: getattr(model, knob) for knob in knobs if hasattr(type(model), knob)}
+    return {k: x for k, x in values.items() if not engine.same(x, getattr(type(model), k))}
 
 
 def bots_of(game: Game) -> dict[str, Any]:
@@ -73,7 +81,7 @@ def read_terms(path: FileName, model: Any) -> Terms:
                 "there are no targets. Write [targets], then edge = [-0.02, 0.02], say."
             )
         targets = {name: _goal(name, given) for name, given in content["targets"].items()}
-        return Terms(targets, _across(content, model), _play(content.get("play", {}), model))
+        return Terms(targets, _across(content, model), _play(content.get("play", {}), model), {})
     except (TypeError, ValueError) as error:
         raise ValueError(f"{path}: {error}") from error
 

@@ -1,6 +1,8 @@
 """What a designer asks of the measures, and how settings rank against it."""
 
+import itertools
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +14,9 @@ from gamelab.chance import checks
 from gamelab.chance.checks import Array
 
 _ROUNDING = 1e-12
+#: With more of the games unfinished than this, the figures may not describe the game.
+FEW_UNFINISHED = 0.01
+_NO_END = " No game finished."
 _EXTREMES = {"max": math.inf, "min": -math.inf}
 
 
@@ -118,6 +123,12 @@ def _one(name: str, given: Any) -> float:
     return float(number)
 
 
+def unfinished_in(figures: Any) -> float:
+    """The part of the games behind a row that did not finish, in its worst case."""
+    names = [x for x in map(str, figures.keys()) if re.fullmatch(r"unfinished( \(.+\))?", x)]
+    return max([0.0, *(float(figures[name]) for name in names)])
+
+
 def interval_of(figures: Any, name: str) -> tuple[float, float]:
     """A measure's interval in a row, or its value twice if it has none."""
     low, high = (figures.get(f"{name}_{end}", math.nan) for end in ("low", "high"))
@@ -135,14 +146,20 @@ class Ranking:
     def __init__(self, goals: Mapping[str, Goal], seen: pd.DataFrame, *, first: bool) -> None:
         self.goals, self.first = dict(goals), first
         self.lone = np.array([goal.nearest for goal in goals.values()])
-        self.units = []
+        units = []
         for name, goal in goals.items():
             values = seen[name].to_numpy(dtype=float)
             if np.isnan(values).all():
-                raise ValueError(f"The model's {name!r} is NaN at every setting.")
+                stuck = unfinished_in(seen.iloc[0]) == 1
+                raise ValueError(
+                    f"The model's {name!r} is NaN at every setting." + _NO_END * bool(stuck)
+                )
             finite, width = values[np.isfinite(values)], goal.high - goal.low
             spread = float(np.ptp(finite)) if finite.size else 0
-            self.units.append((width if 0 < width < math.inf else spread or 2) / 2)
+            units.append((width if 0 < width < math.inf else spread) / 2)
+        # One goal that stands for several cases or roles has one unit.
+        alike = [[a is b for b in goals.values()] for a in goals.values()]
+        self.units = [float(max(itertools.compress(units, same))) or 1.0 for same in alike]
 
     def gaps(self, table: pd.DataFrame) -> Array:
         """A row for each setting and a column for each goal."""

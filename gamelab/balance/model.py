@@ -70,13 +70,20 @@ class Zeros:
         self._wanted = [name for name in wanted if name]
         self._outcomes: dict[str, None] = {}
         self._tallies: set[str] = set()
+        self._sides: set[str] = set()
         #: The columns of a row that lacks nothing.
         self._usual: set[str] = set()
         #: The kinds of row met. If there are any, another setting may bring a new name.
         self.kinds: set[Absent] = set()
 
     def fill(self, rows: list[Measures]) -> None:
+        # A seat or a role that is not in a game has no figure, where a tally would have 0.
+        self._sides.update(name for row in rows for name in (*row.seats, *row.roles))
+        self._sides.update(
+            x[5:] for row in rows for x in row if x.startswith("edge_") and f"share_{x[5:]}" in row
+        )
         tallies = {name for name in self._wanted if measures.tally_column(name) == name}
+        tallies = {name for name in tallies if side_of(name) not in self._sides}
         self.kinds.update(row.absent for row in rows if row.absent)
         self._tallies.update(name for name in tallies if any(name in row for row in rows))
         for row in rows:
@@ -111,6 +118,12 @@ class Zeros:
         if self._usual and self._usual.issuperset(self._wanted):
             for name in row.keys() - self._usual - {WEAK_BOT, "exploitability"}:
                 del row[name]
+
+
+def side_of(measure: str) -> str | None:
+    """The seat or role that a measure such as "share_Horde" would be about."""
+    kind, _, side = measure.partition("_")
+    return side.partition("_vs_")[0] if side and kind in ("win", "share", "score", "edge") else None
 
 
 def _is_numeral(label: str) -> bool:
@@ -159,7 +172,7 @@ class Model:
             made = engine.with_knobs(self.model, setting) if is_game else self.model(**setting)
             self._check_using(made)
             answer = made if self.using is None else self.using(made)
-        return engine.over_seatings(answer) if engine.are_seatings(answer) else answer
+        return engine.averaged(answer)
 
     def measure(self, setting: Setting) -> Measures:
         return self.read(self.answer(setting))
@@ -247,7 +260,7 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
         extras = measures.of(result, extras=True, slow=not quick)
         if EDGE in others and EDGE not in extras:
             others.remove(EDGE)
-            others += filter(sides.__contains__, (f"edge_{x}" for x in range(result.game.players)))
+            others += [f"edge_{seat}" for seat in range(0 if row.roles else result.game.players)]
         sides = {name: sides[name] for name in others if name in sides and name not in extras}
         extras |= {name: figure[0] for name, figure in sides.items()}
         known = all(name in extras for name in others)

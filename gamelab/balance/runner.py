@@ -142,7 +142,8 @@ def _measure(model: Model, setting: Setting) -> Measures:
     try:
         row = model.measure(setting)
     except Exception as error:
-        error.add_note(f"The setting was {describe(setting)}.")
+        if setting:
+            error.add_note(f"The setting was {describe(setting)}.")
         raise
     if any(np.ndim(value) for value in row.values()):
         raise ValueError(f"{model.name} gave a batch of answers at {describe(setting)}; give one.")
@@ -385,12 +386,16 @@ class Runner:
         if not runs[PLAYED].all():
             raise cached_error(self.model, setting)
         figures = runs.drop(columns=list(setting)).select_dtypes("number")
+        gone = [
+            name + end for name in names if name not in figures for end in ("", "_low", "_high")
+        ]
+        figures = figures.reindex(columns=[*figures, *gone])
         row: dict[Any, Any] = figures.mean(skipna=False).to_dict()
         for name in figures if bare else ():
             if name in bare or f"{name}_low" in figures:
-                row[f"{name}_low"], row[f"{name}_high"] = intervals.mean(runs[name])[1:]
+                row[f"{name}_low"], row[f"{name}_high"] = intervals.mean(figures[name])[1:]
         for name in names:
-            if not row[f"{name}_high"] - row[f"{name}_low"] > _ROUNDING * abs(row[name]):
+            if row[f"{name}_high"] - row[f"{name}_low"] <= _ROUNDING * abs(row[name]):
                 row[f"{name}_low"], row[f"{name}_high"] = -math.inf, math.inf
         return row | {PLAYED: int(runs[PLAYED].sum())}
 

@@ -22,7 +22,7 @@ from gamelab.charts.core.axes import Caption, finish, new_axes, reworded
 from gamelab.charts.core.names import naming
 from gamelab.charts.core.style import theme
 from gamelab.charts.core.text import sentences
-from gamelab.engine import Game, are_seatings, over_seatings
+from gamelab.engine import Game, averaged
 
 
 @singledispatch
@@ -122,7 +122,7 @@ def plot(
     """
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax is {ax!r:.60}; give one matplotlib Axes, or leave it out.")
-    data = over_seatings(data) if are_seatings(data) else data
+    data = averaged(data)
     axes = new_axes() if ax is None else ax
     options.update(kind=kind, x=x, of=of, by=by, percent=percent, mark=mark)
     try:

@@ -63,7 +63,7 @@ from gamelab.engine.sampling.pace import Pace
 from gamelab.engine.sampling.replication import replicate, replication
 from gamelab.engine.sampling.rollout import SamplingPlay
 from gamelab.engine.sampling.scripted import Rollout, transcribe
-from gamelab.engine.sampling.seatings import are_seatings, over_seatings
+from gamelab.engine.sampling.seatings import averaged
 from gamelab.engine.sampling.session import HumanSession
 from gamelab.engine.sampling.simulation import MAX_STEPS, Sampling, simulate
 from gamelab.engine.sampling.transcript import Transcript

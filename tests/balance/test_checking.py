@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from tuning_games import Duel
+from tuning_games import Duel, Guests
 
 import gamelab as gl
 from gamelab.cli import main
@@ -42,7 +42,7 @@ def test_a_changed_rule_is_told_what_it_broke(goals):
     assert at_two.verdict.to_dict() == {"edge_Imp": "fail", "edge_Ogre": "fail", "edge_Elf": "pass"}
     assert at_two.value["edge_Ogre"] == pytest.approx(game.share("Ogre") - 0.5)
     assert "4 of 6 targets failed: edge_Imp (players=2)" in repr(found)
-    assert gl.plot(found).get_title("left") == "4 of 6 targets failed"
+    assert gl.plot(found).get_title("left").startswith("Imp's edge (players=2) misses")
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,34 @@ def test_the_exit_status_suits_ci(goals, tmp_path, capsys):
     command = [sys.executable, "-m", "gamelab", "check", f"{game}:Duel", goals(FAIR)]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 1 and "edge_Ogre (players=3)" in run.stdout
+
+
+def test_a_game_that_does_not_finish_does_not_pass(goals):
+    class Slow(Coin):
+        def step(self, state, play):
+            return super().step(state, play) if state or play.roll("d2") == 1 else 1
+
+    cut = "[play]\nmax_steps = 1\n[targets]\nedge = [-0.1, 0.1]\n"
+    assert set(gl.check(Guests(laps=9), goals(cut)).verdict) == {"fail"}
+    half = gl.check(Slow(), goals(cut))
+    assert set(half.verdict) == {"unsure"} and "did not finish" in repr(half)
+    assert gl.check(Slow(), goals(cut + "unfinished = { at_most = 0.6 }")).passed
+
+
+def test_a_tally_is_zero_and_a_role_is_skipped_where_it_is_absent(goals):
+    text = "[across]\nplayers = [2, 3]\nhungry = [false, true]\n[targets]\nedge_Witch = [0, 0]\n"
+    found = gl.check(Guests(), goals(text + "bites = { at_most = 1 }"))
+    assert found.value.tolist() == [0, 1.5, 0, 0, 0, 1.5]
+    assert gl.plot(found).get_yticklabels()[0].get_text().startswith("Bites")
+
+
+def test_a_fixed_length_passes_with_a_note(goals):
+    text = SAMPLED + "[targets]\nlength = { at_most = 4 }\nunfinished = { at_most = 0 }"
+    found = gl.check(Guests(), goals(text))
+    assert found.passed and "length was 1 in every game" in repr(found)
+
+
+def test_a_variant_keeps_what_the_tuned_game_had_changed(tmp_path):
+    found = gl.tune(Duel(imp_bonus=2), ["elf_bonus"], using=gl.evaluate, of="share_Elf", target=0.5)
+    file = gl.save(found, tmp_path / "variants.toml", variant="fair")
+    assert gl.variants(Duel(), file) == {"fair": Duel(imp_bonus=2, elf_bonus=2)}

@@ -25,8 +25,12 @@ from gamelab.chance.checks import Array
 from gamelab.engine import intervals
 
 #: The chance of meeting the goals at which a point is worth confirming, or worth trying.
-_SURE, _HOPEFUL = 0.85, 0.03
-_CONFIRMATIONS, _VISITS, _PATIENCE = 3, 5, 3
+_SURE, _HOPEFUL = 0.95, 0.03
+_CONFIRMATIONS, _VISITS, _PATIENCE = 3, 4, 3
+#: The games that one search may play before a confirmation, as a multiple of the opening ones.
+_ALLOWANCE = 3
+#: The rounds spent looking for more room to spare, after a pass that is inside the noise.
+_ROOMIER = 8
 #: The most games in one confirmation, as a multiple of the model's own.
 _MOST_SCALE = 16
 #: The most settings that the model is fitted to, and that are scored in full in each round.
@@ -66,6 +70,7 @@ class Guided:
         trials.listed = dict(enumerate(settings))
         trials.begin(table)
         self.goals, self._home = trials.ranking.goals, table.iloc[0]
+        self._opening = trials.runner.games
         self._bare = any(f"{name}_low" not in table for name in self.goals)
         for row in table.index:
             self._note(row, table.loc[row])
@@ -252,7 +257,7 @@ class Guided:
 
     def _seek(self, most: int, rounds: int, smallest: bool) -> None:
         """Try points until one is likely to meet the ranges, and no smaller change is."""
-        idle = 0
+        idle, limit = 0, self.trials.runner.games + _ALLOWANCE * self._opening
         with progress("Searching", "rounds", rounds) as bar:
             for _ in range(rounds if any(map(self._open_to, self._tier(most))) else 0):
                 pool, scores = self._scored(most, self._ranges(), thrift=3 * smallest)
@@ -268,6 +273,8 @@ class Guided:
                 if not picks and (
                     bound < np.inf or idle > (_PATIENCE if smallest else rounds // 4)
                 ):
+                    break
+                if self.trials.runner.games > limit:
                     break
                 self.measure(picks or self._picks(pool[order], 1))
                 if not picks:
@@ -292,6 +299,7 @@ class Guided:
             # A pass inside the noise stands only if, with those games counted, none looks safer.
             if verdict == "seems to meet":
                 passed.insert(0, rows[0])
+                self.improve(most, _ROOMIER * (not smallest))
             else:
                 failed.add(rows[0])
         return next(iter(passed), None)

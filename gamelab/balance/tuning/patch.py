@@ -24,6 +24,10 @@ class Patch(Tuning):
     #: Every setting with at most this many changes has an exact figure.
     _exhausted: int = 0
 
+    @property
+    def _start_is_better(self) -> bool:
+        return False
+
     def _coverage(self) -> list[str]:
         count = len(self.changes)
         if not self.met or self.ranking.lone.all():
@@ -57,7 +61,7 @@ class Patch(Tuning):
         if len(self.runners_up):
             lines += ["Runners-up:", *(f"  {_line(x)}" for x in self.runners_up.to_dict("records"))]
         if len(self.gains) > 1:
-            lines.append("The best found with at most so many changes:")
+            lines.append("The most that each number of changes was found to buy:")
             again = self.gains["patch"].duplicated().to_dict()
             for most, row in self.gains.to_dict("index").items():
                 lines.append(f"  {most}: {'Nothing better found' if again[most] else _line(row)}")

@@ -17,17 +17,17 @@ _CONFIRMATIONS = 3
 
 def race(trials: Trials) -> int:
     """The first row to pass on fresh games, or else the nearest. The trials get the new figures."""
-    order, ranking, found = _heats(trials), trials.ranking, trials.found
-    found["retested"] = False
-    hopeful = ranking.within(found)
+    order, ranking = _heats(trials), trials.ranking
+    trials.found["retested"] = False
+    hopeful = ranking.within(trials.found)
     # With nothing in range the leader is still measured, for an honest nearest.
     for row in ([x for x in order if hopeful[x]] or order[:1])[:_CONFIRMATIONS]:
-        if found[PLAYED][row] > 0:
+        if trials.found[PLAYED][row] > 0:
             trials.rewrite(row, trials.runner.confirm(trials.setting(row), ranking.goals))
-        found.loc[row, "retested"] = True
-        if ranking.in_reach(found, row):
+        trials.found.loc[row, "retested"] = True
+        if ranking.in_reach(trials.found, row):
             return row
-    return ranking.order(found[found["retested"]])[0]
+    return int(ranking.order(trials.found[trials.found["retested"]])[0])
 
 
 def _heats(trials: Trials) -> list[int]:
@@ -49,6 +49,7 @@ def _heats(trials: Trials) -> list[int]:
             if found[PLAYED][row] > 0 and heat[PLAYED][place] == 0:
                 raise cached_error(runner.model, setting(row))
             trials.rewrite(row, heat.iloc[place].to_dict())
+        found = trials.found
         if done:
             order = [*ranking.order(found.loc[rows]), *order[kept:]]
         else:

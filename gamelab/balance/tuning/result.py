@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from gamelab.balance.goal_files import Terms
-from gamelab.balance.goals import Goal, Ranking
+from gamelab.balance.goals import FEW_UNFINISHED, Goal, Ranking, unfinished_in
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.balance.space import Setting, changes, describe
 from gamelab.chance import Dist
-from gamelab.chance.display import capital, label, points
+from gamelab.chance.display import capital, label, percent, points
 from gamelab.engine import intervals
 
 _SHOWN = 7
@@ -184,6 +184,12 @@ class Tuning:
         said += self._coverage()
         if self._failed:
             said.append(f"{self._failed:,} of {len(self.table):,} settings gave no figure.")
+        if (unfinished := unfinished_in(self._found.iloc[0])) > FEW_UNFINISHED:
+            said.append(
+                f"Here {percent(unfinished)} of games do not finish, which skews the figures."
+            )
+        if self._start_is_better:
+            said.append("The design as it stands does better, but is not among the values given.")
         if WEAK_BOT in self._found:
             said.append(WEAK_BOTS)
         if self.inherited:
@@ -191,6 +197,12 @@ class Tuning:
         if self.games and not self.intervals:
             said.append("These figures are exact, but other settings were sampled.")
         return said + self._noise() if self.intervals else said
+
+    @property
+    def _start_is_better(self) -> bool:
+        if self.games or not self.before.keys() >= self.goals.keys():
+            return False
+        return bool(self.ranking.order(pd.DataFrame([self.values, self.before]))[0])
 
     def _coverage(self) -> list[str]:
         if not self.complete:

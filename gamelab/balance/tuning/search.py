@@ -8,7 +8,7 @@ from typing import Any
 from gamelab._progress import progress
 from gamelab._warnings import warn
 from gamelab.balance.cases import Across
-from gamelab.balance.goal_files import Terms, play_of
+from gamelab.balance.goal_files import Terms, base_of, play_of
 from gamelab.balance.goals import read_goals
 from gamelab.balance.model import Model
 from gamelab.balance.runner import Runner
@@ -100,7 +100,7 @@ def tune(
         trials = Trials(runner, space, goals, first=targets is None and not fewest)
         found = find_fewest_changes(trials, budget or BUDGET) if fewest else _search(trials, budget)
         asked = {name or next(iter(trials.goals))[0]: goal for name, goal in goals.items()}
-        found = replace(found, terms=Terms(asked, cases, play_of(using, model)))
+        found = replace(found, terms=Terms(asked, cases, play_of(using, model), base_of(model)))
         if fit:
             fits = {n: fit.dist(checked.answer(found.best | x)) for n, x in runner.cases.items()}
             close = max(found.values.values()) <= POOR_FIT

@@ -1,5 +1,6 @@
 """The settings that a search has tried, and the report on the one that it chooses."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from gamelab._warnings import warn
-from gamelab.balance.cases import goals_in
+from gamelab.balance.cases import goals_in, percentages
 from gamelab.balance.goals import Goal, Ranking
+from gamelab.balance.model import EDGE
 from gamelab.balance.runner import PLAYED, Runner, in_case
 from gamelab.balance.space import Grid, Setting, Space
 from gamelab.balance.tuning.result import Tuning
@@ -25,13 +27,15 @@ class Trials:
         self.runner, self.space, self.asked, self.first = runner, space, asked, first
         self.grid: Grid = {}
         self.listed: dict[int, Setting] = {}
-        defaults = runner.model.defaults
-        #: The design as it stands, so far as the model has defaults.
+        fixed = {knob: space.value(knob, 0) for knob in space.ranges if knob not in space.free}
+        defaults = runner.model.defaults | fixed
+        #: The design as it stands, so far as the model has defaults, with any knob that is fixed.
         self.start = {knob: defaults[knob] for knob in space.ranges if knob in defaults}
         #: Its row, or its figures if it is not one of the settings to choose from.
         self.before: int | Setting = {}
         #: The rows that make up the result's table, if not all.
         self.shown: int | None = None
+        self._failing = False
 
     def setting(self, row: int) -> Setting:
         if row in self.listed:
@@ -46,7 +50,20 @@ class Trials:
 
     def begin(self, table: pd.DataFrame) -> None:
         self.found, self.attrs = table, dict(table.attrs)
+        self._failing |= "error" in table.attrs
         self.ranking = Ranking(self.goals_in(table), table, first=self.first)
+        if complaint := percentages(self.goals, table):
+            if any(name.startswith(EDGE) for name in self.ranking.goals):
+                raise ValueError(complaint)
+            warn(complaint)
+        for label in self.runner.cases if EDGE in self.asked else ():
+            edges = [in_case(*x) for x in self.goals if x[1] == label and x[0].startswith("edge_")]
+            absent = table[edges].isna()
+            if lacking := [x for x in edges if (absent[x] & ~absent.all(axis=1)).any()]:
+                raise ValueError(
+                    f'The target "edge" needs the same roles or seats at every setting, but some '
+                    f"have no {lacking[0]}. Put the knob that decides that in across= instead."
+                )
 
     def add(self, settings: list[Setting], rows: pd.DataFrame) -> None:
         self.listed |= dict(enumerate(settings, len(self.found)))
@@ -54,18 +71,30 @@ class Trials:
 
     def attempt(self, settings: list[Setting], scale: float, apart: bool = False) -> pd.DataFrame:
         """Their figures. A small round may lie wholly where the model fails, which is no error."""
-        try:
-            return (self.runner.apart if apart else self.runner.common)(settings, scale)
-        except Exception as error:
-            warn(f"{len(settings)} settings failed, left as NaN: {error}")
-            return pd.DataFrame(settings).assign(**{PLAYED: 0})
+        with warnings.catch_warnings():
+            if self._failing:  # once is enough, since the verdict counts them all
+                warnings.filterwarnings("ignore", ".*settings?, left as NaN")
+            try:
+                table = (self.runner.apart if apart else self.runner.common)(settings, scale)
+            except Exception as error:
+                count = len(settings)
+                warn(
+                    f"The model failed at {count} setting{'s' * (count > 1)}, left as NaN: {error}"
+                )
+                table = pd.DataFrame(settings).assign(**{PLAYED: 0})
+                table.attrs["error"] = None
+        self._failing |= "error" in table.attrs
+        return table
 
     def rewrite(self, row: int, figures: Mapping[Any, Any]) -> None:
-        for name, figure in figures.items():
-            if name not in self.space.ranges:
-                if name != PLAYED and name in self.found and self.found[name].dtype.kind in "iu":
-                    self.found[name] = self.found[name].astype(float)
-                self.found.loc[row, name] = figure
+        new = {name: x for name, x in figures.items() if name not in self.space.ranges}
+        found = self.found.reindex(columns=list(dict.fromkeys([*self.found, *new])))
+        whole = [name for name in new if name != PLAYED and found[name].dtype.kind in "iu"]
+        text = [name for name, figure in new.items() if isinstance(figure, str)]
+        found = found.astype(dict.fromkeys(whole, float) | dict.fromkeys(text, object))
+        for name, figure in new.items():
+            found.loc[row, name] = figure
+        self.found = found.copy()  # in one piece, since pandas warns of a table in many
 
     def report(self, row: int, complete: bool, kind: type[T], **more: Any) -> T:
         found, ranking, runner = self.found, self.ranking, self.runner

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gamelab._files import atomic_write
+from gamelab._warnings import warn
 from gamelab.balance.goal_files import FileName, write_terms, write_variant
-from gamelab.balance.tuning import Tuning
+from gamelab.balance.tuning import Tuning, Tunings
 from gamelab.charts.export.tables import odds_table
 from gamelab.engine import LearnedBot, write_bot
 
@@ -54,6 +55,8 @@ def save(
     ...     gl.save(gl.plot(gl.d(6)), f"{folder}/d6.svg").name
     'd6.svg'
     """
+    if isinstance(chart, Tunings):
+        raise TypeError("This is a tuning for each level. Save its .table, or one of its .tunings.")
     if not isinstance(chart, Tuning) and (variant is not None or force):
         raise ValueError("variant= and force= are for saving one tuning.")
     if isinstance(chart, pd.DataFrame):
@@ -86,7 +89,10 @@ def _save_tuning(found: Tuning, path: FileName, variant: str | None, force: bool
     if variant is None:
         write_terms(found.terms, path, force)
     else:
-        write_variant(found.best, variant, path, force)
+        base = {k: x for k, x in found.terms.base.items() if k not in found.terms.across.knobs}
+        write_variant(base | found.best, variant, path, force)
+        if not found.met:
+            warn(f"The variant {variant!r} does not meet its goals: it is only the nearest found.")
 
 
 def to_bytes(chart: Axes | Figure, format: str, dpi: float = 200) -> bytes:

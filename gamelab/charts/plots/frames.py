@@ -130,6 +130,9 @@ def read(frame: pd.DataFrame, x: str | None, of: Any, by: Any, percent: bool | N
         x = max(free, key=lambda n: (counts[n] > 1, is_number(frame[n].iloc[0]), counts[n]))
     bys += [name for name in knobs if counts[name] > 1 and name not in [x, *bys, *ofs]]
     numeric: list[Any] = [name for name in frame if all(map(is_number, frame[name].dropna()))]
+    if not ofs and not bys:
+        kind = "score" if engine.measures.leads_with_score(frame) else "share"
+        ofs = [name for x in frame.attrs.get("roles", ()) if (name := f"{kind}_{x}") in numeric]
     if not ofs:
         others = [name for name in measures if name in numeric and name not in [x, *bys]]
         ofs = [name for name in others if not str(name).endswith(("_low", "_high"))]

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from gamelab.balance.checking import PASS, Check
+from gamelab.balance.checking import FAIL, PASS, Check
 from gamelab.balance.goals import Goal
 from gamelab.balance.runner import in_case
 from gamelab.balance.tuning import Tunings
@@ -34,7 +34,7 @@ def against_goals(
     ax: Axes, goals: Mapping[str, Goal], now: Figures, before: Figures, of: Any, percent: Any
 ) -> tuple[list[str], Caption]:
     """A row for each measure, with its goal as a band. Returns the rows, and no title."""
-    names = _alike(goals, now, of)
+    names = _alike(goals, now, before, of)
     parts = {name: owned(name) for name in names}
     kinds = {part[0] if part else "" for part in parts.values()}
     if by_owner := len(kinds) == 1 and "" not in kinds:
@@ -78,14 +78,17 @@ def against_goals(
     return names, Caption("", axis, note=sentences(note * bool(left_out), endless))
 
 
-def _alike(goals: Mapping[str, Goal], now: Figures, of: Any) -> list[str]:
-    """The measures `of`, or else those that can share an axis with the first."""
+def _alike(goals: Mapping[str, Goal], now: Figures, before: Figures, of: Any) -> list[str]:
+    """The measures `of`, or else those that can share an axis with the first to miss its goal."""
 
     def kind(name: str) -> Any:
         chance = format_for([name], [now[name]]) is percentage
         return (owned(name) or [""])[0] == "edge", chance or name.partition(" (")[0]
 
-    first = next(iter(goals))
+    def trouble(name: str) -> Any:
+        return goals[name].gap(now[name]) > 0, goals[name].gap(before.get(name, now[name])) > 0
+
+    first = max(goals, key=lambda name: (False, False) if goals[name].nearest else trouble(name))
     names = listed(of) or [x for x in goals if kind(x) == kind(first) or goals[x] is goals[first]]
     if not set(names) <= set(goals):
         raise ValueError(f"of={of!r} has no target; use {', '.join(goals)}.")
@@ -105,27 +108,42 @@ def _check(data: Check, ax: Axes, *, of: Any = None, percent: bool | None = None
             scale = 100 if caption.xlabel == EDGE_AXIS else 1
             write(ax, verdict, (scale * now[name], place), (0, 6), **style)
     caption.title = data.finding.partition(": ")[0]
-    caption.note = sentences(caption.note, *data.notes)
+    if failed := [name for name, row in rows.items() if row["verdict"] == FAIL]:
+        more = f", among {len(failed)} that fail" * (len(failed) > 1)
+        caption.title = f"{capital(phrase(failed[0]))} misses its goal{more}"
+    hidden = sum(row["verdict"] != PASS for name, row in rows.items() if name not in names)
+    caption.note = sentences(
+        caption.note, f"Of those, {hidden} did not pass." * bool(hidden), *data.notes
+    )
     return caption
 
 
 @draw.register(Tunings)
 def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = None) -> Caption:
-    table, knobs = data.table, list(data.tunings[0].best)
-    varied = [k for k in knobs if frames.distinct(table, [k]) > 1 and all(map(is_number, table[k]))]
-    read = frames.read(table, x, of or [*varied, *knobs][0], None, None if of else False)
-    caption = lines(read, ax)
-    if not (of or read.by) and varied and read.numeric:
-        first, last = table.sort_values(read.x).iloc[[0, -1]].to_dict("records")
-        caption.title = (
-            f"From {phrase(read.x)} {label(first[read.x])} to {label(last[read.x])}, the tuning "
-            f"takes {read.measure} from {label(first[varied[0]])} to {label(last[varied[0]])}"
-        )
-    missed = table[~table["met"]]
+    table, first = data.table, data.tunings[0]
+    knobs = [knob for knob in first.best if all(map(is_number, table[knob]))]
+    varied = [knob for knob in first.best if frames.distinct(table, [knob]) > 1]
+    shown = of or [*(knob for knob in varied if knob in knobs), *knobs, first.of][0]
+    read = frames.read(table, x, shown, None, False if shown in knobs else None)
+    caption, missed = lines(read, ax), table[~table["met"]]
+    if goal := first.goals.get(shown):
+        for end in filter(math.isfinite, {goal.low, goal.high}):
+            ax.axhline(end, color=MUTED, linewidth=1, linestyle="--")
+        caption.title = f"The goal is met at every {phrase(read.x)}"
+    elif shown in knobs:
+        axes.whole_axis(ax.yaxis, table[shown])
+        if read.numeric and not read.by and shown in varied:
+            low, high = table.sort_values(read.x).iloc[[0, -1]].to_dict("records")
+            caption.title = (
+                f"From {phrase(read.x)} {label(low[read.x])} to {label(high[read.x])}, the tuning "
+                f"takes {read.measure} from {label(low[shown])} to {label(high[shown])}"
+            )
     if len(missed):
-        spots = read.places(missed[read.x]), missed[read.of[0]]
+        spots = read.places(missed[read.x]), missed[shown]
         ax.plot(*spots, "X", color=RED, mec="white", ms=11, zorder=5)
-    others = [phrase(k) for k in varied if k not in read.of and not of]
+        where = ", ".join(dict.fromkeys(map(label, missed[read.x])))
+        caption.title = f"The goal is not met at {phrase(read.x)} {where}"
+    others = [phrase(k) for k in varied if k != shown and shown in knobs]
     caption.note = sentences(
         f"Goal at each {phrase(read.x)}: {data.tunings[0].goals_in_words()}.",
         f"The tuning also changes {' and '.join(others)}." * bool(others),

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from gamelab.balance.tuning import Patch, Tuning
-from gamelab.chance.display import label, number
+from gamelab.chance.display import label, number, points
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
@@ -65,7 +65,8 @@ def _tuning(
     else:
         caption = _curve(data, ax, kind, x, names[0], shows[names[0]])
     if _is_by_role_or_case(data):
-        goals = data.goals_in_words(shows).replace("_", " ")
+        edges = {x: _in_points for x in shows if x.startswith("edge_") and kind == "changes"}
+        goals = data.goals_in_words(shows | edges).replace("_", " ")
     elif several:
         goals = "; ".join(f"{phrase(n)} {goal.words(shows[n])}" for n, goal in data.goals.items())
     else:
@@ -73,6 +74,10 @@ def _tuning(
     notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data.cautions(shows)]
     caption.note = sentences(*notes)
     return caption
+
+
+def _in_points(edge: float) -> str:
+    return f"{points(edge, signed=True)} points"
 
 
 def _is_by_role_or_case(data: Tuning) -> bool:
@@ -100,6 +105,8 @@ def _changes(data: Tuning, ax: Axes, of: Any, percent: bool | None) -> Caption:
     count = len(data.changes)
     _, caption = against_goals(ax, data.goals, now, data.before if count else {}, of, percent)
     subject = f"{count} change{'s' * (count != 1)}" if count else "the design as it stands"
+    if 0 < count <= 2:
+        subject = " and ".join(f'"{note}"' for note in data.notes)
     if not data.before:
         subject, count = "the best setting found", 1
     if not data.met:
@@ -235,8 +242,8 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
         values = table[data.of].to_numpy(dtype=float)
         split = data.target if math.isfinite(data.target) else float(np.nanmedian(values))
         groups = [
-            (f"{shows[data.of](split)} or over", values >= split, *_MISSES[0]),
-            (f"under {shows[data.of](split)}", values < split, *_MISSES[1]),
+            (f"{phrase(data.of)}\n{shows[data.of](split)} or over", values >= split, *_MISSES[0]),
+            (f"{phrase(data.of)}\nunder {shows[data.of](split)}", values < split, *_MISSES[1]),
         ]
     size = float(np.clip(12_000 / len(table), 8, 90))
     # A marker under the star would show between its points. Its place in the key stays.
@@ -296,9 +303,9 @@ def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
     front = data.tradeoff
     knobs = [knob for knob in data.best if frames.distinct(data.table, [knob]) > 1]
     rows = np.unique(np.linspace(0, len(front) - 1, min(len(front), _MOST_NAMED)).round())
-    points: list[Any] = [data.best | data.values, *front.iloc[rows.astype(int)].to_dict("records")]
+    named: list[Any] = [data.best | data.values, *front.iloc[rows.astype(int)].to_dict("records")]
     texts: dict[str, Any] = {}
-    for point in points:
+    for point in named:
         # Past a few knobs, only what differs from the best setting is worth the room.
         own = [k for k in knobs if len(knobs) <= 3 or label(point[k]) != label(data.best[k])]
         words = _words({k: point[k] for k in own[:3]}) + ", ..." * (len(own) > 3)

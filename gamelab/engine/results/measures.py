@@ -11,7 +11,7 @@ from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility, stated_aim
 from gamelab.engine.game import given_seat_names
 from gamelab.engine.results import intervals
-from gamelab.engine.results.roles import RoleMeasure
+from gamelab.engine.results.roles import RoleMeasure, edge
 
 if TYPE_CHECKING:
     from gamelab.engine.results.result import Result
@@ -64,16 +64,18 @@ def role_names(result: "Result") -> tuple[str, ...]:
 
 
 def of_sides(result: "Result") -> dict[str, tuple[float, ...]]:
-    """Where seats are the only roles: `edge_0`, and `share_Hare` and `edge_Hare` for a named seat.
+    """Each seat's edge, as `edge_0`, and a named seat's measures, as `win_Hare` or `edge_Hare`.
 
-    Each has its value, and then the ends of any interval.
+    Each has its value, and then the ends of any interval. If no game finishes, edges are NaN.
     """
     found, names = {}, given_seat_names(result.game)
-    for seat in range(0 if result._roles else result.game.players):
-        share = result._figure(f"share_{seat}")
-        found[f"edge_{seat}"] = edge = tuple(x - 1 / result.game.players for x in share)
+    fair = 1 / result.game.players if result._finished() else math.nan
+    kinds = ["win", "share", *["score"] * bool(result._finished() and result._scored)]
+    for seat in range(result.game.players):
+        own = {kind: result._figure(f"{kind}_{seat}") for kind in kinds}
+        found[f"edge_{seat}"] = own["edge"] = tuple(edge(x, fair) for x in own["share"])
         if names and not names[seat].isdigit():
-            found |= {f"share_{names[seat]}": share, f"edge_{names[seat]}": edge}
+            found |= {f"{kind}_{names[seat]}": figure for kind, figure in own.items()}
     return found
 
 

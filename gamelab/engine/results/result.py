@@ -14,7 +14,7 @@ from gamelab.chance.frequencies import Frequencies, games_behind
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.game import Game, names_of_seats
 from gamelab.engine.results import intervals, measures
-from gamelab.engine.results.roles import RoleMeasure, Roles
+from gamelab.engine.results.roles import RoleMeasure, Roles, edge
 
 BySeat = tuple[float, ...]
 
@@ -150,7 +150,7 @@ class Result:
             else:
                 continue
             share, *ends = found[0]
-            row = {"played": played, "share": share, "fair": fair, "edge": share - fair}
+            row = {"played": played, "share": share, "fair": fair, "edge": edge(share, fair)}
             row |= zip(("edge_low", "edge_high"), (end - fair for end in ends), strict=False)
             for score in found[1:]:
                 row |= zip(("score", "score_low", "score_high"), score, strict=False)
@@ -161,11 +161,12 @@ class Result:
         return table
 
     def _figure(self, measure: str) -> tuple[float, ...]:
-        """A seat's or a role's share or score, followed by the ends of any interval."""
+        """A measure of one seat or role, followed by the ends of any interval."""
         if self._roles and measure in self._roles.measures:
             return (self._roles.value(self._roles.measures[measure], self._chances),)
         kind, _, seat = measure.partition("_")
-        return (self.share[int(seat)] if kind == "share" else float(self.score[int(seat)].mean()),)
+        figure = getattr(self, kind)[int(seat)]
+        return (float(figure.mean()) if kind == "score" else figure,)
 
     @cached_property
     def _roles(self) -> Roles | None:

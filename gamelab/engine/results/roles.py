@@ -27,6 +27,11 @@ class RoleMeasure(NamedTuple):
         return f"{self.kind}_{self.role}" + f"_vs_{self.against}" * bool(self.against)
 
 
+def edge(share: float, fair: float) -> float:
+    """How far a share lies from a fair one, where a difference of rounding alone is none."""
+    return 0.0 if abs(share - fair) <= 1e-13 else share - fair
+
+
 class Roles:
     """Who played as what in each of a result's endings. An unfinished game has no roles."""
 
@@ -75,7 +80,8 @@ class Roles:
 
     def value(self, measure: RoleMeasure, chances: Array) -> float:
         gained, seats = self.sums(measure)
-        return float(chances @ gained / (chances @ seats)) - self.offset(measure)
+        mean = float(chances @ gained / (chances @ seats))
+        return edge(mean, self.fair) if measure.kind == "edge" else mean
 
     def interval(self, measure: RoleMeasure, gained: Array, seats: Array) -> intervals.Interval:
         """The 95% interval from each game's `sums`."""

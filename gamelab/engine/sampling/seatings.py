@@ -16,13 +16,13 @@ from gamelab.engine.results.sample import Sample
 from gamelab.engine.sampling.simulation import joined
 
 
-def are_seatings(given: Any) -> bool:
+def averaged(given: Any) -> Any:
+    """A list of results as one result, and anything else as it is."""
     listed = isinstance(given, list | tuple) and len(given) > 0
-    return listed and all(isinstance(each, Result) for each in given)
+    return _over_seatings(given) if listed and all(isinstance(x, Result) for x in given) else given
 
 
-def over_seatings(results: Sequence[Result]) -> Result:
-    """The average of results that are all exact, or all sampled from the same number of games."""
+def _over_seatings(results: Sequence[Result]) -> Result:
     if len({names_of_seats(each.game) for each in results}) > 1:
         raise ValueError(
             "A list of results is averaged as seatings of one game, but these differ in their "

@@ -88,3 +88,9 @@ def test_five_factions_need_one_change(using):
         low, high = found.intervals["edge_Witch (players=3)"]
         assert low - 0.005 < edges(Realm(witch_points=7))["edge_Witch"] < high + 0.005
         assert "fresh games" in repr(found)
+
+
+def test_a_fixed_knob_is_part_of_the_design():
+    knobs = {"hp": range(20), "level": 3}
+    found = gl.tune(lambda hp=5, level=1: hp * level, knobs, at_least=20, fewest_changes=True)
+    assert found.changes == {"hp": (5, 7)} and found.before["value"] == 15

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from tuning_games import Duel
+from tuning_games import Duel, Guests
 
 import gamelab as gl
 
@@ -164,3 +164,52 @@ def test_compromises_carry_their_settings():
     assert len(named) > 3
     for words, (mean, _) in named.items():
         assert mean == pytest.approx(roll(*map(int, words.replace(",", "").split()[1::2])).mean())
+
+
+def test_a_role_that_is_not_in_the_game_has_no_figure_and_no_target():
+    table = gl.sweep(Guests(), ["players"], using=gl.evaluate, of="share_Witch")
+    assert table.share_Witch.isna().tolist() == [True, False]
+    tune = partial(gl.tune, Guests(), using=gl.evaluate)
+    found = tune(["laps"], targets={"edge_Witch": (0, 0)}, across={"players": [2, 3]})
+    assert found.values == {"edge_Witch (players=3)": 0}
+    with pytest.raises(ValueError, match=r"some have no edge_Witch. Put the knob .* in across"):
+        tune(["players"], targets={"edge": (-0.1, 0.1)})
+
+
+def test_games_that_do_not_finish_are_not_fair():
+    options = {
+        "using": partial(gl.simulate, games=400, max_steps=3),
+        "targets": {"edge": (-0.1, 0.1)},
+    }
+    assert gl.tune(Guests(), {"laps": [9, 2]}, **options).best == {"laps": 2}
+    with pytest.raises(ValueError, match="No game finished"):
+        gl.tune(Guests(), {"laps": [8, 9]}, **options)
+
+
+def test_the_cases_of_one_goal_share_a_unit():
+    found = gl.tune(
+        roll, {"dice": range(1, 13)}, target=20, across={"sides": [4, 12]}, strict=False
+    )
+    assert found.best == {"dice": 4}  # means of 10 and 26, where 6 dice give 15 and 39
+
+
+def test_percentages_typed_for_fractions():
+    tune = partial(gl.tune, Duel(), ["elf_bonus"], using=gl.evaluate)
+    with pytest.raises(ValueError, match="write 2% as"):
+        tune(targets={"edge": (-1, 1)})
+    with pytest.warns(UserWarning, match="write 2% as"):
+        tune(of="win_North", at_most=60)
+    with pytest.raises(ValueError, match="a range or 0"):
+        tune(targets={"edge": "min"})
+
+
+def test_it_says_when_the_current_design_beats_every_value_given():
+    found = gl.tune(roll, {"dice": [2, 4], "sides": [4, 8]}, target=10.5)
+    assert "as it stands does better" in repr(found)
+
+
+def test_levels_of_a_text_knob_are_charted_by_their_measure():
+    found = gl.tune(
+        lambda die, n: n @ gl.dice(die), {"die": ["d4", "d8"]}, at_least=9, each={"n": [2, 4]}
+    )
+    assert list(gl.plot(found).lines[0].get_ydata()) == pytest.approx([9, 10])

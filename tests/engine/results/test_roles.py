@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from tuning_games import Duel, drawn
 
 import gamelab as gl
-from gamelab.engine import HumanSession, are_seatings, over_seatings
+from gamelab.engine import HumanSession, averaged
 from gamelab.games import austerlitz, britannia, cromwell, ecw, impulse, royal_house, ur, vietnam
 
 ROLES = ("Elf", "Imp", "Ogre")
@@ -94,7 +94,7 @@ def both_ways(play, game):
 
 
 def test_an_average_over_seatings_keeps_its_interval():
-    exact = over_seatings(both_ways(gl.evaluate, Seated()))
+    exact = averaged(both_ways(gl.evaluate, Seated()))
     assert exact.share == pytest.approx((0.5, 0.5))
     assert exact.roles.share["Ogre"] == pytest.approx((21 + 5 / 2) / 36)
     assert exact.length.mean() == pytest.approx(1)
@@ -113,7 +113,6 @@ def test_an_average_over_seatings_keeps_its_interval():
 
 def test_seatings_must_be_alike():
     mixed = [gl.evaluate(Seated()), gl.simulate(Seated(), games=9)]
-    assert are_seatings(mixed)
     with pytest.raises(ValueError, match="all must be exact"):
         gl.plot(mixed)
     with pytest.raises(ValueError, match="players or seat_names"):
