@@ -8,9 +8,11 @@ import io
 import json
 import pkgutil
 import runpy
+import tempfile
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -39,6 +41,7 @@ RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
+OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking"]
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,12 @@ def log():
 
 def isle():
     return gl.Map({"A": {"borders": ["B"], "at": [0, 0], "gold": 1}, "B": {"at": [1, 0]}})
+
+
+def checked():
+    with tempfile.TemporaryDirectory() as folder:
+        (goals := Path(folder, "goals.toml")).write_text("[targets]\nwin_0 = [0.1, 0.9]")
+        return gl.check(Duel(), goals)
 
 
 def play_off():
@@ -211,6 +220,7 @@ KNOBS = {"dice": range(1, 4), "sides": [4, 6]}
 RETURNED = {
     "Assessment": lambda: gl.assess(Duel(), games=100, exact=True),
     "Between": lambda: gl.between(0, 1),
+    "Check": checked,
     "Comparison": lambda: gl.compare(Duel(), Duel(bonus=1)),
     "Deck": lambda: gl.deck([1, 2, 3]),
     "Explorer": lambda: gl.explore(roll, {"dice": [1, 2]}),
@@ -219,6 +229,9 @@ RETURNED = {
     "LearnedBot": functools.cache(lambda: gl.learn(Duel(), effort=0.002)),
     "Luck": lambda: gl.check_luck({"win": 12, "loss": 8}, 0.5),
     "Notation": lambda: gl.dice("2d6"),
+    "Patch": lambda: gl.tune(
+        Duel(), ["bonus"], using=gl.evaluate, of="win_0", at_least=0.5, fewest_changes=True
+    ),
     "PlayOff": play_off,
     "PlayWidget": lambda: gl.play(Duel(), seed=0),
     "Sample": lambda: sampled(Duel()),
@@ -230,6 +243,7 @@ RETURNED = {
     "Tournament": lambda: gl.tournament(Duel(), {"stay": stay, "random": gl.bots.random}),
     "Transcript": lambda: sampled(Duel()).replay(0),
     "Tuning": lambda: gl.tune(roll, KNOBS, targets={"mean": (6, 8), "std": (None, 3)}),
+    "Tunings": lambda: gl.tune(roll, {"dice": range(1, 4)}, at_least=5, each={"sides": [4, 6]}),
     "WinRates": lambda: gl.win_rates(log(), by="faction"),
     "area": lambda: isle()["A"],
     "bots_play_exact": lambda: bots_play(gl.evaluate, "roll", "draw", "seat", "game", "seen"),

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
@@ -145,7 +146,8 @@ def changes(old: Setting, new: Setting) -> dict[str, tuple[Any, Any]]:
 
 
 def index_of(value: Any, values: Sequence[Any]) -> int | None:
-    return next((place for place, each in enumerate(values) if same(each, value)), None)
+    alike = operator.eq if type(value) in (int, float) else same  # the quicker, for a long range
+    return next((place for place, each in enumerate(values) if alike(each, value) is True), None)
 
 
 class Space:
