@@ -41,7 +41,7 @@ RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
-OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking"]
+OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking", "sampled_tuning.terms"]
 
 
 @dataclass(frozen=True)

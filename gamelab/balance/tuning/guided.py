@@ -64,9 +64,14 @@ class Guided:
             self._scale = (
                 min(self._games_for(home.iloc[0], trials.goals_in(home), 1), 1) or SCREENING
             )
-        rest = trials.runner.apart(settings[1:], self._scale) if settings[1:] else home[:0]
+        if "error" in home.attrs:  # if all the rest fail too, this raises the model's own error
+            rest = trials.runner.apart(settings[1:] or settings, self._scale)
+        else:
+            rest = (
+                trials.attempt(settings[1:], self._scale, apart=True) if settings[1:] else home[:0]
+            )
         table = pd.concat([home, rest], ignore_index=True)
-        table.attrs = rest.attrs
+        table.attrs = home.attrs | rest.attrs
         trials.listed = dict(enumerate(settings))
         trials.begin(table)
         self.goals, self._home = trials.ranking.goals, table.iloc[0]
@@ -88,7 +93,8 @@ class Guided:
     def _note(self, row: int, figures: Any) -> None:
         values = [figures.get(name, math.nan) for name in self.goals]
         errors = [_error(figures, name) for name in self.goals]
-        self._visits[row].append((figures[PLAYED], np.array(values, float), np.array(errors)))
+        games = np.nan_to_num(figures[PLAYED])  # a setting that failed has no count
+        self._visits[row].append((games, np.array(values, float), np.array(errors)))
         self._fitted = False
 
     def measure(self, points: Any) -> None:

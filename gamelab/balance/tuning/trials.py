@@ -113,7 +113,7 @@ class Trials:
             games=runner.games,
             table=found.iloc[: self.shown].copy(),
             ranking=ranking,
-            _found=found.loc[order[order != row].insert(0, row)],
+            _found=found.loc[np.append(row, order[order != row])],
             _edges=self.space.edges(self.setting(row)),
             _continuous=self.space.continuous,
             inherited=runner.inherited,

@@ -94,3 +94,8 @@ def test_a_fixed_knob_is_part_of_the_design():
     knobs = {"hp": range(20), "level": 3}
     found = gl.tune(lambda hp=5, level=1: hp * level, knobs, at_least=20, fewest_changes=True)
     assert found.changes == {"hp": (5, 7)} and found.before["value"] == 15
+
+
+def test_the_smallest_step_is_preferred_to_more_room():
+    found = gl.tune(lambda n=0: n, {"n": range(3)}, at_least=0.5, fewest_changes=True)
+    assert found.acceptable.n.tolist() == [1, 2]

@@ -56,8 +56,11 @@ def test_a_goal_out_of_reach_is_not_met():
         gl.tune(Arena(), knobs, using=drawn, targets=FAIR, budget=40)
 
 
-def test_settings_that_fail_do_not_end_the_search():
+@pytest.mark.parametrize("sampled", [False, True])
+def test_settings_that_fail_do_not_end_the_search(sampled):
     def model(a=0, b=0, c=0, d=0):
+        if sampled:
+            drawn(Dungeon(), 100)
         return np.log(a + b + c + d) if a > 2 else 1 / 0
 
     with pytest.warns(UserWarning, match="failed"):
