@@ -153,7 +153,8 @@ def clock():
                 f"five factions really played, fewest_changes={fewest}:",
                 f"{perf_counter() - start:.0f} s, {found.games:,} games,",
                 f"{len(found.changes)} changes,",
-                "met" if task._replace(game=game).is_met(found.best) else "missed",
+                f"{found.verdict}, and truly",
+                "meets" if task._replace(game=game).is_met(found.best) else "misses",
                 flush=True,
             )
 
