@@ -10,9 +10,9 @@ import pandas as pd
 from gamelab.balance.goals import Goal
 from gamelab.balance.model import EDGE, Model, side_of
 from gamelab.balance.runner import PLAYED, in_case
-from gamelab.balance.space import Between, Grid, Setting, describe, read_knobs, settings
+from gamelab.balance.space import Between, Grid, Setting, changes, describe, read_knobs, settings
 from gamelab.balance.sweeps.grid import pick
-from gamelab.engine import Game, knobs_of, same
+from gamelab.engine import Game, knobs_of
 
 MAX_CASES = 200
 _FRACTIONS = "win", "share", EDGE, "tie", "lost", "unfinished"
@@ -46,14 +46,15 @@ class Across:
         return cls(grid, {name: _changes(name, game, model) for name, game in games.items()})
 
     def __post_init__(self) -> None:
-        count = len(self.variants) or 1
-        for values in self.knobs.values():
-            count *= len(values)
-        if count > MAX_CASES:
-            raise ValueError(f"{count:,} cases are past the limit of {MAX_CASES}. Try fewer.")
+        if self.count > MAX_CASES:
+            raise ValueError(f"{self.count:,} cases are past the limit of {MAX_CASES}. Try fewer.")
         for name, variant in self.variants.items():
             if both := [knob for knob in variant if knob in self.knobs]:
                 raise ValueError(f"{both[0]!r} is both in across and set by the variant {name!r}.")
+
+    @property
+    def count(self) -> int:
+        return math.prod(map(len, self.knobs.values())) * max(len(self.variants), 1)
 
     @property
     def names(self) -> list[str]:
@@ -76,7 +77,7 @@ class Across:
                 found[", ".join(filter(None, [describe(setting), name]))] = (
                     setting | usual | variant
                 )
-        if len(found) < len(settings(self.knobs)) * max(len(self.variants), 1):
+        if len(found) < self.count:
             raise ValueError(f"across has values that read alike: {self.knobs!r:.80}.")
         return found
 
@@ -86,8 +87,8 @@ def _changes(name: str, variant: Game, model: Any) -> Setting:
         raise TypeError(
             f"The variant {name!r} is a {type(variant).__name__}, so the model must be one too."
         )
-    values = {knob: getattr(variant, knob) for knob in knobs_of(variant)}
-    return {knob: x for knob, x in values.items() if not same(x, getattr(model, knob))}
+    old, new = ({x: getattr(game, x) for x in knobs_of(game)} for game in (model, variant))
+    return {knob: value for knob, (_, value) in changes(old, new).items()}
 
 
 def goals_in(

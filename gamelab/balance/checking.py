@@ -18,7 +18,7 @@ from gamelab.balance.cases import goals_in, percentages
 from gamelab.balance.goal_files import METHODS, OWN, FileName, bots_of, read_terms
 from gamelab.balance.goals import FEW_UNFINISHED, Goal, unfinished_in
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model, side_of
-from gamelab.balance.runner import PLAYED, Runner
+from gamelab.balance.runner import PLAYED, Runner, in_case
 from gamelab.balance.space import Setting
 from gamelab.chance import checks
 from gamelab.chance.display import percent
@@ -55,7 +55,7 @@ class Check(pd.DataFrame):
         """The verdicts in a sentence, naming what failed or is in doubt."""
         if self.passed:
             return f"All {len(self)} targets pass" if len(self) > 1 else "The target passes"
-        names = self["measure"] + self["case"].map(lambda case: f" ({case})" * bool(case))
+        names = pd.Series(map(in_case, self["measure"], self["case"]), self.index)
         said = []
         for verdict, words in (FAIL, "failed"), (UNSURE, "could not be settled"):
             if found := list(names[self["verdict"] == verdict]):

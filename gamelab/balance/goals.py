@@ -49,13 +49,10 @@ class Goal:
         values = np.asarray(values, dtype=float)
         with np.errstate(invalid="ignore"):
             if self.extreme:
-                signed = np.where(np.isnan(values), -np.inf, values * np.sign(self.low))
-                best = (signed == signed.max(initial=-np.inf)) & ~np.isnan(values)
-                return np.where(
-                    best,
-                    0,
-                    np.nan_to_num(signed.max(initial=-np.inf) - signed, nan=np.inf, posinf=np.inf),
-                )
+                signed = values * np.sign(self.low)
+                best = np.fmax.reduce(signed, axis=None, initial=-np.inf)
+                gaps = np.where(signed == best, 0, best - signed)
+                return np.where(np.isnan(gaps), np.inf, gaps)
             gaps = np.fmax(self.low - values, values - self.high)
             gaps = np.where(np.isfinite(gaps) & (abs(gaps) <= _ROUNDING * abs(values)), 0, gaps)
         return np.where(np.isnan(gaps), np.inf, gaps)
@@ -174,7 +171,7 @@ class Ranking:
     def verdict(self, row: pd.DataFrame) -> str:
         """Whether one setting "meets" or "misses" the ranges, or inside the noise "seems to"."""
         ranges = [(x, interval_of(row.iloc[0], n)) for n, x in self.goals.items() if not x.nearest]
-        if np.isinf(self.gaps(row)).any(where=self.gaps(row) > 0):
+        if np.isposinf(self.gaps(row)).any():
             return "misses"
         if all(goal.contains(span) for goal, span in ranges):
             return "meets" * bool(ranges)
@@ -211,8 +208,7 @@ class Ranking:
 
     def meets(self, table: pd.DataFrame, row: int) -> bool:
         """Whether a setting meets every range, and is near enough to every lone number."""
-        lone = [(name, goal.low) for name, goal in self.goals.items() if goal.nearest]
-        lone = [(name, aim) for name, aim in lone if math.isfinite(aim)]
+        lone = [(name, x.low) for name, x in self.goals.items() if x.nearest and not x.extreme]
         return self.in_reach(table, row) and all(self._close(table, row, *aim) for aim in lone)
 
     def _close(self, table: pd.DataFrame, row: int, name: str, aim: float) -> bool:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from gamelab._warnings import warn
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model, Zeros
-from gamelab.balance.runner import as_table, column, tabulate
 from gamelab.balance.space import Knobs, Space, read_knobs
 from gamelab.balance.sweeps import checkpoint
+from gamelab.balance.tabulation import as_table, column, tabulate
 from gamelab.chance.checks import suggestion
 from gamelab.engine import measures
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from gamelab.balance.runner import as_table, column
 from gamelab.balance.space import Setting, describe
+from gamelab.balance.tabulation import as_table, column
 from gamelab.balance.tuning.result import Tuning
 
 

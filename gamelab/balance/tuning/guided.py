@@ -250,22 +250,24 @@ class Guided:
             other = (points != self.lattice.home) & ~np.asarray(besides)
             return other.any(axis=1) | (besides is False)
 
-        for _ in range(rounds if any(map(self._open_to, self._tier(most))) else 0):
+        for _ in range(rounds if self._is_open(most) else 0):
             table = self.estimates(most)
             leader = table.loc[[*table.index[allowed(self.points[table.index])], *table.index][:1]]
             pool, scores = self._scored(most, self._better_than(leader), allowed=allowed)
             pool = pool[np.argsort(-scores, kind="stable")]
             self.measure(self._picks(pool[allowed(pool)], 2))
 
-    def _tier(self, most: int) -> Any:
-        """Its points, or one that stands for all those untried if they are many."""
-        return self.lattice.every(most) if self.lattice.count(most) <= len(self.rows) else [[-1]]
+    def _is_open(self, most: int) -> bool:
+        """Whether a tier has a point worth trying."""
+        if self.lattice.count(most) > len(self.rows):
+            return len(self.rows) < self.budget
+        return any(map(self._open_to, self.lattice.every(most)))
 
     def _seek(self, most: int, rounds: int, smallest: bool) -> None:
         """Try points until one is likely to meet the ranges, and no smaller change is."""
         idle, limit = 0, self.trials.runner.games + _ALLOWANCE * self._opening
         with progress("Searching", "rounds", rounds) as bar:
-            for _ in range(rounds if any(map(self._open_to, self._tier(most))) else 0):
+            for _ in range(rounds if self._is_open(most) else 0):
                 pool, scores = self._scored(most, self._ranges(), thrift=3 * smallest)
                 chances, steps = np.exp(scores), self.lattice.steps(pool) * smallest
                 tried = np.array([point in self.rows for point in map(tuple, pool.tolist())])

@@ -8,8 +8,8 @@ from nbclient import NotebookClient
 
 import gamelab as gl
 from gamelab.balance.model import Model
-from gamelab.balance.runner import measure_all
 from gamelab.balance.sweeps.grid import failed
+from gamelab.balance.tabulation import measure_all
 
 
 def picky(n, kind="a"):
