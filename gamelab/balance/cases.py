@@ -12,10 +12,9 @@ from gamelab.balance.model import EDGE, Model, side_of
 from gamelab.balance.runner import PLAYED, in_case
 from gamelab.balance.space import Between, Grid, Setting, changes, describe, read_knobs, settings
 from gamelab.balance.sweeps.grid import pick
-from gamelab.engine import Game, knobs_of
+from gamelab.engine import Game, knobs_of, measures
 
 MAX_CASES = 200
-_FRACTIONS = "win", "share", EDGE, "tie", "lost", "unfinished"
 
 
 @dataclass(frozen=True)
@@ -131,10 +130,13 @@ def _edges(table: pd.DataFrame, goal: Goal) -> list[str]:
 
 def percentages(goals: Mapping[tuple[str, str], Goal], table: pd.DataFrame) -> str:
     """A complaint if a goal for a result's chance or edge seems to be typed as a percentage."""
+    sides = [*table.attrs.get("seats", ()), *table.attrs.get("roles", ())]
     for (name, label), goal in goals.items():
-        kind, sizes = name.partition("_")[0], {abs(goal.low), abs(goal.high)} - {math.inf}
-        fraction = kind in _FRACTIONS and in_case("unfinished", label) in table
-        if fraction and any(size > 1 or (size == 1 and kind == EDGE) for size in sizes):
+        side, sizes = side_of(name) or "", {abs(goal.low), abs(goal.high)} - {math.inf}
+        # A tally may have a name such as "edge_hits", and be any number.
+        by_side = (side.isdigit() or side in sides) and not name.startswith("score_")
+        fraction = (by_side or measures.is_chance(name)) and in_case("unfinished", label) in table
+        if fraction and any(size > 1 or (size == 1 and name.startswith(EDGE)) for size in sizes):
             return f"The target for {name} is a fraction: write 2% as 0.02, not as 2."
     return ""
 

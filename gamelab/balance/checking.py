@@ -122,7 +122,11 @@ def check(
     # A tuning has seed 0, so none of these games chose the setting.
     looks = {label: _Looks(Runner(checked, None, seed=seed + 1), x) for label, x in cases.items()}
     seen = pd.concat([look.table for look in looks.values()], ignore_index=True)
-    seen.attrs = {"knobs": terms.across.names}
+    sides: Any = {
+        kind: list(dict.fromkeys(x for k in looks.values() for x in k.table.attrs.get(kind, ())))
+        for kind in ("seats", "roles")
+    }
+    seen.attrs = sides | {"knobs": terms.across.names}
     try:
         goals = goals_in(seen, terms.targets, [""])
         if complaint := percentages(goals, seen):
@@ -137,8 +141,7 @@ def check(
     table = Check(rows)
     notes += [_WHY_WIDER] * bool(table["games"].any())
     table.notes = tuple(dict.fromkeys([*players.methods, *notes]))
-    for cast in "seats", "roles":
-        table.attrs[cast] = [*{x: 0 for k in looks.values() for x in k.table.attrs.get(cast, ())}]
+    table.attrs = sides
     return table
 
 
@@ -151,7 +154,7 @@ class _Players:
         self.methods: list[str] = []
 
     def __call__(self, game: Any) -> Any:
-        answer = self._using(game) if self._using else self._played(game)
+        answer = engine.averaged(self._using(game)) if self._using else self._played(game)
         if isinstance(answer, Result):
             how = re.sub(r" from [\d,]+ games", "", answer.method)
             self.methods.append(f"The figures are {how}.")
@@ -191,7 +194,7 @@ class _Looks:
         """Each target's row, from the first look that settles them all or the last allowed."""
         runner, own = self.runner, self.figures[PLAYED]
         # A tally that has come up in another case is 0 here, but an absent role has no target.
-        if any(name not in self.figures and not side_of(name) for name in goals):
+        if any(name not in self.figures and name in runner.model.wanted for name in goals):
             self.figures = runner.apart([self.case], 1).iloc[0].to_dict()
         if self.figures.get("unfinished", 0) < 1:
             goals = {x: goal for x, goal in goals.items() if x in self.figures or not side_of(x)}

@@ -190,3 +190,18 @@ def test_a_variant_keeps_what_the_tuned_game_had_changed(tmp_path):
     found = gl.tune(Duel(imp_bonus=2), ["elf_bonus"], using=gl.evaluate, of="share_Elf", target=0.5)
     file = gl.save(found, tmp_path / "variants.toml", variant="fair")
     assert gl.variants(Duel(), file) == {"fair": Duel(imp_bonus=2, elf_bonus=2)}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("tally", ["edge_hits", "tie_breaks", "win_bonus", "score_cards"])
+def test_a_tally_is_no_fraction_and_no_role_whatever_its_name(goals, tally):
+    class Counted(Coin):
+        def step(self, state, play):
+            if self.heads > 50:
+                play.tally(tally, 4)
+            return super().step(state, play)
+
+    text = f"[across]\nheads = [50, 60]\n[targets]\n{tally} = {{ at_least = 3 }}"
+    assert gl.check(Counted(), goals(text)).verdict.tolist() == ["fail", "pass"]
+    found = gl.tune(Counted(), {"heads": [50, 60]}, using=gl.evaluate, of=tally, at_least=3)
+    assert found.best == {"heads": 60}

@@ -51,7 +51,9 @@ class Patch(Tuning):
                 f"Most of the gain found comes from {size}:" if count else "No change does better."
             )
         else:
-            verb = "meets" if self.certain or self.ranking.lone.any() else "seems to meet"
+            # A sample is never certain of a lone number, but may be of the ranges beside it.
+            sure = self.certain or (self.ranking.lone.any() and self.verdict == "meets")
+            verb = "meets" if sure else "seems to meet"
             title = (
                 f"With {size}, the design {verb} the goals:"
                 if count

@@ -53,7 +53,7 @@ class Trials:
         self._failing |= "error" in table.attrs
         self.ranking = Ranking(self.goals_in(table), table, first=self.first)
         if complaint := percentages(self.goals, table):
-            if any(name.startswith(EDGE) for name in self.ranking.goals):
+            if f"for {EDGE}_" in complaint:  # the others were accepted in a release
                 raise ValueError(complaint)
             warn(complaint)
         for label in self.runner.cases if EDGE in self.asked else ():

@@ -24,7 +24,7 @@ from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 
 _MISSES = ((GOLD, "^"), (PALETTE[3], "v"), (PALETTE[4], "<"), (PALETTE[6], ">"))
-_MOST_NAMED = 6
+_MOST_NAMED = 4
 _STAR: dict[str, Any] = {"marker": "*", "s": 330, "color": RED, "edgecolor": "white", "zorder": 5}
 
 
@@ -281,7 +281,7 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
     for goal, line in pairs:
         for end in filter(math.isfinite, {goal.low, goal.high}):
             line(end, color=MUTED, linewidth=1, linestyle="--", zorder=1)
-    ax.margins(0.14, 0.1)  # room for names
+    ax.margins(0.1, 0.16)  # room for names
     limits = ax.get_xlim(), ax.get_ylim()
     if not any(goal.nearest for goal, _ in pairs):
         across, up = (

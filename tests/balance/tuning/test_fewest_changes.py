@@ -99,3 +99,13 @@ def test_a_fixed_knob_is_part_of_the_design():
 def test_the_smallest_step_is_preferred_to_more_room():
     found = gl.tune(lambda n=0: n, {"n": range(3)}, at_least=0.5, fewest_changes=True)
     assert found.acceptable.n.tolist() == [1, 2]
+
+
+def test_a_range_inside_the_noise_is_not_called_met_beside_a_lone_number():
+    def model(n=0):
+        drawn(Realm(), 100)
+        return gl.Estimate(n, n - 1, n + 1).named("x") | gl.Estimate(n, n - 1, n + 1).named("y")
+
+    goals = {"x": (1.5, 2.5), "y": "max"}
+    found = gl.tune(model, {"n": range(4)}, targets=goals, fewest_changes=True)
+    assert "With 1 change, the design seems to meet" in repr(found)
