@@ -2,7 +2,7 @@
 
 Each timing is the CPU time of one call in a freshly forked process, so no cache holds anything of
 the question. Before it, both libraries answer small questions about other dice, which loads their
-code. The best of three is shown, or a single run if it takes over a second. Answers must agree.
+code. The best of 15 is shown, or of as many as fit in a second. Answers must agree.
 """
 
 import os
@@ -27,6 +27,7 @@ RANKS = dict.fromkeys(range(2, 15), 4)
 FACTORS = np.arange(1, 41)
 # As deep as gamelab follows an exploding d10.
 DEPTH = int(gl.d(10).explode().outcomes[-1]) // 10
+SIXES = int(gl.d(6).explode().outcomes[-1]) // 6
 
 
 def our_melee():
@@ -46,6 +47,15 @@ def their_melee():
 def their_successes():
     hits = [(ice.d(10) >= target).map({True: 1, False: 0}) for target in range(2, 11)]
     return [[n @ hit for hit in hits] for n in range(1, 31)]
+
+
+def their_exploding():
+    """Every chain of sixes ends in one lower die, and the die dropped is one of those.
+
+    Told so, icepool is far quicker than with its own `explode_to_pool`.
+    """
+    sixes = (ice.d(6) == 6).map({True: 6, False: 0}).explode(depth=SIXES)
+    return ice.d(5).pool(20).highest(19).sum() + 20 @ sixes
 
 
 class Case(NamedTuple):
@@ -78,6 +88,18 @@ CASES = {
         lambda: gl.pool(4, gl.d(6)).highest(3).sum(),
         lambda: ice.d(6).pool(4).highest(3).sum(),
     ),
+    'the notation "4d6kh3"': Case(
+        1, lambda: gl.dice("4d6kh3"), lambda: ice.d(6).pool(4).highest(3).sum()
+    ),
+    'the notation "20d6!dl1"': Case(1, lambda: gl.dice("20d6!dl1"), their_exploding),
+    "ranks 1, 8, 9, 16 of 16d12": Case(
+        1,
+        lambda: gl.pool(16, gl.d(12)).pick(0, 7, 8, 15).sum(),
+        lambda: ice.d(12).pool(16)[[int(i in (0, 7, 8, 15)) for i in range(16)]].sum(),
+    ),
+    "sets in 13d10": Case(
+        1, lambda: gl.pool(13, gl.d(10)).sets(), lambda: ice.d(10).pool(13).all_counts()
+    ),
     "20d10 keep 10": Case(
         1,
         lambda: gl.pool(20, gl.d(10)).highest(10).sum(),
@@ -105,6 +127,7 @@ CASES = {
 def warm_up():
     for n in (2, 3):
         gl.pool(n, gl.d(3).explode(times=1)).highest(2).sum(), n @ gl.d(3)
+        gl.dice(f"{n}d3kl1"), gl.dice(f"{n}d20!dh1")
         gl.pool(n, gl.d(3)).largest_set(), gl.pool([1, n], gl.d(3)).count(at_least=[1, 2])
         gl.deck({1: 2, 2: 2}).deal(n).sum().under(3), gl.deck({1: 2, 2: 2}).deal(n).sets()
         ice.d(3).explode(depth=1).pool(n).highest(2).sum(), n @ ice.d(3)
@@ -135,7 +158,7 @@ def once(name, side):
 
 def timed(name, side):
     runs = []
-    while len(runs) < 3 and not (runs and runs[0][0] > 1):
+    while len(runs) < 15 and sum(run[0] for run in runs) < 1:
         with multiprocessing.get_context("fork").Pool(1) as worker:
             runs.append(worker.apply(once, (name, side)))
     return min(runs, key=lambda run: run[0])

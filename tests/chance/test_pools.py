@@ -41,6 +41,7 @@ QUESTIONS = [
     (lambda p: p.count([0, 2]), lambda r: r.count(0) + r.count(2)),
     (lambda p: p.largest_set(), lambda r: max(Counter(r).values(), default=0)),
     (lambda p: p.longest_run(), longest_run),
+    (lambda p: p.sets(), lambda r: tuple(sorted(Counter(r).values(), reverse=True))),
     (lambda p: p.map(tuple), tuple),
 ]
 
@@ -155,6 +156,46 @@ def test_only_kept_dice_explode_when_the_keep_comes_first(less):
             grown = joined(grown, chain([1, 2, 3], 3, 1, less, less))
         ways += grown.items()
     check((kept.penetrate if less else kept.explode)(times=2), tally(ways))
+
+
+@pytest.mark.parametrize("ranks", [(0,), (0, -1), (1, 3), (4, 0, 2), (-2, 0), (0, 1, 2, 3, 4)])
+def test_picked_ranks_match_every_roll(ranks):
+    dice = pool(3, d(4, fractions=True)) + pool(2, d(3, fractions=True))
+    rolls = [sorted(x) for x in itertools.product(*[range(1, 5)] * 3, *[range(1, 4)] * 2)]
+    kept = tally((tuple(sorted(x[i] for i in ranks)), Fraction(1, len(rolls))) for x in rolls)
+    for ask, expected in QUESTIONS:
+        assert table(ask(dice.pick(*ranks))) == changed(kept, expected)
+    assert table(dice.pick(*ranks).highest(1).sum()) == changed(kept, max)
+
+
+def test_ranks_and_sets_in_large_pools():
+    assert pool(16, d(12)).pick(0, 7, 8, 15).sum().at_least(30) == pytest.approx(0.135475521871)
+    three_pairs = math.comb(10, 3) * math.factorial(13) / 2**3 / 10**13
+    assert pool(13, d(10)).sets().p((2, 2, 2) + (1,) * 7) == pytest.approx(three_pairs)
+    assert pool(3, d(6)).pick(np.arange(3)).sum().mean().sum() == pytest.approx(10.5)
+    assert pool(d(2), d(6)).pick(1).count().p(0) == pytest.approx(0.5)
+    with pytest.raises(ValueError, match="rank 16, but the pool has at most 16 dice"):
+        pool(16, d(12)).pick(1, 8, 9, 16).sum()
+    with pytest.raises(ValueError, match="rank twice"):
+        pool(3, d(6)).pick(1, 1)
+    with pytest.raises(TypeError, match="each rank by itself"):
+        pool(3, d(6)).pick([0, 2])
+
+
+@pytest.mark.parametrize("fractions", [False, True])
+@pytest.mark.parametrize("on", [[6], [5, 6], [1], [3]])
+def test_dice_sorted_in_tiers_match_icepool(on, fractions):
+    ours = pool(9, d(6, fractions=fractions)).explode(on, times=1).drop_lowest(2).drop_highest()
+    theirs = icepool.d6.explode_to_pool(9, on, depth=1)[2:-1].sum()
+    expected = {x: n / theirs.denominator() for x, n in theirs.items() if n}
+    assert table(ours.sum()) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("text", ["4d6kh3", "2d20kl1", "5d8dh2", "20d20dl9", "3d1kh2", "3d6kh3"])
+def test_the_shortcut_agrees_with_the_parser(text):
+    quick, parsed = gl.dice(text), gl.dice(f" {text}")
+    assert quick == parsed
+    assert quick.reading == parsed.reading
 
 
 def test_a_rolled_number_of_dice():

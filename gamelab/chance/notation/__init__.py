@@ -62,6 +62,10 @@ def _if_small(text: str, dialect: str | None, fractions: bool) -> tuple[Roll, st
 def _roll(text: str, dialect: str | None, fractions: bool) -> tuple[Roll, str]:
     """The roll and its warning, or "". The caller warns, so that a cached roll warns too."""
     # Loading these, and lark with them, would slow `import gamelab`.
+    from gamelab.chance.notation.shortcut import plain_keep
+
+    if not dialect and not fractions and (plain := plain_keep(text)) is not None:
+        return plain, ""
     from gamelab.chance.notation import cost, describe, evaluate, interpret
 
     node, context = interpret.interpret(text, dialect)

@@ -257,14 +257,18 @@ class _Meter:
             return kept * (1 + len(plan.listed))
         sums = 1 if kept == 1 else min(kept * span, _ways(kept, faces))
         self.work += faces * kept * 5e3
+        # Unless a lone explosion comes first, each number of dice that explode is a pool.
+        lone = len(plan.before) == 1 and plan.before[0].kind != "penetrate"
         if most > rolled:
-            # Unless a lone explosion comes first, each number of dice that explode is a pool.
-            lone = len(plan.before) == 1 and plan.before[0].kind != "penetrate"
             self.work += (most - rolled) * (1 if lone else rolled) * 5 * _CALL
         if most > rolled and not any(step.kind == "keep" for step in plan.slices):
             # With no cap on the dice kept, each number of added dice is a pool of its own.
             pools = 40 * (most - rolled) * math.sqrt(rolled)
-            self.spend(pools * faces * kept * kept, pools * faces * kept * kept * sums / 4)
+            if lone and all(x.sign in ("top", ">", ">=") for x in plan.before[0].targets):
+                # The dice that exploded rank above the rest, so they are only added on.
+                self.spend(pools * sums / 20, pools * sums * sums / 100)
+            else:
+                self.spend(pools * faces * kept * kept, pools * faces * kept * kept * sums / 4)
         self.spend(faces * kept + rolled, faces * kept * kept * sums / 4)
         return kept
 

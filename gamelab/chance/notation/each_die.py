@@ -1,22 +1,23 @@
 """Modifiers that treat every die alone: what one die finally adds to the total."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from gamelab.chance.dist import Dist, mixture
-from gamelab.chance.faces import die
 from gamelab.chance.notation.errors import NotationError
 from gamelab.chance.notation.nodes import CLAMPS, ENDLESS, KEEPS, REROLLS, SCORES, Step
-from gamelab.chance.tables import Table, collect, is_exact
+from gamelab.chance.tables import Table, as_outcomes, collect, is_exact
 
 Steps = Sequence[Step]
 
 
 def sure(value: Any, like: Dist) -> Dist:
     """A certain outcome, in floats or fractions as `like` is."""
-    return die([value], fractions=is_exact(like.chances))
+    chance = Fraction(1) if is_exact(like.chances) else 1.0
+    return Dist._of(Table(as_outcomes([value]), np.array([chance])))
 
 
 def split(

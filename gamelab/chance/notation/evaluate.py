@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from gamelab.chance.dist import Dist
 from gamelab.chance.faces import d, die
 from gamelab.chance.notation import keep_drop, nodes
-from gamelab.chance.notation.each_die import Supply
+from gamelab.chance.notation.each_die import Supply, sure
 from gamelab.chance.notation.errors import NotationError
 from gamelab.chance.notation.idle import Idle, Shown
 from gamelab.chance.notation.nodes import Call, Chain, Dice, Group, Node, Number, Step, Target
@@ -56,7 +56,9 @@ class _Evaluator:
     def value(self, node: Node) -> Ratio:
         match node:
             case Number(value):
-                return Ratio(die([value.numerator], fractions=self.fractions), value.denominator)
+                return Ratio(
+                    sure(value.numerator, d(1, fractions=self.fractions)), value.denominator
+                )
             case Call(name, argument):
                 return _call(name, self.value(argument))
             case Chain(first, rest):

@@ -16,7 +16,7 @@ from gamelab.chance.pools import pool
 Roll = tuple[Any, ...]
 Finish = Callable[[Any], Dist]
 
-_SLICES = {
+SLICES = {
     ("keep", "h"): "highest",
     ("keep", "l"): "lowest",
     ("drop", "h"): "drop_highest",
@@ -112,7 +112,7 @@ def with_pool(supply: Supply, count: Any, shown: Dist, steps: Steps, finish: Fin
 def total(dice: Any, plan: Stages, supply: Supply) -> Dist:
     """The total of a pool that has been through `plan.before`."""
     for step in plan.slices:
-        dice = getattr(dice, _SLICES[step.kind, step.targets[0].sign])(step.number)
+        dice = getattr(dice, SLICES[step.kind, step.targets[0].sign])(step.number)
     if not plan.lists_rolls:
         if not plan.after:
             return dice.sum()

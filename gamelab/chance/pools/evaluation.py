@@ -1,6 +1,7 @@
 """From the parts of a pool to a `Dist`, one member of the batch at a time."""
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from gamelab.chance.dist import Dist, carried, mixture
 from gamelab.chance.pools import evaluators, parts, totals
 from gamelab.chance.pools.fold import Evaluator
 from gamelab.chance.pools.parts import Mix, Part, Score, Setting, read_sides
-from gamelab.chance.pools.transitions import Budget, faces_of
+from gamelab.chance.pools.transitions import Budget, Hand, faces_of
 from gamelab.chance.tables import Table
 
 MAX_SETTINGS = 10_000
@@ -111,21 +112,24 @@ def _sorted_total(part: Part, score: Score, at: Setting) -> Dist:
 def _planned_total(part: Part, score: Score, at: Setting, exact: bool) -> Dist | None:
     (hands, cut), budget = part.hands(at), Budget(PLANNED_WORK)
     at.budget.spend(sum(60_000 * len(hand.dice) for hand in hands))
-    plans: list[totals.Plan | None] = []
-    for hand in hands:
-        job = None
-        if hand.stop:
-            faces, (rows,) = faces_of([hand])
-            at.budget.spend(200 * len(faces))
-            job = totals.plan(hand, rows, at.pick(score(faces), 1))
-            if job is None:
-                return None
+    tiers = [hand.tiers() for hand in hands]
+    jobs: dict[Hand, Callable[[], Table]] = {}
+    for tier in dict.fromkeys(itertools.chain(*tiers)):
+        faces, (rows,) = faces_of([tier])
+        at.budget.spend(200 * len(faces))
+        scores = at.pick(score(faces), 1)
+        if scores.dtype.kind == "i" and (len(faces) == 1 or len(tier.ranks) == tier.size):
+            jobs[tier] = functools.partial(totals.unsorted, tier, rows, scores)
+        elif job := totals.plan(tier, rows, scores):
             budget.spend(job.work)
-        plans.append(job)
-    if not any(plans):
+            jobs[tier] = functools.partial(totals.add_up, job)
+        else:
+            return None
+    if not jobs:
         return None
+    added = {tier: job() for tier, job in jobs.items()}
     nothing = Table(np.zeros(1, np.int64), np.ones(1, object))
-    sums = [totals.add_up(job) if job else nothing for job in plans]
+    sums = [totals.joined([added[tier] for tier in each] or [nothing]) for each in tiers]
     weights = _weights(hands, exact)
     if len(sums) == 1:
         weights, chances = tables.alike(weights, sums[0].chances)

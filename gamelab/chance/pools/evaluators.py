@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from gamelab.chance.cards.patterns import add_set
 from gamelab.chance.pools.fold import Evaluator
 from gamelab.chance.symbolic import Symbols
 
 LARGEST_SET = Evaluator(0, lambda best, face, count: max(best, count))
+SETS = Evaluator((), lambda sizes, face, count: add_set(sizes, face, count) if count else sizes)
 
 
 def _extend_run(state: tuple[int, int, Any], face: Any, count: int) -> tuple[int, int, Any]:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -23,13 +23,13 @@ from gamelab.chance.tables import Table
 Score = Callable[[Array], Array]
 #: In a pool with no upper end, a hand no likelier than this is dropped and counted in its `cut`.
 FAINT = 1e-19
-#: From the number of dice kept and an argument, how many more go from the top and the bottom.
-DROPS: dict[str, Callable[[int, int], tuple[int, int]]] = {
-    "highest": lambda n, k: (0, n - k),
-    "lowest": lambda n, k: (n - k, 0),
-    "middle": lambda n, k: ((n - k) // 2, (n - k + 1) // 2),
-    "drop_highest": lambda n, k: (k, 0),
-    "drop_lowest": lambda n, k: (0, k),
+#: From the number of dice kept so far and an argument, those that stay, counted from the highest.
+KEEPS: dict[str, Callable[[int, int], slice]] = {
+    "highest": lambda n, k: slice(k),
+    "lowest": lambda n, k: slice(n - k, n),
+    "middle": lambda n, k: slice((n - k) // 2, (n - k) // 2 + k),
+    "drop_highest": lambda n, k: slice(k, n),
+    "drop_lowest": lambda n, k: slice(n - k),
 }
 
 
@@ -41,6 +41,8 @@ class Setting(NamedTuple):
     budget: Budget
 
     def pick(self, values: Array, axes: int = 0) -> Any:
+        if not self.shape:
+            return values[()]
         own = values.shape[values.ndim - axes :]
         return np.broadcast_to(values, self.shape + own)[self.place]
 
@@ -68,7 +70,7 @@ def gather(pairs: Iterable[tuple[Any, Any]], cut: float = 0.0) -> Mix:
 def hand_of(dice: Iterable[tuple[Dist, int]]) -> Hand:
     counts = gather(pair for pair in dice if pair[1]).chances
     ordered = sorted(counts.items(), key=lambda pair: hash(pair[0]))
-    return Hand(tuple(ordered), 0, sum(counts.values()))
+    return Hand(tuple(ordered), range(sum(counts.values())))
 
 
 def together(a: Mix, b: Mix, budget: Budget, join: Callable[[Any, Any], Any]) -> Mix:
@@ -210,25 +212,41 @@ class Derived(Part):
 
 @dataclass(frozen=True, eq=False)
 class Kept(Derived):
-    steps: tuple[tuple[str, Array], ...]
+    #: Each is a name from `KEEPS` and its argument, or "pick" and its ranks.
+    steps: tuple[tuple[str, tuple[Array, ...]], ...]
 
     def hands(self, at: Setting) -> Mix:
-        steps = [(DROPS[rule], int(at.pick(k))) for rule, k in self.steps]
         chances, cut = self.inner.hands(at)
-        at.budget.spend(len(chances) * (5_000 + 1_000 * len(steps)))
-        return gather(((_narrowed(hand, steps), p) for hand, p in chances.items()), cut)
+        at.budget.spend(len(chances) * (5_000 + 1_000 * len(self.steps)))
+        kept = [hand.ranks for hand in chances]
+        for rule, arguments in self.steps:
+            numbers = [int(at.pick(k)) for k in arguments]
+            if rule == "pick":
+                kept = _picked(kept, numbers)
+            else:
+                kept = [x[KEEPS[rule](len(x), min(numbers[0], len(x)))] for x in kept]
+        return gather(zip(map(_narrowed, chances, kept), chances.values(), strict=True), cut)
 
 
-def _narrowed(hand: Hand, steps: list[tuple[Callable[[int, int], tuple[int, int]], int]]) -> Hand:
-    dice, start, stop = hand
-    for drops, k in steps:
-        top, bottom = drops(stop - start, min(k, stop - start))
-        start, stop = start + top, stop - bottom
-    if start == stop:
+def _picked(kept: list[Sequence[int]], wanted: list[int]) -> list[Sequence[int]]:
+    """The ranks that each hand still keeps. `wanted` counts from the lowest, as users do."""
+    most = max(map(len, kept))
+    for rank in wanted:
+        if not -most <= rank < most:
+            raise ValueError(
+                f"pick has the rank {rank}, but the pool has at most {most} dice. Ranks count "
+                "from 0 for the lowest die, or from -1 for the highest."
+            )
+    return [tuple(sorted({x[~i] for i in wanted if -len(x) <= i < len(x)})) for x in kept]
+
+
+def _narrowed(hand: Hand, ranks: Sequence[int]) -> Hand:
+    if not ranks:
         return hand_of([])
     # A one-faced die needs no more copies than there are places; capping them lets hands merge.
-    dice = tuple((die, min(n, stop) if len(die.outcomes) == 1 else n) for die, n in dice)
-    return Hand(dice, start, stop)
+    stop = ranks[-1] + 1
+    dice = tuple((die, min(n, stop) if len(die.outcomes) == 1 else n) for die, n in hand.dice)
+    return Hand(dice, ranks)
 
 
 @dataclass(frozen=True, eq=False)

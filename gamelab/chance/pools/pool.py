@@ -38,7 +38,7 @@ def pool(count: "Numbers | Dist", die: Dist) -> "Pool":
 class Pool:
     """Dice rolled together, made by `pool`. `a + b` is a mixed pool; steps apply in order.
 
-    End with `sum`, `count`, `largest_set`, `longest_run`, `map` or `pairs` to get a `Dist`.
+    End with `sum`, `count`, `sets`, `largest_set`, `longest_run`, `map` or `pairs` to get a `Dist`.
 
     >>> from gamelab import d
     >>> (pool(1, d(2)) + pool(1, d(4))).highest(1).sum().mean()
@@ -82,6 +82,28 @@ class Pool:
     def drop_lowest(self, k: Numbers = 1) -> "Pool":
         """Set aside the `k` lowest dice."""
         return self._keep("drop_lowest", k)
+
+    def pick(self, *ranks: Numbers) -> "Pool":
+        """Keep the dice of these ranks: 0 is the lowest, 1 the next, and -1 the highest.
+
+        If the number of dice is itself rolled, a rank that a roll is too small for keeps nothing.
+
+        >>> from gamelab import d
+        >>> round(pool(3, d(6)).pick(0, -1).sum().mean(), 9)
+        7.0
+        """
+        if not ranks:
+            raise TypeError("pick needs one or more ranks, as in pick(0, -1).")
+        if len(ranks) == 1 and isinstance(ranks[0], list | tuple | range):
+            raise TypeError(
+                f"pick got {reprlib.repr(ranks[0])}. Give each rank by itself, as in pick(0, 2) "
+                "or pick(*ranks); for a batch of single ranks, give a numpy array."
+            )
+        wanted = [checks.whole("A rank", rank, -(2**53)) for rank in ranks]
+        single = [int(rank) for rank in wanted if not rank.ndim]
+        if len(set(single)) < len(single):
+            raise ValueError(f"pick has a rank twice, in {single}. A die can be kept only once.")
+        return self._kept("pick", *wanted)
 
     def explode(self, on: Any = None, times: Numbers = None) -> "Pool":
         """Some faces add a separate die. To add into the same die, use `pool(n, die.explode())`.
@@ -163,6 +185,15 @@ class Pool:
         """The most kept dice that show the same face."""
         return self._read(evaluators.LARGEST_SET)
 
+    def sets(self) -> Dist:
+        """The sizes of the sets of kept dice that match, largest first: (3, 2) is a full house.
+
+        >>> from gamelab import d
+        >>> pool(5, d(6, fractions=True)).sets().p((3, 2))
+        Fraction(25, 648)
+        """
+        return self._read(evaluators.SETS)
+
     def longest_run(self) -> Dist:
         """The length of the longest run of consecutive numbers among the kept dice."""
         self._check_numbers("longest_run")
@@ -213,11 +244,15 @@ class Pool:
         return carried(evaluation.total(self._part, score, shape), self._part.rolls())
 
     def _keep(self, rule: str, k: Numbers) -> "Pool":
+        return self._kept(rule, checks.whole("k", k))
+
+    def _kept(self, rule: str, *numbers: Array) -> "Pool":
         self._check_numbers(rule)
-        part, counts = self._part, checks.whole("k", k)
+        part = self._part
         inner, steps = (part.inner, part.steps) if isinstance(part, parts.Kept) else (part, ())
-        kept = parts.Kept(inner, (*steps, (rule, counts)))
-        return Pool(kept, self._shape_for(k=counts), self._steps + 1)
+        names = [f"rank {i + 1}" for i in range(len(numbers))] if rule == "pick" else ["k"]
+        shape = self._shape_for(**dict(zip(names, numbers, strict=True)))
+        return Pool(parts.Kept(inner, (*steps, (rule, numbers))), shape, self._steps + 1)
 
     def _explode(self, on: Any, times: Numbers, less: int) -> "Pool":
         limit = None if times is None else checks.whole("times", times, 0, rerolls.MAX_EXPLOSIONS)
@@ -252,7 +287,7 @@ class Pool:
             )
 
     def _shape_for(self, **arguments: Array) -> tuple[int, ...]:
-        return checks.batch_shape(pool=np.broadcast_to(0, self.shape), **arguments)
+        return checks.batch_shape(pool=np.empty(self.shape, bool), **arguments)
 
     def _shape_with(self, other: Any) -> tuple[int, ...]:
         if not isinstance(other, Pool):

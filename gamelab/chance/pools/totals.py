@@ -4,12 +4,14 @@ Each place has a row of chances by total. Measured from the score of the face be
 that show that face add nothing, so a face is one product of matrices on suitably shifted rows.
 """
 
+import operator
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gamelab.chance import tables
+from gamelab.chance import arithmetic, tables
 from gamelab.chance.checks import Array
 from gamelab.chance.pools.transitions import Hand, as_chances, measure, moves_of
 from gamelab.chance.tables import Table
@@ -28,10 +30,10 @@ class Plan(NamedTuple):
 
 def plan(hand: Hand, rows: list[Array], scores: Array) -> Plan | None:
     """How to add these scores, one for each face in rising order; None if they do not suit."""
-    kept = hand.stop - hand.start
+    kept = len(hand.ranks)
     if scores.dtype.kind != "i" or int(abs(scores).max()) * 2 * kept >= tables.INT_LIMIT:
         return None
-    if hand.flipped().stop < hand.stop:
+    if hand.size - hand.ranks[0] < hand.stop:
         hand = hand.flipped()
     else:
         rows, scores = [row[::-1] for row in rows], scores[::-1]
@@ -50,11 +52,22 @@ def plan(hand: Hand, rows: list[Array], scores: Array) -> Plan | None:
     return Plan(hand, rows, levels, base, step, work + 8_000 * faces)
 
 
+def unsorted(hand: Hand, rows: list[Array], scores: Array) -> Table:
+    """The total of a hand that keeps every die, or whose dice all show one face."""
+    counts = [len(hand.ranks)] if len(scores) == 1 else [count for _, count in hand.dice]
+    dice = (tables.possible(tables.collect(scores, row)) for row in rows)
+    return joined(list(map(arithmetic.repeat, dice, counts)))
+
+
+def joined(sums: list[Table]) -> Table:
+    return reduce(partial(arithmetic.combine, operator.add), sums)
+
+
 def add_up(job: Plan) -> Table:
     hand, rows, levels = job.hand, job.rows, job.levels
     moves = moves_of(hand, rows, len(levels), rows[0].dtype)
     weights = moves.weights
-    places, kept, span = len(moves.kept), hand.stop - hand.start, int(levels.max())
+    places, kept, span = len(moves.kept), len(hand.ranks), int(levels.max())
     margin = (kept - 1) * span
     length = 2 * margin + kept * span + 1
     store = np.zeros(places * length + margin, dtype=weights.dtype)

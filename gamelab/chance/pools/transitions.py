@@ -19,14 +19,20 @@ from gamelab.chance.dist import Dist
 from gamelab.chance.statistics import running
 
 MAX_MOVES = 10_000_000
+#: So few dice are placed as quickly together as in tiers.
+_FEW = 8
 
 
 class Hand(NamedTuple):
-    """So many of each die, of which places `start` to `stop` from the highest are kept."""
+    """So many of each die, and the `ranks` of those that are kept, counted from the highest."""
 
     dice: tuple[tuple[Dist, int], ...]
-    start: int
-    stop: int
+    ranks: Sequence[int]
+
+    @property
+    def stop(self) -> int:
+        """How many dice must be placed to know all the kept ones."""
+        return self.ranks[-1] + 1 if self.ranks else 0
 
     @property
     def size(self) -> int:
@@ -42,8 +48,28 @@ class Hand(NamedTuple):
         return sum(denominator(die.chances).bit_length() * n for die, n in self.dice) / 30
 
     def flipped(self) -> "Hand":
-        """The same dice, with places counted from the lowest."""
-        return Hand(self.dice, self.size - self.stop, self.size - self.start)
+        """The same dice, with ranks counted from the lowest."""
+        last = self.size - 1
+        return Hand(self.dice, tuple(last - rank for rank in reversed(self.ranks)))
+
+    def tiers(self) -> list["Hand"]:
+        """Independent hands that keep the same dice between them.
+
+        A die that never shows less than some others always ranks above them, as the sixes of an
+        exploding pool do, so it can be sorted apart from them.
+        """
+        if len(self.dice) == 1 or self.stop <= _FEW or not all(x.numeric for x, _ in self.dice):
+            return [self] if self.ranks else []
+        dice = sorted(self.dice, key=lambda pair: pair[0].outcomes[[-1, 0]].tolist(), reverse=True)
+        found, first, above = [], 0, 0
+        for end in range(1, len(dice) + 1):
+            lowest = min(die.outcomes[0] for die, _ in dice[first:end])
+            if end == len(dice) or lowest >= dice[end][0].outcomes[-1]:
+                below = above + sum(count for _, count in dice[first:end])
+                ranks = tuple(rank - above for rank in self.ranks if above <= rank < below)
+                found.append(Hand(tuple(dice[first:end]), ranks))
+                first, above = end, below
+        return [hand for hand in found if hand.ranks]
 
 
 class Moves(NamedTuple):
@@ -148,7 +174,7 @@ def moves_of(hand: Hand, rows: Sequence[Array], faces: int, dtype: np.dtype) -> 
         np.concatenate([source, every]),
         np.concatenate([target, np.full(done + 1, done)]),
         np.concatenate([chances, closing, np.ones((faces, 1), dtype)], axis=1),
-        np.maximum(np.append(placed, stop) - hand.start, 0),
+        np.searchsorted(hand.ranks, np.append(placed, stop)),
     )
     return _in_whole_numbers(moves, rows, left) if dtype.hasobject else moves
 
