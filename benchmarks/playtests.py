@@ -36,7 +36,7 @@ with tempfile.TemporaryDirectory() as folder:
     log.to_excel(book, index=False)
     for path, peer in (
         (text, lambda: pd.read_csv(text, parse_dates=["date"], **european)),
-        (book, lambda: pd.read_excel(book)),
+        (book, lambda: pd.read_excel(book, engine="calamine")),
     ):
         ours, our_time = timed(lambda path=path: gl.read_playtests(path))
         theirs, their_time = timed(peer)

@@ -42,6 +42,7 @@ RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
 OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking", "sampled_tuning.terms"]
+OPAQUE += ["austerlitz.Austerlitz.charts"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,14 @@ class Duel(gl.Game):
         play.tally("points", points)
         play.record("last", points)
         return gl.End(scores=(first, points)) if seat else (1, (points + self.bonus, 0))
+
+
+class Clock(gl.Game):
+    def start(self):
+        return 0
+
+    def step(self, hour, play):
+        return (hour + play.roll("d2")) % 3
 
 
 def public():
@@ -197,6 +206,7 @@ GAMES = {
 }
 #: An instance of each exported class, but for the protocols Bot and Play.
 INSTANCES = GAMES | {
+    "gl.ResultsTable": lambda: gl.read_table(gl.example("tables/combat.csv")),
     "gl.Dist": lambda: gl.d(6),
     "gl.End": lambda: gl.End(scores=(1, 2)),
     "gl.Estimate": lambda: gl.estimate([3, 5, 4]),
@@ -227,6 +237,7 @@ RETURNED = {
     "Follower": lambda: royal_house.follow(royal_house.RoyalHouse(players=3, rounds=10)),
     "Hand": lambda: gl.deck([1, 2, 3]).deal(2),
     "LearnedBot": functools.cache(lambda: gl.learn(Duel(), effort=0.002)),
+    "LongRun": lambda: gl.long_run(Clock()),
     "Luck": lambda: gl.check_luck({"win": 12, "loss": 8}, 0.5),
     "Notation": lambda: gl.dice("2d6"),
     "Patch": lambda: gl.tune(
@@ -254,6 +265,7 @@ RETURNED = {
     "dist_frame": lambda: gl.d(6).to_frame(),
     "estimate_named": lambda: gl.estimate([3, 5, 4]).named("gold"),
     "example_path": lambda: gl.example("playtests/raid_units.csv"),
+    "found_dice": lambda: gl.find_dice(gl.d(6), box=[6]),
     "history": lambda: sampled(Duel()).history("last"),
     "knobs_table": lambda: gl.knobs(Duel()),
     "odds_json": lambda: json.loads(run_module("gamelab", "odds", "d6", "--json", "--at-least=3")),

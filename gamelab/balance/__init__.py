@@ -6,7 +6,7 @@ from gamelab.balance.comparison import compare
 from gamelab.balance.learning.best_play import best_play
 from gamelab.balance.learning.learner import learn
 from gamelab.balance.metrics import assess
-from gamelab.balance.playtests import check_luck, games_needed, read_playtests, win_rates
+from gamelab.balance.playtests import check_luck, games_needed, win_rates
 from gamelab.balance.sobol import sensitivity
 from gamelab.balance.space import between
 from gamelab.balance.sweeps.grid import read_sweep, sweep

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks, tables
+from gamelab.chance import checks, rows, tables
 from gamelab.chance.checks import Numbers
 from gamelab.chance.dist import Dist, mixture
 
 MAX_FRACTION_SIDES = 1_000_000
+MAX_ROWS = 1_048_576
 
 
 def d(sides: Numbers, *, fractions: bool = False) -> Dist:
@@ -42,11 +43,15 @@ def _numbered(sides: Numbers, fractions: bool) -> Dist:
     return Dist._of(tables.Table(faces, np.where(faces <= counts[..., None], each, each * 0)))
 
 
-def die(faces: Iterable[Any] | Mapping[Any, Numbers], *, fractions: bool = False) -> Dist:
+def die(
+    faces: Iterable[Any] | Mapping[Any, Numbers], *, copies: Any = None, fractions: bool = False
+) -> Dist:
     """A die with any faces. A face that is itself a `Dist` is rolled in turn, making a mixture.
 
     Args:
-        faces: A list of equally likely faces, or a mapping of face to weight.
+        faces: A list of equally likely faces, or a mapping of face to weight. A DataFrame gives
+            a face for each row.
+        copies: The DataFrame's column of weights, as in `deck`.
         fractions: Whether the chances are exact fractions instead of floats.
 
     >>> die([0, 0, 1, 1]).mean(), die({"hit": 1, "miss": 3}).p("hit")
@@ -54,6 +59,7 @@ def die(faces: Iterable[Any] | Mapping[Any, Numbers], *, fractions: bool = False
     >>> die({d(4): 3, 10: 1}).p(10)
     0.25
     """
+    faces = rows.counted(faces, copies, limit=MAX_ROWS, weights=True)
     if isinstance(faces, str | bytes) or not isinstance(faces, Iterable):
         raise TypeError(
             f"faces must be a list or a mapping, not {reprlib.repr(faces)}. "

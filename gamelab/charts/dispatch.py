@@ -35,7 +35,8 @@ def draw(data: Any, ax: Axes) -> Caption:
         hint = " Pick one of these, or name them all, as in plot(dict(enumerate(data)))."
     raise TypeError(
         f"data is a {type(data).__name__}, {repr(data).partition(chr(10))[0]:.60}; plot draws a "
-        "Dist, Odds, a Result, a dict of any one of those or of numbers, a DataFrame, a Map, or "
+        "Dist, Odds, a Result, a dict of any one of those or of numbers, a DataFrame, a Map, a "
+        "results table, or "
         "what comes from sweep, tune, sensitivity, assess, tournament, compare, a sample's "
         f"history or the playtest functions.{hint}"
     )
@@ -103,9 +104,9 @@ def plot(
     """Chart a Dist, Odds, Result or a dict of them; a dict of numbers; a sweep, tuning or history.
 
     Args:
-        kind: For Dists, "chances", "at_least" or "at_most". For a Result, "bars" by seat, "roles"
-            or "matchups". For a table, "lines", "heatmap",
-            "intervals" (of estimates), "means" (of columns of observations) or "scatter".
+        kind: For Dists, "chances", "at_least", "at_most" or "stacked". For a Result, "bars" by
+            seat, "roles" or "matchups". For a table, "lines", "heatmap", "intervals"
+            (of estimates), "means" (of columns of observations) or "scatter".
         ax: Axes to draw on, instead of a new figure.
         title: Your own words, instead of a finding from the data; likewise `xlabel` and `ylabel`.
         x: A table's column along the bottom.

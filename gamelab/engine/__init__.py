@@ -26,6 +26,7 @@ from gamelab.engine.exact.graph import Limits
 from gamelab.engine.exact.policy import BestBot
 from gamelab.engine.exact.profile import Profile, evaluate_profile
 from gamelab.engine.exact.solution import Solution
+from gamelab.engine.exact.stationary import LongRun, long_run
 from gamelab.engine.game import (
     Bot,
     Game,

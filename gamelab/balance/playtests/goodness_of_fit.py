@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from gamelab._lazy import stats
-from gamelab.balance.playtests.io.columns import key
-from gamelab.balance.playtests.long_form import RESULTS, TIES
-from gamelab.balance.playtests.rates import LEVEL
+from gamelab.balance.playtests.logs.entries import RESULTS, TIES
+from gamelab.balance.playtests.verdicts import LEVEL
 from gamelab.chance import Dist, Odds, checks
 from gamelab.chance.display import percent
 from gamelab.engine import Result, given_seat_names, intervals
+from gamelab.sheets.columns import key
 
 _DRAWS = 20_000
 _MOST_GROUPS = 12

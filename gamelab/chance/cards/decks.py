@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.chance import checks, tables
+from gamelab.chance import checks, rows, tables
 from gamelab.chance.cards import counting, kinds
 from gamelab.chance.cards.hands import Hand
 from gamelab.chance.checks import Numbers, plain
@@ -98,16 +98,21 @@ def _positions(size: int, matching: int, nth: int) -> list[int]:
     return counts
 
 
-def deck(cards: Mapping[Any, Numbers] | Iterable[Any], *, fractions: bool = False) -> Deck:
+def deck(
+    cards: Mapping[Any, Numbers] | Iterable[Any], *, copies: Any = None, fractions: bool = False
+) -> Deck:
     """A deck or bag, from a mapping of each kind of card to its copies, or a list of cards.
 
     A card is a number, a label or a tuple. With `fractions=True`, chances are exact fractions.
+    A DataFrame gives a card for each row, read as `card.cost`. `copies` names its column of
+    copies, which by default is one such as "qty" if it has that; `copies=1` takes each row once.
 
     >>> round(deck({"land": 23, "spell": 37}).deal(7).count("land").p(3), 4)
     0.3029
     >>> deck([1, 2, 3, 4], fractions=True).deal(2).sum().p(5)
     Fraction(1, 3)
     """
+    cards = rows.counted(cards, copies, limit=MAX_CARDS)
     if isinstance(cards, str | bytes) or not isinstance(cards, Iterable):
         raise TypeError(
             f"cards must be a list, or a mapping of kind to copies, not {reprlib.repr(cards)}."
@@ -120,12 +125,12 @@ def deck(cards: Mapping[Any, Numbers] | Iterable[Any], *, fractions: bool = Fals
             raise TypeError(
                 f"Each card must be a number, a label or a tuple: got {reprlib.repr(listed)}."
             ) from None
-    copies: dict[Any, Numbers] = {}
+    piles: dict[Any, Numbers] = {}
     for card, count in cards.items():
         if type(count) is not int or count < 0:
             # As Python's whole numbers, since counts of hands soon overflow numpy's.
             count = plain(checks.whole(f"The copies of {card!r}", count).astype(object))
-        copies[kinds.plain_card(card)] = count
-    checks.batch_shape(**{repr(c): n for c, n in copies.items() if not isinstance(n, int)})
-    checks.whole("The number of cards in a deck", sum(copies.values()), 1, MAX_CARDS)
-    return Deck(copies, fractions)
+        piles[kinds.plain_card(card)] = count
+    checks.batch_shape(**{repr(c): n for c, n in piles.items() if not isinstance(n, int)})
+    checks.whole("The number of cards in a deck", sum(piles.values()), 1, MAX_CARDS)
+    return Deck(piles, fractions)

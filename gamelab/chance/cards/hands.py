@@ -77,6 +77,8 @@ class Hand:
     def sum(self, score: Any = None) -> Dist:
         """The total of the cards, or of their `score`: a function of the card, or a dict.
 
+        For cards from a table, `score` and every `key` may be the name of a column.
+
         >>> from gamelab import deck
         >>> deck({"gold": 1, "copper": 3}).deal(2).sum({"gold": 3, "copper": 1}).p(4)
         0.5
@@ -179,13 +181,14 @@ class Hand:
         spread = len(self._sizes) > 1 or same is not None
         return self._dist(counting.regroup(hands, (lambda parts: fn(*parts)) if spread else fn))
 
-    def _split(self, key: Key, same: Callable[[Any], Any], start: Any, step: Step) -> Ways:
+    def _split(self, key: Key, same: Any, start: Any, step: Step) -> Ways:
         """The ways to each (summary, agree). Hands agree if they come from one suit alone."""
         if len(self._sizes) > 1 or (0,) in self._deals:
             raise ValueError("same= needs a single hand of one card or more.")
         hands = counting.walk(kinds.piles(self._cards, key), self._deals, start, step)
         split: Ways = {d: {(h, False): n for h, n in found.items()} for d, found in hands.items()}
         walked: dict[Any, Ways] = {}
+        same = kinds.reader("same", same, self._cards)
         for suit, copies in kinds.piles(self._cards, same, "same").items():
             deals = [deal for deal in self._deals if deal[0] <= counting.most(copies)]
             if not deals:

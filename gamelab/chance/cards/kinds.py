@@ -1,5 +1,6 @@
 """Telling cards apart: by name, by a test, or by a key such as rank."""
 
+import operator
 import reprlib
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from gamelab.chance import checks, slips
 from gamelab.chance.cards.counting import Piles, most
+from gamelab.chance.rows import Card, column_of
 
-Key = Callable[[Any], Any] | None
+Key = Callable[[Any], Any] | str | None
 
 
 def plain_card(card: Any) -> Any:
@@ -21,6 +23,9 @@ def matcher(kind: Any, cards: Piles) -> Callable[[Any], Any]:
     if callable(kind):
         slips.check_test(kind, cards, "card")
         return kind
+    first = next(iter(cards))
+    if isinstance(first, Card) and not isinstance(kind, tuple):
+        return _by_name(kind, cards, first)
     several = isinstance(kind, list | set | frozenset | range)
     names = kind if several else [kind]
     for name in names:
@@ -30,6 +35,34 @@ def matcher(kind: Any, cards: Piles) -> Callable[[Any], Any]:
                 "For several kinds as one, give a list of them or a function of the card."
             )
     return set(names).__contains__
+
+
+def _by_name(kind: Any, cards: Piles, first: Card) -> Callable[[Any], Any]:
+    """Among a table's cards, a kind is a column of TRUE and FALSE, or text in one column."""
+    if isinstance(kind, list | set | frozenset):
+        tests = [matcher(each, cards) for each in kind]
+        return lambda card: any(test(card) for test in tests)
+    columns = dict(zip(first._fields, zip(*cards, strict=True), strict=True))
+    for name, cells in columns.items():
+        if name.casefold() == str(kind).casefold() and {*map(type, cells)} <= {bool, type(None)}:
+            return operator.itemgetter(name)
+    found = [name for name, cells in columns.items() if isinstance(kind, str) and kind in cells]
+    if len(found) != 1:
+        texts = dict.fromkeys(x for cells in columns.values() for x in cells if isinstance(x, str))
+        problem = f"is under both {' and '.join(found)}." if found else "is on no card as text."
+        raise ValueError(
+            f"{reprlib.repr(kind)} {problem} {'' if found else checks.suggestion(kind, texts)} To "
+            f"test one column, give a function, as in lambda card: card[{first._fields[0]!r}] == "
+            "..."
+        )
+    return lambda card: card[found[0]] == kind
+
+
+def reader(name: str, key: Any, cards: Piles) -> Callable[[Any], Any]:
+    """A function of the card. For a table's cards, a column's name will do."""
+    if isinstance(key, str) and isinstance(first := next(iter(cards)), Card):
+        return operator.itemgetter(column_of(key, first._fields, name))
+    return function(name, key)
 
 
 def function(name: str, value: Any) -> Callable[[Any], Any]:
@@ -42,7 +75,7 @@ def function(name: str, value: Any) -> Callable[[Any], Any]:
 
 def piles(cards: Piles, key: Key, name: str = "key") -> Piles:
     """The number of cards with each key, in order if the keys have one."""
-    read = plain_card if key is None else function(name, key)
+    read = plain_card if key is None else reader(name, key, cards)
     merged: dict[Any, Any] = {}
     for card, copies in cards.items():
         if most(copies):

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import numpy as np
 
 # Hues from Paul Tol's and Okabe and Ito's colour-blind-safe sets, ordered so that neighbours
 # also differ in lightness.
@@ -57,6 +58,19 @@ SETTINGS: dict[Any, Any] = {
     "lines.markersize": 4.5,
     "legend.frameon": False,
 }
+
+
+def scale(steps: int, *, pale: bool = False) -> list[Any]:
+    """Colours for outcomes that have an order, from red through pale to blue."""
+    stops = ["#8E2F45", "#E08A5B", "#F6E8B1", PALE_BLUE, BLUE]
+    ramp = mpl.colors.LinearSegmentedColormap.from_list("outcomes", stops)
+    colours = ramp(np.linspace(0, 1, steps) if steps > 1 else [0.75])[:, :3]
+    return list(map(tuple, 1 - (1 - colours) * (0.5 if pale else 1)))
+
+
+def ink_on(colour: Any) -> str:
+    """The colour of text that can be read on this one."""
+    return INK if np.dot(mpl.colors.to_rgb(colour), LUMA) > 0.5 else "white"
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from gamelab._files import atomic_write
 from gamelab._warnings import warn
 from gamelab.balance.goal_files import FileName, write_terms, write_variant
 from gamelab.balance.tuning import Tuning, Tunings
+from gamelab.chance import ResultsTable
+from gamelab.charts.export.player_aid import aid_figure, aid_page
 from gamelab.charts.export.tables import odds_table
 from gamelab.engine import LearnedBot, write_bot
 
@@ -26,7 +28,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 
 def save(
-    chart: Axes | Figure | pd.DataFrame | LearnedBot | Tuning,
+    chart: Axes | Figure | pd.DataFrame | LearnedBot | Tuning | ResultsTable,
     path: str | PathLike[str],
     *,
     dpi: float = 200,
@@ -39,7 +41,8 @@ def save(
     """Write a chart as SVG, PDF or PNG, or a table as Markdown, HTML or CSV, and return the path.
 
     A bot from `learn` goes in a .bot file, for `read_bot`. A tuning goes in a .toml file: its
-    goals, for `check`, or with `variant` its best setting, for `variants`.
+    goals, for `check`, or with `variant` its best setting, for `variants`. A results table
+    becomes a player aid, in HTML or as a picture.
 
     Args:
         path: The file, whose ending chooses the format.
@@ -70,6 +73,15 @@ def save(
     if isinstance(chart, LearnedBot):
         write_bot(chart, path)
         return Path(path)
+    if isinstance(chart, ResultsTable):
+        if (ending := Path(path).suffix.lower()) == ".html":
+            atomic_write(path, aid_page(chart))
+            return Path(path)
+        if ending[1:] not in _METADATA:
+            raise ValueError(
+                f"path is {str(path)!r}; a player aid ends in .html, .pdf, .svg or .png."
+            )
+        chart = aid_figure(chart)
     if not isinstance(chart, Axes | Figure):
         raise TypeError(
             f"chart is {chart!r:.60}; give a chart, a table, one tuning or a bot from learn."

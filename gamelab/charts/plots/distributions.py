@@ -16,6 +16,7 @@ from gamelab.charts.core.style import BLUE, GOLD, MUTED
 from gamelab.charts.core.text import ranking
 from gamelab.charts.dispatch import check_kind, draw, draw_many
 from gamelab.charts.plots.bars import counted, flag_sampled, named_bars
+from gamelab.charts.plots.stacked import stacked_bars
 from gamelab.engine import intervals
 
 _YLABELS = {
@@ -39,15 +40,19 @@ def _dist(data: Dist, ax: Axes, *, kind: str = "chances", mark: Any = None) -> C
 def _dists(
     first: Dist, named: Mapping[str, Dist], ax: Axes, *, kind: str = "chances", mark: Any = None
 ) -> Caption:
-    check_kind(kind, list(_YLABELS))
+    check_kind(kind, [*_YLABELS, "stacked"])
     for dist in named.values():
         if dist.shape:
             raise ValueError(
                 f"data is a batch of Dists of shape {dist.shape}; plot one, such as data[0], "
                 "or a dict of them."
             )
+    if kind == "stacked":
+        seen = dict.fromkeys(x for dist in named.values() for x in dist.outcomes.tolist())
+        ordered = sorted(seen) if all(dist.numeric for dist in named.values()) else list(seen)
+        return stacked_bars(ax, named, ordered, mark)
     if not all(map(on_number_line, named.values())):
-        check_kind(kind, ["chances"])
+        check_kind(kind, ["chances", "stacked"])
         return _labelled(named, ax, mark)
     if mark is not None and not (is_number(mark) and np.isfinite(float(mark))):
         raise ValueError(f"mark={mark!r} is not an outcome; give a number.")

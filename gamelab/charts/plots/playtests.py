@@ -11,7 +11,7 @@ from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, percent_axis, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
-from gamelab.charts.core.style import BLUE, MUTED
+from gamelab.charts.core.style import BLUE, GOLD, MUTED
 from gamelab.charts.core.text import sentences
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.bars import named_bars
@@ -21,7 +21,7 @@ _MOST_ROWS = 40
 
 @draw.register(WinRates)
 def _win_rates(data: WinRates, ax: Axes, *, mark: Any = None) -> Caption:
-    table = data.table
+    table = data.table[data.table["games"] > 0]
     note = "Lines show 95% intervals."
     if len(table) > _MOST_ROWS:
         table = table[table.index.isin(table["games"].nlargest(_MOST_ROWS).index)]
@@ -34,6 +34,11 @@ def _win_rates(data: WinRates, ax: Axes, *, mark: Any = None) -> Caption:
         note += " The dotted line is a fair rate."
     interval(ax, places, table["low"], table["high"], BLUE, across=True, lw=2.5)
     ax.plot(table["win"], places, "o", color=BLUE, markersize=9, mec="white", clip_on=False)
+    if "adjusted" in table:
+        ends = table["adjusted_low"], table["adjusted_high"]
+        interval(ax, places + 0.27, *ends, GOLD, across=True, lw=1.5)
+        ax.plot(table["adjusted"], places + 0.27, "D", color=GOLD, markersize=6, mec="white")
+        note += " Diamonds are adjusted shares."
     for place, row in enumerate(table.to_dict("records")):
         text = f"{percentage(row['win'], 0)} of {row['games']:,}"
         write(
@@ -41,7 +46,8 @@ def _win_rates(data: WinRates, ax: Axes, *, mark: Any = None) -> Caption:
         )
     ax.set_xlim(0, 1)
     percent_axis(ax.xaxis)
-    return Caption(data.verdict, "Games won outright", note=sentences(note, data.note))
+    axis = "Games won" if table["shared"].any() else "Games won outright"
+    return Caption(data.verdict, axis, note=sentences(note, data.note, data.reading))
 
 
 @draw.register(Luck)

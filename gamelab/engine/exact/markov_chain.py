@@ -50,6 +50,13 @@ class MarkovChain(Outcomes):
         self.endings[None] = float(waiting[self.closed & ~self.ends].sum())
         self.finished = float(waiting[self.ends].sum())
         self._traps = np.flatnonzero(self.closed & ~self.ends & (waiting > 0))
+        self._trapped = waiting[self._traps]
+
+    def closed_classes(self) -> list[tuple[Array, float]]:
+        """Each set of nodes that play can be caught in for ever, and the chance that it is."""
+        part_of, order, bounds = kernels.components(*self.arrays)
+        chances = np.bincount(part_of[self._traps], self._trapped)
+        return [(order[bounds[i] : bounds[i + 1]], chances[i]) for i in np.flatnonzero(chances)]
 
     @cached_property
     def recurring(self) -> Array:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from gamelab.chance import Dist, die
+import numpy as np
+
+from gamelab.chance import Dist, ResultsTable
 from gamelab.gamedata import blaming, bundled, one_of, read_toml, table
 
 SIDES = ("French", "Allied")
@@ -21,6 +23,15 @@ class Tables(NamedTuple):
     deployment: tuple[str, ...]
 
 
+class Charts(NamedTuple):
+    """What the file holds. Each table is rolled with a d10."""
+
+    change: ResultsTable
+    breakdown: ResultsTable
+    personalities: tuple[str, ...]
+    deployment: tuple[str, ...]
+
+
 def read_tables(path: str | os.PathLike[str] | None = None) -> Tables:
     """The assumed tables that ship with gamelab, or your edited copy of that file.
 
@@ -29,26 +40,34 @@ def read_tables(path: str | os.PathLike[str] | None = None) -> Tables:
     >>> read_tables().change["Allied"].p(0), read_tables().breakdown["aggressive"].p("charge")
     (0.4, 0.3)
     """
+    *charts, personalities, deployment = read_charts(path)
+    change, breakdown = ({name: x.odds(name) for name in x.columns} for x in charts)
+    return Tables(change, breakdown, personalities, deployment)
+
+
+def read_charts(path: str | os.PathLike[str] | None = None) -> Charts:
     if path is None:
         return _bundled()
     content = read_toml(path)
     with blaming(path):
         table("the file", content, ["assumed"])
         assumed = table("[assumed]", content.get("assumed"), Tables._fields)
-        return Tables(
-            _chart(assumed, "change", SIDES, range(3)),
-            _chart(assumed, "breakdown", PERSONALITIES, BREAKDOWNS),
+        return Charts(
+            _chart(assumed, "change", SIDES, range(3), "Command Change Table"),
+            _chart(assumed, "breakdown", PERSONALITIES, BREAKDOWNS, "Command Breakdown Chart"),
             _names(assumed, "personalities", PERSONALITIES),
             _names(assumed, "deployment", SECTORS),
         )
 
 
 @cache
-def _bundled() -> Tables:
-    return read_tables(bundled("data") / "austerlitz" / "tables.toml")
+def _bundled() -> Charts:
+    return read_charts(bundled("data") / "austerlitz" / "tables.toml")
 
 
-def _chart(assumed: Any, name: str, rows: Sequence[str], results: Sequence[Any]) -> dict[str, Dist]:
+def _chart(
+    assumed: Any, name: str, rows: Sequence[str], results: Sequence[Any], title: str
+) -> ResultsTable:
     found = table(f"[assumed.{name}]", assumed.get(name), rows)
     for row in rows:
         faces: Any = found.get(row)
@@ -58,7 +77,10 @@ def _chart(assumed: Any, name: str, rows: Sequence[str], results: Sequence[Any])
                 f"{name}.{row} must be {len(results)} whole numbers that add up to 10, one for "
                 f"each of {tuple(results)}, not {faces!r:.60}."
             )
-    return {row: die(dict(zip(results, found[row], strict=True))) for row in rows}
+    columns = {row: np.repeat(results, found[row]) for row in rows}
+    return ResultsTable(
+        columns, "d10", title=title, notes=["Assumed: the article prints no table."]
+    )
 
 
 def _names(assumed: Any, name: str, known: Sequence[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from gamelab.engine import End, Game, Play, knob
 from gamelab.gamedata import put
 
 from .bots import STRATEGIES
-from .data import SECTORS, SIDES, Tables, read_tables
+from .data import SECTORS, SIDES, Charts, read_charts
 from .rules import FRESH_TURNS, FULL_MOVES, HALF_MOVES, MAX_TURNS, nerve, vigour
 from .state import BEHIND, CENTRE, GONE, LINE, Roster, State, place_name
 
@@ -98,20 +98,25 @@ class Austerlitz(Game):
         return dict(zip(SECTORS, LINE, strict=True)).get(self.buildings)
 
     @cached_property
-    def _tables(self) -> Tables:
-        return read_tables(self.tables)
+    def _changes(self) -> list[Dist]:
+        return [self.charts.change.odds(side) for side in (self.french_table, self.allied_table)]
+
+    @cached_property
+    def charts(self) -> Charts:
+        """The Command Change Table and Command Breakdown Chart, as `change` and `breakdown`."""
+        return read_charts(self.tables)
 
     @cached_property
     def _commanders(self) -> list[tuple[int, Dist]]:
         """Each one's rating, and his column of the Command Breakdown Chart."""
-        ratings, kinds = (self.french_rating, self.allied_rating), self._tables.personalities
+        ratings, kinds = (self.french_rating, self.allied_rating), self.charts.personalities
         return [
-            (ratings[seat] + rank % 2, self._tables.breakdown[kinds[rank % len(kinds)]])
+            (ratings[seat] + rank % 2, self.charts.breakdown.odds(kinds[rank % len(kinds)]))
             for seat, rank in zip(self.roster.seat, self.roster.rank, strict=True)
         ]
 
     def start(self) -> State:
-        ranks, sectors = self.roster.rank, self._tables.deployment
+        ranks, sectors = self.roster.rank, self.charts.deployment
         place = tuple(LINE[SECTORS.index(sectors[rank % len(sectors)])] for rank in ranks)
         pool = tuple(unit for unit, rank in enumerate(ranks) if rank < self.chits)
         return State(1, place, (self.steps,) * len(ranks), (0,) * len(ranks), pool)
@@ -153,7 +158,7 @@ class Austerlitz(Game):
             chits.remove(unit)
         allowed = len(resting)
         if resting and SYSTEMS[self.system][1]:
-            allowed = play.roll(self._tables.change[(self.french_table, self.allied_table)[seat]])
+            allowed = play.roll(self._changes[seat])
         for _ in range(allowed):
             if (unit := self._pick(seat, roster.order, resting, play)) is None:
                 break

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.balance.playtests.io.columns import Column, tidy
-from gamelab.balance.playtests.io.files import Rows
+from gamelab.chance.spans import ratio
+from gamelab.sheets.columns import Column, tidy
+from gamelab.sheets.limits import Rows
 
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
 
@@ -23,7 +24,10 @@ def find_columns(
     kept = {
         number: row
         for number, row in enumerate(rows, 1)
-        if number not in skip and any(map(tidy, row)) and not str(row[0]).startswith("```")
+        if number not in skip
+        and row
+        and (str(row[0]).isalnum() or any(map(tidy, row)))
+        and not str(row[0]).startswith("```")
     }
     if not kept:
         raise ValueError("it is empty.")
@@ -51,7 +55,9 @@ def find_columns(
     for place, (letter, title) in enumerate(zip(letters, titles, strict=True)):
         cells = [row[place] if place < len(row) else "" for row in body.values()]
         codes, distinct = pd.factorize(np.array(cells, dtype=object))
-        values = [tidy(value) if isinstance(value, str) else value for value in distinct]
+        values = [
+            x if type(x) is not str or (x.isascii() and x.isalnum()) else tidy(x) for x in distinct
+        ]
         rename = f"names={{{letter!r}: 'a name'}}"
         if title in found:
             raise ValueError(
@@ -60,6 +66,10 @@ def find_columns(
             )
         if title:
             found[title] = Column(title, numbers, codes, values)
+        elif not place and _is_index(values, len(codes)):
+            # A count of the rows says nothing, but other numbers may be the games' own.
+            if values not in ([str(n + start) for n in range(len(codes))] for start in (0, 1)):
+                found["index"] = Column("index", numbers, codes, values)
         elif any(values):
             index = next(i for i, value in enumerate(values) if value)
             Column(letter, numbers, codes, values).refuse(
@@ -72,19 +82,32 @@ def find_columns(
     return list(found.values())
 
 
+def _is_index(values: list[Any], rows: int) -> bool:
+    """pandas and R write their row numbers in a first column that has no name."""
+    return len(values) == rows and all(isinstance(x, str) and x.isdecimal() for x in values)
+
+
 def _header(rows: Mapping[int, list[Any]]) -> int:
     """The first row about as full as the table. Titles and export details are sparser."""
     filled = {n: [text for text in map(tidy, rows[n]) if text] for n in list(rows)[:200]}
     usual = median_high(map(len, filled.values()))
     for number, cells in filled.items():
         remark = cells[0].endswith(":") or cells[0].startswith("# ")
-        if len(cells) >= min(usual, max(3, usual // 2 + 1)) and not remark:
+        indexed = (
+            len(cells) == usual - 1 > 1 and not tidy(rows[number][0]) and tidy(rows[number][1])
+        )
+        if (indexed or len(cells) >= min(usual, max(3, usual // 2 + 1))) and not remark:
             return number
     return next(iter(filled))
 
 
 def _check_guess(top: int, found: list[Column]) -> None:
     numeric = [c.name for c in found if re.fullmatch(r"[-+]?\d[\d.,/: -]*", c.name)]
+    if any(":" in name and ratio(name) for name in numeric):
+        raise ValueError(
+            f"row {top} has odds for headings. For a results table, use gl.read_table; for a plain "
+            f"table, pass header={top}."
+        )
     if numeric or all(c.name in (str(v).lower() for v in c.values) for c in found):
         raise ValueError(
             f"row {top} should name the columns, but {(numeric or [found[0].name])[0]!r} looks "

@@ -2,14 +2,15 @@ import re
 import subprocess
 import sys
 import zipfile
-from datetime import datetime
+from datetime import datetime, time, timedelta
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.balance.playtests.io import files
+from gamelab.sheets import limits
 
 CLEAN = (
     "game,date,faction,score,gold\n"
@@ -148,7 +149,7 @@ def test_workbooks(tmp_path):
         ("", "empty"),
         ('a,b\n1,"open\n2,3\n', "row 2 has a stray quotation mark"),
         (b"PK\x03\x04 cut short", "not a readable xlsx"),
-        (b"\xd0\xcf\x11\xe0", "old .xls"),
+        (b"\xd0\xcf\x11\xe0", "not a readable xlsx, xls or ods"),
         (b"\x89PNG\0\0\0\0\x81", "not text"),
         ("a," * 2000, "beyond the limit"),
     ],
@@ -162,10 +163,10 @@ def test_oversized_files(tmp_path, monkeypatch):
     path = tmp_path / "big.xlsx"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 5000)
-    monkeypatch.setattr(files, "MAX_UNPACKED", 1000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED", 1000)
     with pytest.raises(ValueError, match="unpacks to over"):
         gl.read_playtests(path)
-    monkeypatch.setattr(files, "MAX_BYTES", 10)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10)
     with pytest.raises(ValueError, match="the limit is"):
         gl.read_playtests(path)
 
@@ -176,3 +177,58 @@ def test_the_shipped_logs_are_what_their_script_writes(tmp_path):
         assert (tmp_path / name).read_text() == gl.example(f"playtests/{name}").read_text()
     with pytest.raises(ValueError, match=r"playtests/raid_log\.csv"):
         gl.example("raid.csv")
+
+
+def test_true_and_false_are_booleans(read):
+    table = read("a,b,c,d\nTRUE,true,TRUE,WAHR\nFALSE,,draw,FALSCH\nFALSE,False,FALSE,FALSCH\n")
+    assert table["a"].dtype == table["d"].dtype == bool and table["a"].sum() == 1
+    assert len(table[table["b"]]) == 1 and table["b"].isna().sum() == 1
+    assert table["c"].tolist() == [True, "draw", False]
+
+
+def test_an_index_column_is_dropped_unless_it_says_something(read):
+    assert list(read(",game,won\n0,1,1\n1,1,0\n")) == ["game", "won"]
+    assert read('"",game,seat,won\n4,1,1,1\n9,1,2,0\n')["index"].tolist() == [4, 9]
+
+
+def test_versions_and_padded_rolls(read):
+    table = read("version,cost,d100 roll,id\n1.1,2.50,05,01\n1.10,3.25,87,02\n")
+    assert table.to_numpy().tolist() == [["1.1", 2.5, 5, "01"], ["1.10", 3.25, 87, "02"]]
+    with pytest.warns(UserWarning, match="1.1 and 1.10 are read as one number"):
+        read("mod,b\n1.1,1\n1.10,2\n")
+
+
+@pytest.mark.parametrize("typed", ["1:30", "01:30:00", "1h 30m", "90 min", "1.5 hours", "1h30"])
+def test_durations(read, typed):
+    table = read(f"duration,odds,time\n{typed},2:10,19:30\n,3:10,20:00\n")
+    assert table["duration"][0] == pd.Timedelta(minutes=90) and pd.isna(table["duration"][1])
+    assert table.iloc[0, 1:].tolist() == ["2:10", "19:30"]
+
+
+def test_what_only_a_workbook_can_hold(tmp_path):
+    path, book = tmp_path / "log.xlsx", openpyxl.Workbook()
+    book.active.title = "Export Summary"
+    book.active.append(["Numbers Sheet Name", "Numbers Table Name", "Excel Worksheet Name"])
+    page = book.create_sheet("Log")
+    page.append(["flying", "result", "duration", "date", "score"])
+    page.append([True, 5, timedelta(hours=26), datetime(1645, 6, 14), 1])
+    page.append([False, 87, time(0, 45), datetime(2025, 3, 1), "#N/A"])
+    page["B2"].number_format = page["B3"].number_format = "00"
+    book.save(path)
+    table = gl.read_playtests(path)
+    assert table.iloc[0].tolist() == [True, 5, timedelta(hours=26), datetime(1645, 6, 14), 1]
+    assert table["duration"][1] == timedelta(minutes=45)
+    page["E3"] = "#DIV/0!"
+    book.save(path)
+    with pytest.raises(ValueError, match="row 3, column 'score': '#DIV/0!'"):
+        gl.read_playtests(path)
+    page["XFD1048576"] = 1
+    book.save(path)
+    with pytest.raises(ValueError, match="beyond the limit"):
+        gl.read_playtests(path)
+
+
+@pytest.mark.parametrize("name", ["log.xls", "log.ods"])
+def test_older_and_open_workbooks(name):
+    """Each is CLEAN, as LibreOffice saves it."""
+    pd.testing.assert_frame_equal(gl.read_playtests(Path(__file__).with_name(name)), EXPECTED)

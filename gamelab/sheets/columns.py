@@ -1,4 +1,4 @@
-"""What a column's cells mean: numbers, dates or names.
+"""What a column's cells mean: numbers, dates, durations, true and false, or names.
 
 The decimal mark, and the order of day and month, are settled for a whole column and never guessed.
 """
@@ -7,14 +7,17 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from statistics import median
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
+from gamelab._warnings import warn
 from gamelab.chance.checks import Array
 
 ORDERS = ("dmy", "mdy")
@@ -34,9 +37,26 @@ _FORMS = {
     )
     for mark, other in (".,", ",.")
 }
+_WHOLE = re.compile(r"(?:(?:0|[1-9][0-9]{0,14}),)++")
+_DATED = re.compile(r"(?<![a-z])(date|datum|fecha|when|timestamp)(?![a-z])")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+_ROLLED = re.compile(r"roll|\bd(100|%)|\bdi(c?e)\b|percentile")
+_VERSIONED = re.compile(r"version|\b(v|ver|rev|revision|build|patch|edition|release|rules|draft)\b")
+_TIMED = re.compile(
+    r"duration|length|elapsed|lasted|took|dauer|dur[ée]e"
+    r"|(play|game)(ing)?[ _]?time|time (taken|played)"
+)
+_CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?")
+_SPELLED = re.compile(
+    r"(?:pt)?(?=[0-9])(?:([0-9]{1,4}(?:\.[0-9]+)?) ?h(?:ours?|rs?)? ?)?"
+    r"(?:([0-9]{1,5}(?:\.[0-9]+)?)(?: ?m(?:in(?:ute)?s?)? ?|(?<=h[0-9][0-9])))?"
+    r"(?:([0-9]{1,6}) ?s(?:ec(?:ond)?s?)?)?"
+)
+#: As spreadsheets write them, in English, German, French, Spanish, Italian and Dutch.
+_BOOLEANS = dict.fromkeys("true WAHR VRAI VERDADERO VERO WAAR".split(), True)
+_BOOLEANS |= dict.fromkeys("false FALSCH FAUX FALSO ONWAAR".split(), False)
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     name[:letters]: number
     for number, name in enumerate(_MONTHS.split(), 1)
     for letters in range(3, 10)
@@ -85,14 +105,66 @@ class Column:
 
 
 def interpret(column: Column, order: str | None) -> Any:
-    """The column as dates, else as `Numerals`, else as names. `order` is that of day and month."""
+    """The column as its cells' kind, with numbers as `Numerals`. `order` is of day and month."""
+    # An id has as many values as rows, so it is spared the tests below.
+    if _WHOLE.fullmatch(",".join(map(str, column.values)) + ",") and not _DATED.search(column.name):
+        with suppress(ValueError):  # a cell has a comma of its own
+            return np.array(column.values, dtype=np.int64)[column.codes]
+    if (found := _booleans(column)) is not None:
+        return found
     if _LABELS.fullmatch(column.name) and not all(
         re.fullmatch(r"(-?[0-9]+(\.[0-9]+)?)?", str(value)) for value in column.values
     ):
         return _words(column)
     if (found := _dates(column, order)) is not None:
         return found
+    if (found := _durations(column)) is not None:
+        return found
     return _numerals(column) or _words(column)
+
+
+def _booleans(column: Column) -> Any:
+    """The column with TRUE and FALSE as booleans, if at least half of it is those."""
+    flags = [_BOOLEANS.get(str(x), _BOOLEANS.get(str(x).lower())) for x in column.values]
+    strays = [f is None and not _is_blank(x) for f, x in zip(flags, column.values, strict=True)]
+    if column.count([flag is not None for flag in flags]) < max(column.count(strays), 1):
+        return None
+    cells = [x if stray else f for x, f, stray in zip(column.values, flags, strays, strict=True)]
+    kind = object if any(strays) else "boolean" if None in cells else bool
+    return pd.Series(np.array(cells, dtype=object)[column.codes], dtype=kind)
+
+
+def _is_blank(value: Any) -> bool:
+    return str(value).lower() in _BLANKS
+
+
+def _durations(column: Column) -> Any:
+    """The column as lengths of time, if all of it is. 2:1 may be odds, so 1:30 needs a heading."""
+    if not _TIMED.search(column.name) and column.name != "time":
+        return None
+    texts = [None if _is_blank(x) else str(x).lower() for x in column.values]
+    spelled = [text and _SPELLED.fullmatch(text) for text in texts]
+    clocks = [text and _CLOCK.fullmatch(text) for text in texts]
+    if not any(texts) or any(
+        x and not (a or b) for x, a, b in zip(texts, spelled, clocks, strict=True)
+    ):
+        return None
+    firsts = [int(clock[1]) for clock in clocks if clock] or [0]
+    # Under "time", large hours are times of day.
+    if column.name == "time" and median(firsts) >= 8:
+        return None
+    short = [int(clock[1]) for clock in clocks if clock and not clock[3]]
+    if minutes := bool(short) and median(short) >= 10:
+        warn(
+            f"Column {column.name!r} is read as minutes and seconds, since it would otherwise "
+            f"last {median(short):g} hours. Pass text=[{column.name!r}] to keep it as typed."
+        )
+    seconds = []
+    for words, clock in zip(spelled, clocks, strict=True):
+        parts = [float(part or 0) for part in found.groups()] if (found := words or clock) else None
+        total = float(np.dot(parts, (3600, 60, 1))) if parts else math.nan
+        seconds.append(total / 60 if minutes and clock and not clock[3] else total)
+    return pd.to_timedelta(seconds, unit="s").as_unit("us")[column.codes]
 
 
 def _words(column: Column) -> Any:
@@ -117,8 +189,7 @@ def _mostly(column: Column, fits: list[bool], noun: str) -> bool:
     if not any(fits):
         return False
     strays = [
-        not fit and str(value).lower() not in _BLANKS
-        for fit, value in zip(fits, column.values, strict=True)
+        not fit and not _is_blank(value) for fit, value in zip(fits, column.values, strict=True)
     ]
     if column.count(fits) < column.count(strays):
         return False
@@ -187,8 +258,20 @@ def _numerals(column: Column) -> Numerals | None:
     readings = [_readings(value) for value in column.values]
     if not _mostly(column, [bool(each) for each in readings], "a number"):
         return None
-    if any(isinstance(value, str) and _CODE.fullmatch(value) for value in column.values):
+    codes = [value for value in column.values if isinstance(value, str) and _CODE.fullmatch(value)]
+    if codes and not (_ROLLED.search(column.name) and max(map(len, codes)) == 2):
         return None
+    if "00" in codes:
+        warn(f"In column {column.name!r}, 00 is read as 0. If it means 100, use .replace(0, 100).")
+    texts = {value for value in column.values if isinstance(value, str)}
+    if tenths := sorted(text for text in texts if re.fullmatch(r"[0-9]+\.[1-9]0", text)):
+        if _VERSIONED.search(column.name):
+            return None
+        if twins := [text for text in tenths if text[:-1] in texts]:
+            warn(
+                f"In column {column.name!r}, {twins[0][:-1]} and {twins[0]} are read as one "
+                f"number. If they are versions, pass text=[{column.name!r}]."
+            )
     percent = {
         str(value).endswith("%"): index
         for index, value in enumerate(column.values)
@@ -215,7 +298,7 @@ def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
     if text.isdigit() or not (found := _DATE.fullmatch(text)):
         return None
     a, _, b, c, hour, minutes, half, zone = found.groups("")
-    if any(part.isalpha() and part not in _MONTH_NUMBERS for part in (a, b)):
+    if any(part.isalpha() and part not in MONTH_NUMBERS for part in (a, b)):
         return None
     clock = ""
     if hour:
@@ -224,7 +307,7 @@ def _stamps(cell: Any, titled: bool) -> tuple[str, str] | None:
 
     def stamp(year: str, month: str, day: str) -> str:
         century = "" if len(year) == 4 else "20" if int(year) < 69 else "19"
-        month, day = str(_MONTH_NUMBERS.get(month, month)).lstrip("0"), day.lstrip("0")
+        month, day = str(MONTH_NUMBERS.get(month, month)).lstrip("0"), day.lstrip("0")
         return f"{century}{year}-{month:0>2}-{day:0>2}{clock}"
 
     if len(a) == 4 and a.isdigit():
@@ -246,7 +329,7 @@ def _moments(stamps: list[str]) -> Array:
 
 def _dates(column: Column, order: str | None) -> Array | None:
     """The column as dates if at least half of it is. Times with a zone are given in UTC."""
-    titled = bool(re.search(r"(?<![a-z])(date|datum|fecha|when|timestamp)(?![a-z])", column.name))
+    titled = bool(_DATED.search(column.name))
     stamps = [_stamps(value, titled) for value in column.values]
     if not _mostly(column, filled := list(map(bool, stamps)), "a date"):
         return None

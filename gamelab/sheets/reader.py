@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from gamelab.balance.playtests.io import files
-from gamelab.balance.playtests.io.columns import ORDERS, Numerals, as_typed, interpret, tidy
-from gamelab.balance.playtests.io.header import find_columns
 from gamelab.chance import checks
+from gamelab.sheets import bg_stats, files
+from gamelab.sheets.columns import ORDERS, Numerals, as_typed, interpret, tidy
+from gamelab.sheets.header import find_columns
 
 
 def read_playtests(
@@ -28,10 +27,11 @@ def read_playtests(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or xlsx file of games, cards or units. Column names come in lower case.
+    """Read a CSV or TSV file or a workbook of games, cards or units, or a BG Stats export.
 
-    Titles, empty rows, stray spaces and slips of letter case are tidied away. No option is needed
-    unless the file is ambiguous; then the error names the row, the column and the option.
+    Column names come in lower case. Titles, empty rows, stray spaces and slips of letter case are
+    tidied away. No option is needed unless the file is ambiguous; then the error names the row,
+    the column and the option.
 
     Args:
         sheet: The name of a workbook's sheet.
@@ -50,12 +50,9 @@ def read_playtests(
     >>> list(read_playtests(gl.example("playtests/raid_log.csv")).columns)
     ['game', 'date', 'player 1', 'faction 1', 'player 2', 'faction 2', 'winner', 'turns']
     """
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be the name of a file, not {path!r:.60}.")
     for option, value, allowed in (
         ("decimal", decimal, (".", ",")),
         ("dates", dates, ORDERS),
-        ("separator", separator, (",", ";", "\t", "|")),
     ):
         if value is not None and value not in allowed:
             raise ValueError(f"{option}={value!r} must be {' or '.join(map(repr, allowed))}.")
@@ -64,8 +61,10 @@ def read_playtests(
     top = None if header is None else checks.one_whole("header", header, 1)
     skipped = {checks.one_whole("skip", row, 1) for row in _several(skip)}
     typed, blank = ({tidy(word).lower() for word in _several(x)} for x in (text, missing))
-    try:
-        rows, mark = files.load(Path(path).expanduser(), sheet, separator, encoding)
+    with files.blaming(path) as file:
+        if bg_stats.is_json(files.start_of(file)):
+            return bg_stats.plays(files.text_of(file, encoding))
+        rows, mark = files.load(file, sheet, separator, encoding)
         columns = find_columns(
             rows, header=top, names=names or {}, skip=skipped, pad=pad or mark is None
         )
@@ -85,8 +84,6 @@ def read_playtests(
             # A program that separates cells by commas writes its fractions with a point.
             usual = mark == "," and not any("," in str(v) for v in each.column.values)
             table[name] = each.read(decimal, marks or ({"."} if usual else set()))
-    except ValueError as error:
-        raise ValueError(f"Cannot read {os.fspath(path)}: {error}") from error.__cause__
     return pd.DataFrame(table)
 
 

@@ -1,1 +1,0 @@
-"""Reading a designer's spreadsheet as it comes."""
