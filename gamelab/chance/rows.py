@@ -10,7 +10,10 @@ from gamelab._lazy import pd
 from gamelab._warnings import warn
 from gamelab.chance import checks
 
-_COPIES = re.compile(r"qty|quantity|copies|count|(number|no|num|#)[ _.]*(of[ _])?(cards|copies)")
+_COPIES = re.compile(
+    r"qty\.?|quantity|copies|amount|(card[ _])?count|(number|no|num|#)[ _.]*(of[ _])?(cards|copies)"
+)
+_VAGUE = re.compile(r"#|n|x|no\.?|num|number")
 _WEIGHTS = re.compile(rf"{_COPIES.pattern}|faces|chance|probability|proportion|frequency|weight")
 
 
@@ -34,6 +37,15 @@ class Card(tuple[Any, ...]):
 
     def __repr__(self) -> str:
         return f"Card({', '.join(map('{}={!r}'.format, self._fields, self))})"
+
+
+class _No(str):
+    """The word in a column of yes and no, which must not pass for true in an `if`."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return False
 
 
 @cache
@@ -81,7 +93,12 @@ def counted(table: Any, copies: Any, *, limit: int, weights: bool = False) -> An
         raise ValueError("The table has two columns of one name. Rename one.")
     if copies is None:
         usual = _WEIGHTS if weights and len(table.columns) == 2 else _COPIES
-        named = [x for x in table if usual.fullmatch(str(x).lower())]
+        named = [x for x in table if usual.fullmatch(str(x).strip().lower())]
+        if not named and (vague := [x for x in table if _VAGUE.fullmatch(str(x).strip().lower())]):
+            warn(
+                f"Each row counts once. If {vague[0]!r} is the copies, pass copies={vague[0]!r}; "
+                "if not, copies=1."
+            )
         if len(named) > 1:
             raise ValueError(f"{named} could each be the copies. Pass copies=, or copies=1.")
         copies = named[0] if named and len(table.columns) > 1 else 1
@@ -127,6 +144,9 @@ def _cells(column: Any, blanks: bool = False) -> list[Any]:
         isinstance(x, float) and x.is_integer() for x in values if x is not None
     ):
         values = [x if x is None else int(x) for x in values]  # blanks made pandas use floats
+    words = {x.strip().lower() for x in values if isinstance(x, str)}
+    if blanks and words <= {"yes", "no", "y", "n", "true", "false"}:
+        values = [_No(x) if isinstance(x, str) and x.strip()[0] in "nNfF" else x for x in values]
     return values
 
 

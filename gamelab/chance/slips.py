@@ -44,6 +44,19 @@ def check(name: Any, known: frozenset[str], noun: str) -> None:
         warn(f"There is no {noun} {name!r}, so it counts 0. Did you mean {like!r}?", once=True)
 
 
+def check_sets(asked: Any, outcomes: list[Any]) -> None:
+    """Warn of asking `sets()` for two pairs as (2, 2), when five dice give (2, 2, 1)."""
+
+    def are_sizes(x: Any) -> bool:
+        return isinstance(x, tuple | list) and all(type(n) is int and n > 0 for n in x)
+
+    if not are_sizes(asked) or not all(are_sizes(x) and [*x] == sorted(x)[::-1] for x in outcomes):
+        return
+    whole = (*sorted(asked, reverse=True), *[1] * (sum(outcomes[0]) - sum(asked)))
+    if whole in outcomes:
+        warn(f"There is no outcome {asked!r}, so it counts 0. Did you mean {whole!r}?", once=True)
+
+
 def texts(things: Iterable[Any]) -> frozenset[str]:
     """The text among these things, or in tuples among them."""
     parts = (part for x in things for part in (x if isinstance(x, tuple | frozenset) else [x]))

@@ -36,8 +36,9 @@ def span(label: Any) -> Span | None:
     """The rolls that a label stands for, or None if it is no such label."""
     if isinstance(label, range):
         label = f"{label.start}-{label[-1]}" if label and label.step == 1 else ""
-    # Percentile dice show 100 as 00.
+    # Dice show 100 as 00, and 10 as 0.
     text = re.sub(r"(?<=[1-9][0-9]-)00$", "100", str(label).lower().translate(_PLAIN))
+    text = re.sub(r"(?<=^[1-9]-)0$", "10", text)
     if re.fullmatch(_N, text):
         return Span(int(text), int(text))
     if (found := _BETWEEN.fullmatch(text)) and int(found[1]) <= int(found[2]):
@@ -58,7 +59,11 @@ def span(label: Any) -> Span | None:
 def ratio(label: Any) -> float | None:
     """What odds such as "3:2" or "3-2" come to."""
     found = _RATIO.fullmatch(str(label).lower().translate(_PLAIN).replace(",", "."))
-    return float(found[1]) / float(found[2]) if found and float(found[2]) else None
+    if not found or not float(found[2]):
+        return None
+    # A column for odds under 1:2, or over 5:1, starts just beside the one for those odds.
+    beside = {"<": 1 - 1e-6, ">": 1 + 1e-6}.get(found[0][0], 1) if found[0][1] != "=" else 1
+    return float(found[1]) / float(found[2]) * beside
 
 
 def ratios(headings: Sequence[Any]) -> list[float] | None:

@@ -138,6 +138,7 @@ class Statistics:
         if isinstance(outcome, Mapping) and symbolic.are_symbols(self.outcomes):
             for name in outcome:
                 slips.check(name, frozenset(symbolic.names_in(labels)), "symbol")
+        slips.check_sets(outcome, labels)
         slips.check(outcome, frozenset(x for x in labels if isinstance(x, str)), "outcome")
         return plain(self.chances[..., 0] * 0)
 

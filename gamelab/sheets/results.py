@@ -1,6 +1,5 @@
 """`read_table`: a results table from a spreadsheet, as it was typed."""
 
-import math
 import os
 import re
 from itertools import pairwise
@@ -9,14 +8,12 @@ from typing import Any
 from gamelab._warnings import warn
 from gamelab.chance import Dist, ResultsTable, dice
 from gamelab.chance.results_table import MAX_COLUMNS, MAX_ROWS, check_rows
-from gamelab.chance.spans import Span, ratios, span
+from gamelab.chance.spans import Span, ratio, ratios, span
 from gamelab.sheets import files
 from gamelab.sheets.columns import tidy
 from gamelab.sheets.mangled import month_and_day, undo_time
+from gamelab.sheets.table_dice import dice_of, from_zero
 
-_DICE = re.compile(r"(?<!\w)[0-9]?d(?:[0-9]{1,3}|%)(?!\w)", re.IGNORECASE)
-_USUAL = {(1, 6): "d6", (2, 12): "2d6", (3, 18): "3d6", (1, 100): "d100"}
-_LIKELY = {(1, n): f"d{n}" for n in (2, 3, 4, 8, 10, 12, 20)} | {(0, 9): "d10-1"}
 Sheet = dict[int, list[str]]
 
 
@@ -25,6 +22,7 @@ def read_table(
     roll: str | Dist | None = None,
     *,
     sheet: str | None = None,
+    header: int | None = None,
     separator: str | None = None,
     encoding: str | None = None,
 ) -> ResultsTable:
@@ -35,6 +33,7 @@ def read_table(
 
     Args:
         roll: The dice. Left out, they are taken from the table's corner, or else from its rows.
+        header: The row of headings, counted from 1, if there are several to choose from.
         sheet, separator, encoding: As in `read_playtests`.
 
     >>> import gamelab as gl
@@ -51,66 +50,103 @@ def read_table(
         cells = {n: list(map(tidy, row)) for n, row in enumerate(rows, 1) if any(map(tidy, row))}
         width = max(map(len, cells.values()), default=0)
         cells = {n: row + [""] * (width - len(row)) for n, row in cells.items()}
-        left, top, body = _find(cells)
-        used = [i for i in range(left + 1, width) if any(cells[n][i] for n in [top, *body])]
+        left, top, body = _find(cells, header)
+        used, key = _columns(cells, left, top, body)
         spans, month_first = _rolls([cells[n][left] for n in body])
-        for i in used:
-            if not cells[top][i]:
-                n = next(n for n in body if cells[n][i])
-                raise ValueError(f"row {n} has {cells[n][i]!r:.60} with no heading in row {top}.")
         headings, month_first = _headings([cells[top][i] for i in used], month_first)
         if twice := [x for x in headings if headings.count(x) > 1]:
             raise ValueError(f"row {top} has the heading {twice[0]!r:.60} twice.")
-        above = [_line(row) for n, row in cells.items() if n < top]
+        others = [n for n in cells if n < body[0] and n != top]
+        above = [_line(cells[n]) for n in others if n < top and not _has_odds(cells[n][left + 1 :])]
         below = [_line(row) for n, row in cells.items() if n > body[-1]]
-        roll = _roll(cells[top][: left + 1] + above, spans) if roll is None else roll
+        corner = [cell for n in (top, *others) if n >= top for cell in cells[n][: left + 1]]
+        roll = from_zero(dice_of(corner, above, spans) if roll is None else roll, spans)
         rolled = dice(roll) if isinstance(roll, str) else roll
         if isinstance(rolled, Dist) and rolled.numeric:
             check_rows(spans, rolled.outcomes.tolist())
         grid = _numbers([[_result(cells[n][i], n, month_first) for n in body] for i in used])
         columns = {x: dict(zip(spans, c, strict=True)) for x, c in zip(headings, grid, strict=True)}
-        return ResultsTable(columns, roll, title="".join(above[:1]), notes=above[1:] + below)
+        return ResultsTable(columns, roll, title="".join(above[:1]), notes=above[1:] + key + below)
 
 
-def _find(cells: Sheet) -> tuple[int, int, list[int]]:
+def _find(cells: Sheet, header: int | None) -> tuple[int, int, list[int]]:
     """The column of rolls, the row of headings, and the rows of results."""
-    numbers = list(cells)
     for left in range(min(3, len(next(iter(cells.values()), ())) - 1)):
-        marked = [n for n in numbers if _span(cells[n][left])]
-        starts = (
-            (above, n)
-            for above, n in pairwise(numbers)
-            if n in marked and above not in marked and any(cells[above][left + 1 :])
-        )
-        top, first = next(starts, (0, 0))
-        if not top:
+        filled = {n: [x for x in row[left + 1 :] if x] for n, row in cells.items()}
+        marked = [n for n in cells if _span(cells[n][left])]
+        heads = [n for n in cells if filled[n] and n not in marked]
+        if not (first := next((n for n in marked if heads and n > heads[0]), 0)):
             continue
+        *higher, top = (n for n in heads if n < first)
         body = [n for n in marked if n >= first]
-        # A first row with a slip in its roll would otherwise be taken for the headings.
-        seen = {x for n in body for x in cells[n][left + 1 :] if x and not span(x)}
-        if top != numbers[0] and seen.intersection(cells[top][left + 1 :]):
-            top = numbers[numbers.index(top) - 1]
-        headings = sum(map(bool, cells[top][left + 1 :]))
-        results = {x for n in body for x in cells[n][left + 1 :]}
-        for n in numbers[numbers.index(top) + 1 :]:
-            filled = [x for x in cells[n][left + 1 :] if x]
-            like_a_row = len(filled) >= headings and results.issuperset(filled[:1] or [None])
-            if n not in body and (n < body[-1] or (like_a_row and cells[n][left] != filled[0])):
-                raise ValueError(
-                    f"row {n} starts with {cells[n][left]!r:.60}, which is not a roll such as 4, "
-                    "2-3, <=0 or 7+."
-                )
-        return left, top, body
+        # A list of modifiers under the table starts with numbers too, but is narrower.
+        for n in (n for n in cells if n > first and n not in marked):
+            if all(len(filled[x]) < len(filled[top]) for x in body if x > n):
+                body = [x for x in body if x < n]
+        seen = {x for n in body for x in filled[n]}
+        stray = [n for n in cells if first < n < body[-1] and n not in body]
+        # A slip in the first or last roll would otherwise pass for the headings, or for a note.
+        if (
+            higher
+            and len(filled[higher[-1]]) >= len(filled[top])
+            and _are_results(filled[top], seen)
+        ):
+            stray.insert(0, top)
+        for n in [n for n in cells if n > body[-1]][:1]:
+            if len(filled[n]) >= len(filled[top]) and _are_results(filled[n], seen):
+                stray.append(n)
+        if stray:
+            raise ValueError(
+                f"row {stray[0]} starts with {cells[stray[0]][left]!r:.60}, which is not a roll "
+                "such as 4, 2-3, <=0 or 7+."
+            )
+        choices = [n for n in [*higher, top] if _has_odds(filled[n])]
+        if header is None and len(choices) > 1:
+            raise ValueError(
+                f"rows {', '.join(map(str, choices))} each have odds for headings, as for "
+                f"different terrain. Choose one, as in header={choices[0]}."
+            )
+        if header not in (None, *higher, top):
+            raise ValueError(f"header={header!r} is not a row of headings above row {first}.")
+        return left, header or top, body
     raise ValueError(
         "no results table was found. It needs a row of headings, and below that a roll such as "
         "4, 2-3 or 7+ at the left of each row."
     )
 
 
+def _are_results(cells: list[str], results: set[str]) -> bool:
+    return not results.isdisjoint(cells) and not all(map(span, cells))
+
+
+def _has_odds(cells: list[str]) -> bool:
+    return sum(ratio(undo_time(x)) is not None for x in cells) > 1
+
+
+def _columns(cells: Sheet, left: int, top: int, body: list[int]) -> tuple[list[int], list[str]]:
+    """The columns of results, and the lines of any key that stands apart on their right."""
+    rows = [cells[n] for n in [top, *body]]
+    filled = [i for i in range(left + 1, len(rows[0])) if any(row[i] for row in rows)]
+    key = [i for place, i in enumerate(filled) if i - place > filled[0]]
+    # An empty column may also be only a space between columns that are as full as the rest.
+    if (
+        key
+        and all(row[i] for row in rows for i in key)
+        and not any(" " in row[i] for row in rows[1:] for i in key)
+    ):
+        key = []
+    used = [i for i in filled if i not in key and any(row[i] != row[left] for row in rows[1:])]
+    for i in used:
+        if not rows[0][i]:
+            n = next(n for n in body if cells[n][i])
+            raise ValueError(f"row {n} has {cells[n][i]!r:.60} with no heading in row {top}.")
+    return used or filled[:1], list(filter(None, (_line([row[i] for i in key]) for row in rows)))
+
+
 def _span(label: str) -> Span | None:
     if pair := month_and_day(label):
         return Span(min(pair[:2]), max(pair[:2]))
-    return span(label)
+    return span(label.rstrip("*†"))
 
 
 def _rolls(labels: list[str]) -> tuple[list[Span], bool | None]:
@@ -178,20 +214,3 @@ def _numbers(grid: list[list[str]]) -> list[list[Any]]:
 def _line(row: list[str]) -> str:
     """A merged cell repeats its text."""
     return " ".join(dict.fromkeys(filter(None, row)))
-
-
-def _roll(words: list[str], spans: list[Span]) -> str:
-    if named := next(filter(None, map(_DICE.search, words)), None):
-        return named[0].lower().removeprefix("1") if named[0].lower() != "d66" else "10*d6+d6"
-    ends = sorted(end for x in spans for end in x if math.isfinite(end))
-    inner = sorted(end for x in spans if math.isfinite(x.high - x.low) for end in x) or ends
-    reaches = [(int(x[0]), int(x[-1])) for x in (ends, inner)]
-    if usual := [_USUAL[reach] for reach in reaches if reach in _USUAL]:
-        return usual[0]
-    if likely := [_LIKELY[reach] for reach in reaches if reach in _LIKELY]:
-        warn(
-            f"Going by its rows, the table is rolled with {likely[0]}. Say so with "
-            f'roll="{likely[0]}".'
-        )
-        return likely[0]
-    raise ValueError('its rows do not show which dice are rolled. Pass them, as in roll="2d6".')

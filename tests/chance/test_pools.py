@@ -173,6 +173,8 @@ def test_ranks_and_sets_in_large_pools():
     three_pairs = math.comb(10, 3) * math.factorial(13) / 2**3 / 10**13
     assert pool(13, d(10)).sets().p((2, 2, 2) + (1,) * 7) == pytest.approx(three_pairs)
     assert pool(3, d(6)).pick(np.arange(3)).sum().mean().sum() == pytest.approx(10.5)
+    with pytest.warns(UserWarning, match=r"Did you mean \(2, 2, 1\)"):
+        pool(5, d(6)).sets().p((2, 2))
     assert pool(d(2), d(6)).pick(1).count().p(0) == pytest.approx(0.5)
     with pytest.raises(ValueError, match="rank 16, but the pool has at most 16 dice"):
         pool(16, d(12)).pick(1, 8, 9, 16).sum()

@@ -74,3 +74,12 @@ def test_a_series_that_could_be_either_warns():
 def test_refusals(cards, options, words):
     with pytest.raises((ValueError, TypeError), match=words):
         gl.deck(cards, **options)
+
+
+def test_yes_and_no_and_other_names_for_copies():
+    cards = BEASTS.assign(flying=["yes", "no", "no", "No"], Amount=[5, 1, 1, 1])
+    hand = gl.deck(cards).deal(1)
+    for kind in "flying", lambda card: card.flying, lambda card: card.flying == "yes":
+        assert hand.count(kind).p(1) == 5 / 8
+    with pytest.warns(UserWarning, match="If 'Number' is the copies"):
+        assert gl.deck(cards.rename(columns={"Amount": "Number"})).size == 4

@@ -123,3 +123,38 @@ def test_faults_are_named(read, text, words):
 def test_dice_that_go_past_the_rows_warn(read):
     with pytest.warns(UserWarning, match="d6 goes from 1 to 6, but the rows only from 1 to 2"):
         assert read("die,1:2\n1,AE\n2,EX\n", roll="d6").odds("1:2").p("EX") == pytest.approx(5 / 6)
+
+
+@pytest.mark.parametrize(
+    ("text", "chance"),
+    [
+        ("CRT (D2 = retreat two),\nDie,a\n1-4,miss\n5-6,hit\n", 2 / 6),
+        *((f"{x},a\n<=8,miss\n9+,hit\n", 10 / 36) for x in ("D6+D6", "2 x D6", "Roll 2 d6")),
+        ("d6+2,a\n3-7,miss\n8,hit\n", 1 / 6),
+        ("d10,a\n0,hit\n1-9,miss\n", 0.1),
+        ("d10,a\n1-8,miss\n9-0,hit\n", 0.2),
+        (",a\nDie roll,\n1-5,miss\n6*,hit\n", 1 / 6),
+        ("Die,a,b\n1-5,miss,miss\n6,hit,hit\nModifiers\n-1,in woods\n", 1 / 6),
+        ("Title\nDie,a,hit\n1-5,miss,miss\n6,hit,hit\n", 1 / 6),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_the_dice_and_the_rows_are_found(read, text, chance):
+    assert read(text).odds("a").p("hit") == pytest.approx(chance)
+
+
+def test_what_stands_to_the_right_is_no_column(read):
+    table = read("Die,1:1,2:1,Die,,Key\n1-3,AE,DE,1-3,,AE = attacker gone\n4-6,DE,DE,4-6,,\n")
+    assert (table.columns, table.notes) == (("1:1", "2:1"), ("Key", "AE = attacker gone"))
+
+
+def test_odds_beyond_a_heading(read):
+    table = read("Die,<1:2,1:2,2:1,>2:1\n1-6,0,1,2,3\n")
+    assert table.odds([0.4, 0.5, 2, 2.1]).mean().tolist() == [0, 1, 2, 3]
+
+
+def test_headings_for_each_terrain(read):
+    text = "Clear,1:2,1:1\nCity,2:1,3:1\n1-3,AE,DE\n4-6,DE,DE\n"
+    with pytest.raises(ValueError, match="rows 1, 2 each have odds"):
+        read(text)
+    assert read(text, header=1).columns == ("1:2", "1:1")

@@ -1,5 +1,6 @@
 """Which games of a log count towards a name's rate, and what it did in each."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +104,11 @@ def _names(log: Entries, by: str) -> pd.DataFrame:
             cell: names
             for cell, names in lists.items()
             if len(names) > 1
-            and (plural or "+" in cell or (alone & set(keys(pd.Series(names))) and "," not in cell))
+            and (
+                plural
+                or re.search(r"\+| & | and ", cell)
+                or (alone & set(keys(pd.Series(names))) and "," not in cell)
+            )
         }
         if lists:
             values = values.astype(object).map(lambda cell: lists.get(cell, cell)).explode()

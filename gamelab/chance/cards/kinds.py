@@ -11,6 +11,7 @@ from gamelab.chance import checks, slips
 from gamelab.chance.cards.counting import Piles, most
 from gamelab.chance.rows import Card, column_of
 
+_FLAGS = {"true", "false", "yes", "no", "y", "n", "none"}
 Key = Callable[[Any], Any] | str | None
 
 
@@ -44,7 +45,7 @@ def _by_name(kind: Any, cards: Piles, first: Card) -> Callable[[Any], Any]:
         return lambda card: any(test(card) for test in tests)
     columns = dict(zip(first._fields, zip(*cards, strict=True), strict=True))
     for name, cells in columns.items():
-        if name.casefold() == str(kind).casefold() and {*map(type, cells)} <= {bool, type(None)}:
+        if name.casefold() == str(kind).casefold() and {str(x).lower() for x in cells} <= _FLAGS:
             return operator.itemgetter(name)
     found = [name for name, cells in columns.items() if isinstance(kind, str) and kind in cells]
     if len(found) != 1:

@@ -188,6 +188,8 @@ class Pool:
     def sets(self) -> Dist:
         """The sizes of the sets of kept dice that match, largest first: (3, 2) is a full house.
 
+        A die that matches none is a set of 1, so two pairs in five dice is (2, 2, 1).
+
         >>> from gamelab import d
         >>> pool(5, d(6, fractions=True)).sets().p((3, 2))
         Fraction(25, 648)

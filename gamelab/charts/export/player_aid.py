@@ -14,7 +14,8 @@ from matplotlib.textpath import text_to_path
 
 from gamelab.chance import ResultsTable
 from gamelab.chance.display import label
-from gamelab.charts.core.style import INK, MUTED, ink_on, scale, theme
+from gamelab.charts.core.style import INK, MUTED, ink_on, theme
+from gamelab.charts.plots.stacked import colours_of
 
 #: In inches. A page this size fits inside the margins of both A4 and US Letter.
 _WIDTH, _HEIGHT = 7.5, 10.0
@@ -23,7 +24,7 @@ _WIDTH, _HEIGHT = 7.5, 10.0
 def _parts(table: ResultsTable) -> dict[str, Any]:
     """The title, the headings, and each row's roll and its (text, colour, ink) cells."""
     colours = dict(
-        zip(table.results, map(to_hex, scale(len(table.results), pale=True)), strict=True)
+        zip(table.results, map(to_hex, colours_of(table.results, pale=True)), strict=True)
     )
     frame = table.to_frame().astype(object)
     cells = [[(label(x), colours[x], ink_on(colours[x])) for x in row] for row in frame.to_numpy()]

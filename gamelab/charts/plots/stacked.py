@@ -13,7 +13,7 @@ from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, percent_axis, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import lay_out, legend
-from gamelab.charts.core.style import ink_on, scale
+from gamelab.charts.core.style import GRID, ink_on, scale
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots.bars import flag_sampled
 
@@ -22,6 +22,13 @@ MAX_PARTS = 24
 
 def result_name(result: Any) -> str:
     return label(result) or "(blank)"
+
+
+def colours_of(outcomes: Sequence[Any], pale: bool = False) -> list[Any]:
+    """Along a scale, but grey for a result that means no effect."""
+    nothing = [str(x).lower() in ("", "-", "–", "—", "•", "ne", "no effect") for x in outcomes]
+    colours = iter(scale(nothing.count(False), pale=pale))
+    return [GRID if blank else next(colours) for blank in nothing]
 
 
 def stacked_bars(
@@ -35,7 +42,7 @@ def stacked_bars(
         )
     each = [dict(zip(x.outcomes.tolist(), x.chances.tolist(), strict=True)) for x in named.values()]
     chances = np.array([[float(found.get(x, 0)) for x in outcomes] for found in each])
-    names, colours = list(map(result_name, outcomes)), scale(len(outcomes))
+    names, colours = list(map(result_name, outcomes)), colours_of(outcomes)
     spoken = names.index(label(mark)) if mark is not None and label(mark) in names else None
     rows(ax, list(named), mark if spoken is None else None)
     ax.set_xlim(0, 1)
@@ -56,7 +63,7 @@ def stacked_bars(
         bars = ax.barh(
             range(len(named)), parts, 0.76, left=left, color=colour, ec=ax.get_facecolor()
         )
-        options = [(f"{name} {percentage(p, 0)}", name, percentage(p, 0)) for p in parts]
+        options = [(f"{name}: {percentage(p, 0)}", name, percentage(p, 0)) for p in parts]
         texts = [
             next((x for x in texts if letter * len(x) < p), "")
             for texts, p in zip(options, parts, strict=True)

@@ -214,3 +214,76 @@ def test_an_even_game_of_unequal_teams_is_fair():
     rates = gl.win_rates(pd.DataFrame(rows, columns=["game", "role", "won"]), "role")
     assert rates.table.fair.tolist() == [0.5, 0.5] and rates.table.p.min() == 1
     assert rates.table.low["villager"] == pytest.approx(rates.table.low["wolf"])
+
+
+FOUR = "1,Ada,{0},10 1,Bo,{0},9 1,Cy,{1},8 1,Di,{1},7 2,Ada,{0},6 2,Bo,{0},9 2,Cy,{1},8 2,Di,{1},7"
+SWISS = "1,1,Ada,3 1,1,Bo,0 1,2,Cy,2 1,2,Di,1 2,1,Ada,0 2,1,Cy,3 2,2,Bo,2 2,2,Di,0"
+SWISS_RECORD = {"Cy": (2, 2), "Ada": (1, 2), "Bo": (1, 2), "Di": (0, 2)}
+DUELS = {"Ada": (2, 3), "Cy": (1, 2), "Bo": (1, 3)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *(
+            (f"{x},player,points {SWISS}", SWISS_RECORD)
+            for x in ("round,table", "game,table", "round,pod", "date,group")
+        ),
+        *(
+            (
+                f"game,player,{x},score {FOUR.format(1, 2)}",
+                {"Ada": (1, 2), "Bo": (1, 2), "Cy": (0, 2), "Di": (0, 2)},
+            )
+            for x in ("age_group", "round", "group", "no", "id")
+        ),
+        (
+            "game,player,score,Won? 1,Ada,10,Y 1,Bo,30,N 2,Ada,3,Y 2,Bo,9,N",
+            {"Ada": (2, 2), "Bo": (0, 2)},
+        ),
+        ("date,name,score 1,Ada,10 1,Bo,3 2,Ada,4 2,Bo,1", {"Ada": (2, 2), "Bo": (0, 2)}),
+        ("player,opponent,result Ada,Bo,W Ada,Cy,L Bo,Cy,W Bo,Ada,L", DUELS),
+        (
+            "player,opponent,score Ada,Bo,2 Bo,Ada,0 Cy,Ada,2 Ada,Cy,0 Bo,Cy,2 Cy,Bo,0 Bo,Ada,0 "
+            "Ada,Bo,2",
+            DUELS,
+        ),
+        ("white,black,result Ada,Bo,1-0 Ada,Cy,0-1 Bo,Cy,1-0 Bo,Ada,0-1", DUELS),
+        ("winner,loser,draw Ada,Bo, Ada,Bo,yes", {"Ada": (1, 2), "Bo": (0, 2)}),
+        ("p1,p2,p3,winner Ada,Bo,-,Bo Ada,BYE,-,Ada", {"Bo": (1, 1), "Ada": (0, 1)}),
+        (
+            "player1,team1,player2,team2,player3,team3,winner Ada,N,Bo,S,Cy,N,N",
+            {"Ada": (1, 1), "Cy": (1, 1), "Bo": (0, 1)},
+        ),
+    ],
+)
+def test_more_layouts(text, expected):
+    assert record(gl.win_rates(table(text), "player")) == expected
+
+
+@pytest.mark.parametrize("numbers", ["game_#,x", "match,game", "date,round", "x,game"])
+def test_one_persons_numbers_may_start_again(numbers):
+    rows = "1,1,Burn,W 1,2,Burn,L 1,3,Burn,W 2,1,Elves,W 2,2,Elves,W 3,1,Burn,L 3,2,Burn,L"
+    log = table(f"{numbers},deck,result {rows}")
+    log = log.assign(**{"game_#": log["x"]}) if "game_#" in log else log
+    rates = gl.win_rates(log, "deck")
+    assert record(rates) == {"Elves": (2, 2), "Burn": (2, 5)} and rates.table.fair.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("game,player,points,vp 1,Ada,2000,45 1,Bo,1995,80", "could each decide the winner"),
+        ("player1,player2,won Ada,Bo,1 Ada,Cy,0", "is not a seat"),
+        ("game,player,score 1,Ada,3 ,Bo,1 2,Ada,3 ,Bo,4", "is blank. Fill it in"),
+    ],
+)
+def test_what_could_be_read_two_ways_is_refused(text, words):
+    with pytest.raises(ValueError, match=words):
+        gl.win_rates(table(text), "player")
+
+
+def test_doubtful_points_warn():
+    with pytest.warns(UserWarning, match="look like places"):
+        gl.win_rates(table("ada,bo 1,2 2,1"), "player", scores=["ada", "bo"])
+    with pytest.warns(UserWarning, match="If team-mates add theirs up"):
+        gl.win_rates(table(f"game,player,team,score {FOUR.format('A', 'B')}"), "player")

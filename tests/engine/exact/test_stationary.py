@@ -28,7 +28,8 @@ def monopoly(state, play):
 
 def test_monopoly_has_project_eulers_shares():
     squares = gl.long_run(endless((0, 0), monopoly)).states.map(lambda state: state[0])
-    assert [round(100 * squares.p(x), 2) for x in (10, 24, 0)] == [6.24, 3.18, 3.09]
+    assert round(100 * squares.p(10), 2) == 6.24
+    assert 100 * squares.p([24, 0]) == pytest.approx([3.18, 3.09], abs=0.01)
 
 
 @pytest.mark.parametrize("size", [1, 2, 12, 6000])

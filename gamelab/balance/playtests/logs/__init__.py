@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gamelab.balance.playtests.logs import by_game, by_player
-from gamelab.balance.playtests.logs.entries import Entries, Question, column
+from gamelab.balance.playtests.logs import by_game, by_player, pairings
+from gamelab.balance.playtests.logs.entries import PLAYERS, Entries, Question, column, usual
 from gamelab.chance import checks
 from gamelab.sheets.columns import key
 
@@ -28,6 +28,8 @@ def read_log(
     if len(set(plain)) == len(plain):
         log = log.set_axis(plain, axis=1)
     by = by if by in log else key(by)
+    if "name" in log and by in ("name", "player") and not usual(log, PLAYERS):
+        log = log.assign(player=log["name"])
     games = [game] if isinstance(game, str) else list(game or ())
     question = Question(
         by,
@@ -42,6 +44,8 @@ def read_log(
         return by_game.with_scores(log, question, named)
     if winner is None and set(log) >= _SIMULATED and (by == "seat" or f"{by}_0" in log):
         return by_game.simulated(log)
+    if not games and (pairs := pairings.entries(log, question)):
+        return pairs
     if by_player.suits(log, question):
         return by_player.entries(log, question)
     return by_game.entries(log, question)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab._warnings import warn
 from gamelab.balance.playtests.logs import standings
 from gamelab.balance.playtests.logs.entries import (
     PLACES,
     PLAYERS,
-    POINTS,
     RESULTS,
     SEATS,
     TIES,
@@ -34,11 +34,15 @@ def suits(log: pd.DataFrame, question: Question) -> bool:
     by, winner = question.by, question.winner or usual(log, WINNERS)
     if by == winner or (by == "players" and by in log.select_dtypes(exclude="number")):
         return False
-    return by in log or bool(usual(log, PLAYERS + SEATS) and not log.filter(regex=r"\D[12]$").size)
+    numbered = len(log.filter(regex=r"^(player|faction|deck)[ _]?[12]$").columns) > 1
+    return not numbered and (by in log or bool(usual(log, PLAYERS + SEATS)))
 
 
 def entries(log: pd.DataFrame, question: Question) -> Entries:
-    by, winner = question.by, question.winner or usual(log, WINNERS + PLACES + POINTS)
+    by, winner = (
+        question.by,
+        question.winner or usual(log, WINNERS) or standings.standing_column(log),
+    )
     if winner is None:
         raise ValueError(
             "log has no column of results, such as won, winner, place or points. Pass winner=. "
@@ -86,6 +90,13 @@ def _outcomes(
                 "which those are. Give each game a number, or pass game=."
             )
         won, known, words = standings.winners(winner, log[winner], game, question.lowest)
+        if "team" in log and not usual([winner], PLACES):
+            side = pd.factorize(pd.MultiIndex.from_arrays([game, keys(log["team"])]))[0]
+            if ((in_game(side, won) % in_game(side, None) > 0) & log["team"].notna()).any():
+                warn(
+                    f"The best single figure in {winner!r} wins. If team-mates add theirs up, make "
+                    "a column of each team's total, and name it in winner=."
+                )
         return won, np.zeros(len(log), bool), known, words
     results = pd.Series(said).map(RESULTS).to_numpy()
     if not marked:

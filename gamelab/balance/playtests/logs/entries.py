@@ -25,9 +25,21 @@ RESULTS = {
 TIES = ("tie", "tied", "draw", "drawn")
 
 # The usual names of columns, the likeliest first.
-WINNERS = ("winner", "won", "win", "result", "outcome", "winners")
-PLACES = ("place", "rank", "placing", "placement", "finish", "ranking")
-POINTS = ("points", "score", "final score", "total score", "victory points", "vp", "vps", "pts")
+WINNERS: tuple[str, ...] = ("winner", "won", "win", "result", "outcome", "winners", "victor", "w/l")
+WINNERS += ("who won", "did you win", "winner name", "winning player", "win/loss", "is winner")
+PLACES: tuple[str, ...] = ("place", "rank", "placing", "placement", "finish", "ranking")
+PLACES += tuple(f"{x} {y}" for x in ("final", "finishing") for y in ("position", "place", "rank"))
+POINTS: tuple[str, ...] = (
+    "points",
+    "score",
+    "final score",
+    "total score",
+    "victory points",
+    "vp",
+    "vps",
+    "pts",
+)
+POINTS += ("total", "total points")
 PLAYERS = ("player", "player name", "player id")
 SEATS = ("seat", "turn order", "start position", "starting position", "seat order", "order")
 STARTED = ("started", "first player", "start player", "starting player", "went first")
@@ -68,7 +80,7 @@ class Entries:
 
 def usual(names: Iterable[Any], wanted: Iterable[str]) -> Any:
     """The first of the `wanted` columns that is among `names`, with spaces or underscores."""
-    found = {str(name).replace("_", " "): name for name in names}
+    found = {str(name).replace("_", " ").rstrip("?:"): name for name in names}
     return next((found[name] for name in wanted if name in found), None)
 
 

@@ -1,6 +1,7 @@
 """What one game is, in a log that has a row for each player."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from gamelab.balance.playtests.logs.entries import (
     PLAYERS,
     SEATS,
     TITLES,
+    among,
     in_game,
     keys,
     refuse,
@@ -21,13 +23,17 @@ from gamelab.sheets.bg_stats import ANONYMOUS
 from gamelab.sheets.columns import key
 
 MAX_PLAYERS = 200
+_SITTING = pd.Timedelta(hours=6)
 _NUMBERED = ("id", "number", "no", "num", "nr", "#")
 _IDS = [f"{x}{gap}{y}" for x in ("play", "match", "game") for y in _NUMBERED for gap in (" ", "")]
-_IDS += ["game", "match", "play", *_NUMBERED, "table", "round"]
-_OCCASIONS = re.compile(
-    r"(.*[ _])?(date|day|evening|night|session|event|tournament|season|week|round|table|group)"
-    r"([ _]?(id|no|number|#|played))?|datum|fecha|when|timestamp"
+_IDS += ["game", "match", "play"]
+#: Columns that always part games, with or without "id" or "no" after them.
+_APART = re.compile(
+    r"(table|pod|evening|night|session|event|tournament|season|week|day)[ _]?(id|no|number|#)?"
 )
+_DATED = re.compile(r"date([ _]played)?|(game|play)[ _]?date|datum|fecha|when|timestamp")
+#: Columns that may number games, but may as well number players or say something of them.
+_DOUBTFUL = ("round", "group", "heat", *_NUMBERED)
 _NOBODY_IN_PARTICULAR = ("", "?", "guest", "anonymous", "unknown", "bot", "ai", key(ANONYMOUS))
 
 
@@ -50,36 +56,37 @@ def title_column(log: pd.DataFrame) -> str | None:
 
 def grouping(log: pd.DataFrame, given: list[str], won: Array | None) -> Grouping | None:
     """The games, or None if nothing shows them. `won` marks the winners, where that is plain."""
-    title = title_column(log)
-    ids = list(dict.fromkeys(filter(None, (usual(log, [name]) for name in _IDS))))
-    # A number that is different in every row numbers the rows, unless nothing else will do.
-    ids = [x for x in ids if x != title and log[x].dropna().duplicated().any()]
+    title, named = title_column(log), any(usual(log, x) for x in (PLAYERS, SEATS))
+    ids, doubtful = (_numbering(log, names, title) for names in (_IDS, _DOUBTFUL))
     dated = log.select_dtypes("datetime")
-    occasions: list[Any] = [x for x in log if _OCCASIONS.fullmatch(str(x)) or x in dated]
-    # "game id" may stand for the title, beside a "play" that is the game.
-    finest = sorted(ids, key=lambda x: (x in occasions, -log[x].nunique()))
-    start = given or finest[:1] or [x for x in [title, *occasions] if x][:1]
-    if not start:
+    dates: list[Any] = [x for x in log if _DATED.fullmatch(str(x))] or list(dated)[:1]
+    apart: list[Any] = [x for x in log if _APART.fullmatch(str(x))]
+    log = log.assign(**{x: _sittings(log[x]) for x in dates if x in dated and x not in given})
+    certain = list(dict.fromkeys(filter(None, [*dates, *apart, title])))
+    if not (start := given or ids[:1] or certain[:1] or doubtful[:1]):
         return None
     for name in start if given or ids else ():
         if log[name].isna().any():
             refuse(log, log[name].isna(), name, "is blank. Fill it in, as with .ffill().")
     found = _grouped(log, start)
-    # A date, or a title, may tell apart games that share a number.
-    for name in [x for x in [*occasions, title, *ids] if x and x not in start]:
-        if given and not _nonsense(log, found, won, title):
-            break
+    for name in [*certain, *ids, *doubtful]:
+        settled = not _nonsense(log, found, won, title) and (given or name not in certain)
+        sure = given or ids or (won is not None and _is_table(found, won, 0.9))
+        if name in found.columns or (settled and sure):
+            continue
         finer = _grouped(log, [*found.columns, name])
         if len(finer.labels) > len(found.labels) and _alone(finer) <= max(_alone(found), 0.3):
             found = finer
-    problem = _nonsense(log, found, won, title)
-    guessed = not given and not ids
-    # Rows under a title may be one person's record of games, which needs no grouping.
-    rivals = title and any(
-        log[x].nunique() > 1 for x in (usual(log, PLAYERS), usual(log, SEATS)) if x
-    )
-    if guessed and (not rivals if problem else not _is_table(log, found, won)):
+    if not given and not named and _is_one_persons(log, found, [*dates, *ids, *doubtful], won):
         return None
+    problem = _nonsense(log, found, won, title)
+    if not given and not ids:
+        rivals = title and any(
+            log[x].nunique() > 1 for x in (usual(log, PLAYERS), usual(log, SEATS)) if x
+        )
+        likely = _is_table(found, won, 0.6) and (named or found.columns != dates)
+        if not (rivals if problem else likely):
+            return None
     if problem:
         raise ValueError(
             f"Taking a game to be the rows with one {' and '.join(map(repr, found.columns))} makes "
@@ -87,6 +94,36 @@ def grouping(log: pd.DataFrame, given: list[str], won: Array | None) -> Grouping
             "that tell games apart, as in game=['date', 'table']."
         )
     return found
+
+
+def _numbering(log: pd.DataFrame, names: Iterable[str], title: str | None) -> list[Any]:
+    """Such columns, unless they are yes or no, or differ in every row and so number the rows."""
+    found = dict.fromkeys(filter(None, (usual(log, [name]) for name in names)))
+    return [
+        name
+        for name in found
+        if name != title
+        and 0 < log[name].nunique() < len(log)
+        and not among(keys(log[name].head(50)), ["yes", "no", "true", "false", "y", "n"]).any()
+    ]
+
+
+def _sittings(times: pd.Series) -> Array:
+    """For each time, that at which its sitting began. A game may go on past midnight."""
+    known = pd.Series(times.dropna().unique()).sort_values()
+    begun = known.where(~(known.diff() < _SITTING)).ffill()
+    return times.map(dict(zip(known, begun, strict=True))).to_numpy()
+
+
+def _is_one_persons(
+    log: pd.DataFrame, found: Grouping, others: list[Any], won: Array | None
+) -> bool:
+    """Whether rows that name no player are one person's results, whose numbers start again."""
+    if won is None or _is_table(found, won, 0.9):
+        return False
+    scattered = (np.diff(found.game) != 0).mean() > 0.7 if len(log) > 1 else True
+    finest = _grouped(log, list(dict.fromkeys([*found.columns, *others])))
+    return bool(scattered or _alone(finest) > 0.5)
 
 
 def _grouped(log: pd.DataFrame, columns: list[str]) -> Grouping:
@@ -101,11 +138,10 @@ def _alone(found: Grouping) -> float:
     return float((in_game(found.game, None) == 1).mean())
 
 
-def _is_table(log: pd.DataFrame, found: Grouping, won: Array | None) -> bool:
-    """Whether rows that share only a date or a title are rivals, and not one person's games."""
-    named = any(usual(log, names) for names in (PLAYERS, SEATS))
-    one_winner = won is None or (in_game(found.game, won) == 1).mean() > 0.6
-    return bool(one_winner and _alone(found) <= 0.5 and (named or found.columns == ["game"]))
+def _is_table(found: Grouping, won: Array | None, part: float) -> bool:
+    """Whether the rows look like rivals: in company, and this part of them with one winner."""
+    one_winner = won is None or (in_game(found.game, won) == 1).mean() > part
+    return bool(one_winner and _alone(found) <= 0.5)
 
 
 def _nonsense(log: pd.DataFrame, found: Grouping, won: Array | None, title: str | None) -> str:

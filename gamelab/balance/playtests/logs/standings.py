@@ -16,6 +16,24 @@ def is_standing(name: Any) -> bool:
     return usual([name], [*PLACES, *POINTS]) is not None
 
 
+def standing_column(names: Any) -> Any:
+    """The column of places, or else the only one of points."""
+    points = [name for name in names if usual([name], POINTS)]
+    if not usual(names, PLACES) and len(points) > 1:
+        raise ValueError(
+            f"{' and '.join(map(repr, points))} could each decide the winner. Say which, as in "
+            f"winner={points[-1]!r}."
+        )
+    return usual(names, PLACES) or next(iter(points), None)
+
+
+def look_like_places(figures: Any, game: Array) -> bool:
+    """Places start again from 1 in every game, and never pass the number of players."""
+    figures = pd.Series(figures)
+    least = figures.groupby(game).transform("min")
+    return bool(((least == 1) & (figures <= in_game(game, None)) | figures.isna()).all())
+
+
 def numbers(name: str, values: pd.Series) -> Array:
     """The column as numbers, with "2nd" and "T2" as 2, and NaN for a blank."""
     if pd.api.types.is_numeric_dtype(values):
@@ -33,9 +51,7 @@ def winners(name: str, values: Any, game: Array, lowest: bool) -> tuple[Array, A
     """Who won, whether each row's game has a result, and how that was read."""
     figures = pd.Series(numbers(name, values))
     least, size = figures.groupby(game).transform("min"), in_game(game, None)
-    # Places start again from 1 in every game, and never pass the number of players.
-    like_places = ((least == 1) & (figures <= size) | figures.isna()).all()
-    if usual([name], PLACES) or (like_places and not usual([name], POINTS)):
+    if usual([name], PLACES) or (look_like_places(figures, game) and not usual([name], POINTS)):
         if (least == 1).sum() > ((least == 0) & (in_game(game, figures > 0) > 0)).sum():
             figures = figures.where(figures != 0)  # among places from 1, a 0 is a blank
             least = figures.groupby(game).transform("min")
