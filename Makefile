@@ -7,7 +7,8 @@ INSTALLED := .venv/.installed
 lab: $(INSTALLED)
 	$(BIN)/python -m gamelab lab notebooks $(ARGS)
 
-# One thread each, or the two workers and their kernels fight over the cores.
+# One core each, or the two workers and their kernels fight over the cores.
+test: export LOKY_MAX_CPU_COUNT := 1
 test: export OMP_NUM_THREADS := 1
 test: export OPENBLAS_NUM_THREADS := 1
 test: export MKL_NUM_THREADS := 1

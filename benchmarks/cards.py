@@ -1,10 +1,11 @@
 """Card questions in gamelab and icepool: least processor time of 7 runs, on new decks each time."""
 
 import math
-import time
+from functools import partial
 from operator import itemgetter
 
 import icepool
+from harness import race
 
 import gamelab as gl
 
@@ -75,20 +76,15 @@ CASES = {
 }
 
 
-def timed(question):
-    best = math.inf
-    for _ in range(7):
-        # icepool's built-in evaluators are shared, and remember their answers.
-        for shared in vars(icepool.evaluator).values():
-            getattr(shared, "_cache", {}).clear()
-        start = time.process_time()
-        answer = question()
-        best = min(best, time.process_time() - start)
-    return answer, best * 1000
+def forgetting(question):
+    """icepool's built-in evaluators are shared, and remember their answers."""
+    for shared in vars(icepool.evaluator).values():
+        getattr(shared, "_cache", {}).clear()
+    return question()
 
 
 if __name__ == "__main__":
     for name, (ours, theirs) in CASES.items():
-        (dist, our_time), (die, their_time) = timed(ours), timed(theirs)
+        (our_time, dist), (their_time, die) = race(ours, partial(forgetting, theirs), runs=7)
         assert all(math.isclose(dist.p(x), n / die.denominator()) for x, n in die.items()), name
-        print(f"{name:18} {our_time:7.2f} ms   icepool {their_time:7.2f} ms")
+        print(f"{name:18} {our_time * 1e3:7.2f} ms   icepool {their_time * 1e3:7.2f} ms")

@@ -1,23 +1,17 @@
-"""Dice, pools and cards beside icepool: python benchmarks/dice.py [part of a case's name].
+"""Dice, pools and cards beside icepool. An argument picks the cases whose names hold it.
 
 Each timing is the CPU time of one call in a freshly forked process, so no cache holds anything of
 the question. Before it, both libraries answer small questions about other dice, which loads their
 code. The best of 15 is shown, or of as many as fit in a second. Answers must agree.
 """
 
-import os
-
-# Idle BLAS threads spin, and that would count as CPU time.
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
 import gc
-import multiprocessing
 import sys
-import time
 from typing import NamedTuple
 
 import icepool as ice
 import numpy as np
+from harness import apart, timed
 
 import gamelab as gl
 
@@ -151,16 +145,14 @@ def once(name, side):
     sys.setrecursionlimit(20_000)  # icepool recurses once for each die
     warm_up()
     gc.disable()
-    start = time.process_time()
-    answer = getattr(CASES[name], side)()
-    return time.process_time() - start, chances(answer)
+    seconds, answer = timed(getattr(CASES[name], side))
+    return seconds, chances(answer)
 
 
-def timed(name, side):
+def least(name, side):
     runs = []
     while len(runs) < 15 and sum(run[0] for run in runs) < 1:
-        with multiprocessing.get_context("fork").Pool(1) as worker:
-            runs.append(worker.apply(once, (name, side)))
+        runs.append(apart(once, name, side, start="fork"))
     return min(runs, key=lambda run: run[0])
 
 
@@ -168,13 +160,13 @@ def main(wanted=""):
     print(f"{'case':<36}{'gamelab ms':>11}{'icepool ms':>12}{'ratio':>9}{'target':>8}")
     for name, case in CASES.items():
         if wanted in name:
-            (ours, got), (theirs, expected) = timed(name, "ours"), timed(name, "theirs")
+            (ours, got), (theirs, expected) = least(name, "ours"), least(name, "theirs")
             for key in got.keys() | expected.keys():
                 a, b = got.get(key, 0), expected.get(key, 0)
                 assert abs(a - b) <= 1e-12 * b + 1e-15, (name, key, a, b)
             ratio = theirs / ours
             row = f"{name:<36}{ours * 1e3:>11.2f}{theirs * 1e3:>12.2f}{ratio:>9.1f}{case.target:>8}"
-            print(row + ("  missed" if ratio < case.target else ""), flush=True)
+            print(row + ("  missed" if ratio < case.target else ""))
 
 
 if __name__ == "__main__":

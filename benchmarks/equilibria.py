@@ -1,28 +1,20 @@
-"""Equilibria beside OpenSpiel and LiteEFG: python benchmarks/equilibria.py [leduc|dice|bids].
+"""Equilibria beside OpenSpiel and LiteEFG.
 
 gamelab starts from plain Python rules and is exact. Each peer starts from OpenSpiel's C++ game and
 stops at an exploitability of 0.001, or after a minute; only its iterations are timed, and not its
-loading or its measuring. Times are processor time. It needs the `bench` extra.
+loading or its measuring.
 """
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
 import contextlib
+import importlib
 import io
 import math
-import resource
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from pathlib import Path
-from time import process_time
+from functools import partial
+
+from bluffing_games import Goofspiel, KuhnForChips, Leduc, LiarsDice, Well
+from harness import apart, peak_megabytes, run_cases, timed
 
 import gamelab as gl
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from bluffing_games import Goofspiel, KuhnForChips, Leduc, LiarsDice, Well
 
 GOAL, PATIENCE = 0.001, 60
 
@@ -56,21 +48,18 @@ CASES = {
 
 def ours(game, value):
     gl.solve(KuhnForChips()), gl.solve(Well())  # load the compiled loops
-    began = process_time()
-    best = gl.solve(game)
-    seconds = process_time() - began
+    seconds, best = timed(lambda: gl.solve(game))
     found = best.score[0].mean() if game.plays_for == "score" else best.share[0]
     assert math.isclose(found, value, abs_tol=1e-11) and best.exact
-    return f"{seconds:.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB"
+    return f"{seconds:.2f} s, {peak_megabytes():.0f} MB"
 
 
 def until_close(iterate, measure):
     seconds, done = 0.0, 0
     while seconds < PATIENCE:
-        began = process_time()
-        for _ in range(more := max(done // 20, 10)):
-            iterate()
-        seconds, done = seconds + process_time() - began, done + more
+        more = max(done // 20, 10)
+        seconds += timed(lambda more=more: [iterate() for _ in range(more)]).seconds
+        done += more
         if (left := measure()) <= GOAL:
             break
     return f"{seconds:.2f} s, {done} iterations, exploitability {left:.2g}"
@@ -87,13 +76,13 @@ def open_spiel(name):
     )
 
 
-def lite_efg(name):
+def lite_efg(name, method):
     import LiteEFG
     import pyspiel
-    from LiteEFG.baselines import CFRplus
 
     with contextlib.redirect_stdout(io.StringIO()):
-        graph, world = CFRplus.graph(), LiteEFG.OpenSpielEnv(pyspiel.load_game(name))
+        graph = importlib.import_module(f"LiteEFG.baselines.{method}").graph()
+        world = LiteEFG.OpenSpielEnv(pyspiel.load_game(name))
     world.set_graph(graph)
 
     def iterate():
@@ -101,20 +90,22 @@ def lite_efg(name):
         world.update_strategy(graph.current_strategy())
 
     def measure():  # the mean of the seats' gains, as OpenSpiel has it
+        if method == "DCFR":  # it keeps an average of its own
+            return sum(world.exploitability(graph.current_strategy("average-iterate"))) / 2
         return sum(world.exploitability(graph.current_strategy(), "linear-avg-iterate")) / 2
 
     return until_close(iterate, measure)
 
 
-def apart(work, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        return fresh.submit(work, *arguments).result()
+def compare(case):
+    games, value, name = CASES[case]
+    for game in games:
+        print(f"{case}: gamelab, {type(game).__name__}: {apart(ours, game, value)}")
+    if name:
+        print(f"{case}: OpenSpiel's CFR+: {apart(open_spiel, name)}")
+        for method in "CFRplus", "DCFR", "PCFR":
+            print(f"{case}: LiteEFG's {method}: {apart(lite_efg, name, method)}")
 
 
 if __name__ == "__main__":
-    for case in sys.argv[1:] or CASES:
-        games, value, name = CASES[case]
-        for game in games:
-            print(f"{case}: gamelab, {type(game).__name__}: {apart(ours, game, value)}", flush=True)
-        for peer in (open_spiel, lite_efg) if name else ():
-            print(f"{case}: {peer.__name__}: {apart(peer, name)}", flush=True)
+    run_cases({case: partial(compare, case) for case in CASES})

@@ -1,4 +1,4 @@
-"""How strong `gl.learn` is: python benchmarks/learning.py [NAME ...] [SEED ...].
+"""How strong `gl.learn` is: python benchmarks learning [NAME ...] [SEED ...].
 
 With no names it runs the games that have targets, on seeds 0, 1 and 2. `unseen` runs two games
 that the defaults were not chosen on, and `austerlitz` and `royal` the long wargames. Shares are
@@ -8,17 +8,15 @@ averaged over seats. Learning is timed by the clock, on every core, with its own
 import runpy
 import sys
 import warnings
-from pathlib import Path
 from time import perf_counter, process_time
 
 import numpy as np
+from bluffing_games import KuhnForChips
+from harness import timed
+from small_games import Pig
 
 import gamelab as gl
 from gamelab.games import austerlitz, britannia, cromwell, ecw, royal_house, ur
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from bluffing_games import KuhnForChips
-from small_games import Pig
 
 Market = runpy.run_path(str(gl.example("market/market.py")), run_name="__main__")["Market"]
 
@@ -100,20 +98,18 @@ def microseconds(game, bot):
     """A decision's processor time, over games that the bot has not met."""
     spent = []
 
-    def timed(view, options, play):
+    def clocked(view, options, play):
         began = process_time()
         choice = bot(view, options, play)
         spent.extend([process_time() - began] * (len(options) > 1))
         return choice
 
-    gl.simulate(game, timed, games=200, seed=98)
+    gl.simulate(game, clocked, games=200, seed=98)
     return 1e6 * np.mean(spent)
 
 
 def run(name, game, yardsticks, **options):
-    began = perf_counter()
-    bot = gl.learn(game, **options)
-    took = perf_counter() - began
+    took, bot = timed(lambda: gl.learn(game, **options), wall=True)
     print(f"{name}, seed {options['seed']}: {took:.0f} s, {bot.games:,} games, ", end="")
     print(f"{microseconds(game, bot):.0f} µs a decision. {bot.caution}")
     for rival, measure in yardsticks.items():

@@ -1,8 +1,7 @@
 """The exact melee over a whole grid, against simulating one cell of it."""
 
-import time
-
 import numpy as np
+from harness import race
 
 from gamelab.games import ecw
 
@@ -26,12 +25,11 @@ def simulate(attacker, defender, factor, rng):
 
 
 hands, factors = np.arange(4, 17), np.arange(1, 41)
-start = time.perf_counter()
-exact = ecw.melee(hands[:, None, None], hands[:, None], factors).win
-middle = time.perf_counter()
-sampled = simulate(10, 8, 5, np.random.default_rng(1))
-end = time.perf_counter()
-assert abs(sampled - exact[6, 4, 4]) < 0.002
-print(f"exact, {exact.size:,} cells from cold: {middle - start:.3f} s")
-print(f"simulated, one cell, {GAMES:,} melees: {end - middle:.3f} s")
-print(f"ratio: {(end - middle) / (middle - start):.0f}")
+exact, sampled = race(
+    lambda: ecw.melee(hands[:, None, None], hands[:, None], factors).win,
+    lambda: simulate(10, 8, 5, np.random.default_rng(1)),
+    runs=1,
+)
+assert abs(sampled.answer - exact.answer[6, 4, 4]) < 0.002
+print(f"exact, {exact.answer.size:,} cells from cold: {exact.seconds:.3f} s")
+print(f"simulated, one cell, {GAMES:,} melees: {sampled.seconds:.3f} s")

@@ -1,20 +1,15 @@
 """Reading a log of 100,000 games, beside pandas told exactly how the file is written."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import timed
 
 import gamelab as gl
 
 ROWS = 100_000
-
-
-def timed(task):
-    start = time.process_time()
-    return task(), time.process_time() - start
 
 
 rng = np.random.default_rng(1)
@@ -38,9 +33,9 @@ with tempfile.TemporaryDirectory() as folder:
         (text, lambda: pd.read_csv(text, parse_dates=["date"], **european)),
         (book, lambda: pd.read_excel(book, engine="calamine")),
     ):
-        ours, our_time = timed(lambda path=path: gl.read_playtests(path))
-        theirs, their_time = timed(peer)
+        our_time, ours = timed(lambda path=path: gl.read_playtests(path))
+        their_time, theirs = timed(peer)
         pd.testing.assert_frame_equal(ours, theirs, check_dtype=False)
         print(f"{path.name}: gamelab {our_time:.2f} s, pandas {their_time:.2f} s")
 gl.win_rates(log.head(100), "faction")
-print(f"win rates by faction: {timed(lambda: gl.win_rates(log, 'faction'))[1]:.2f} s")
+print(f"win rates by faction: {timed(lambda: gl.win_rates(log, 'faction')).seconds:.2f} s")

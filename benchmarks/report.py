@@ -1,23 +1,28 @@
-"""A report on Pig to 30 from a cold start, beside a process that only solves the game."""
+"""`gamelab report` without learning, by the clock, from a cold start and with no stored tables."""
 
-import resource
+import os
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parent.parent / "tests"
+from harness import run_cases, timed
+
+PIG = f"{Path(__file__).resolve().parents[1] / 'tests' / 'small_games.py'}:Pig"
+BUNDLED = "austerlitz britannia cromwell ecw.Battle ecw.Melee impulse royal_house ur vietnam"
 
 
-def timed(name, *arguments):
-    start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *arguments], check=True, cwd=TESTS, stdout=subprocess.DEVNULL)
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
-    print(f"{name}: {time.perf_counter() - start:.1f} s, {used:.1f} s of processor time")
+def report(name, *arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["report", *arguments, "--effort", "0", "--to", f"{folder}/report.html"]
+        run = partial(subprocess.check_output, env=os.environ | {"GAMELAB_CACHE": folder})
+        seconds, _ = timed(lambda: run([sys.executable, "-m", "gamelab", *command]), wall=True)
+    print(f"{name}: {seconds:.0f} s")
 
 
-timed("solve alone", "-c", "import gamelab, small_games; gamelab.solve(small_games.Pig(30)).win")
-with tempfile.TemporaryDirectory() as folder:
-    command = ["report", "small_games.py:Pig", "--set", "goal=30", "--to", f"{folder}/pig.html"]
-    timed("report (target 30 s)", "-m", "gamelab", *command)
+CASES = {"pig": partial(report, "Pig to 30", PIG, "--set", "goal=30")}
+CASES |= {name: partial(report, name, name) for name in BUNDLED.split()}
+
+if __name__ == "__main__":
+    run_cases(CASES)

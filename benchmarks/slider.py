@@ -1,14 +1,11 @@
-"""Time a slider's redraw beside a plain pyplot redraw, as `ipywidgets.interact` would do it.
+"""A slider's move (the model, the drawing and the PNG) beside a bare chart in one reused figure."""
 
-Run `python benchmarks/slider.py`. Times are processor time, so that other work on the machine
-does not count. They cover the model, the drawing and the PNG, but not the browser.
-"""
-
+from functools import partial
 from io import BytesIO
 from statistics import median
-from time import process_time
 
 import matplotlib.pyplot as plt
+from harness import timed
 
 import gamelab as gl
 
@@ -23,31 +20,22 @@ CASES = {
 }
 
 
-def plain_redraw(draw, answer):
-    figure, ax = plt.subplots(figsize=(7.2, 4.4), dpi=110)
-    draw(ax, answer)
+def plain_redraw(ax, model, draw, dice):
+    ax.clear()
+    draw(ax, model(dice))
     ax.set(title="Title", xlabel="Result", ylabel="Chance")
-    figure.savefig(BytesIO(), format="png", bbox_inches="tight")  # as the inline backend does
-    plt.close(figure)
+    ax.figure.savefig(BytesIO(), format="png")
 
 
-def main():
-    plt.switch_backend("agg")
+if __name__ == "__main__":
     print(f"{'answer':8}{'explore':>10}{'pyplot':>10}   median of {len(MOVES)} moves")
+    _, axes = plt.subplots(figsize=(7.2, 4.4), dpi=110)
     for name, (model, draw) in CASES.items():
         view = gl.explore(model, {"dice": range(1, 13)})
         ours, plain = [], []
         for dice in MOVES:
-            began = process_time()
-            view.controls["dice"].value = dice
-            between = process_time()
-            plain_redraw(draw, model(dice))
-            ours.append(between - began)
-            plain.append(process_time() - between)
+            ours.append(timed(partial(setattr, view.controls["dice"], "value", dice)).seconds)
+            plain.append(timed(partial(plain_redraw, axes, model, draw, dice)).seconds)
             if view.error:
                 raise view.error
         print(f"{name:8}{median(ours):9.3f}s{median(plain):9.3f}s")
-
-
-if __name__ == "__main__":
-    main()

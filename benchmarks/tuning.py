@@ -1,4 +1,4 @@
-"""Games needed to tune ten or more knobs: python benchmarks/tuning.py [PART...].
+"""Games needed to tune ten or more knobs.
 
 Each game's true chances are known, so an answer is judged by those and not by its own figures. To
 afford the peers' millions of games, endings are drawn straight from those chances, which `clock`
@@ -8,24 +8,20 @@ holds against real play. The peers are Optuna's default sampler and the evolutio
 
 import itertools
 import math
-import sys
 import warnings
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from time import perf_counter
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 import optuna
+from harness import run_cases, timed
+from tuning_games import Arena, Dungeon, Realm, drawn, edges, numbers_of
 
 import gamelab as gl
 from gamelab import engine
 from gamelab.balance.space import declared_range
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from tuning_games import Arena, Dungeon, Realm, drawn, edges, numbers_of
 
 SEEDS, NEEDED = range(10), 9
 TRIALS = 500
@@ -147,11 +143,14 @@ def clock():
     task = TASKS["five factions"]
     for game, fewest in (LOPSIDED, False), (Realm(), True):
         for seed in range(3):
-            start, play = perf_counter(), partial(gl.simulate, games=2000, seed=seed)
-            found = task._replace(game=game).tune(0, seed, using=play, fewest_changes=fewest)
+            play = partial(gl.simulate, games=2000, seed=seed)
+            tune = partial(
+                task._replace(game=game).tune, 0, seed, using=play, fewest_changes=fewest
+            )
+            seconds, found = timed(tune)
             print(
                 f"five factions really played, fewest_changes={fewest}:",
-                f"{perf_counter() - start:.0f} s, {found.games:,} games,",
+                f"{seconds:.0f} s, {found.games:,} games,",
                 f"{len(found.changes)} changes,",
                 f"{found.verdict}, and truly",
                 "meets" if task._replace(game=game).is_met(found.best) else "misses",
@@ -163,5 +162,4 @@ if __name__ == "__main__":
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.simplefilter("error", RuntimeWarning)
     parts = {"guided": guided, "optuna": optuna_needs, "evolution": evolution, "clock": clock}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_cases(parts)

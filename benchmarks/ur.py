@@ -1,70 +1,57 @@
-"""Ur's kernels: `python benchmarks/ur.py [small|random|classic|long|prison]...`.
-
-The three large solves take minutes and gigabytes, in a temporary cache unless GAMELAB_CACHE is set.
-`random` needs `pip install royalur`; ROYALUR_PYTHON names another interpreter that has it.
-"""
+"""Ur's compiled solver and games. The three large solves take minutes and gigabytes."""
 
 import os
-import resource
-import subprocess
-import sys
+import random
 import tempfile
-import time
+from functools import partial
+from time import process_time
+
+from harness import apart, peak_megabytes, race, run_cases, timed
 
 import gamelab as gl
 from gamelab.games import ur
 
-LARGE = {"classic": ur.Ur("classic"), "long": ur.Ur(), "prison": ur.Ur(pieces=5, prison=2)}
-PEER = """
-import random, time
-from royalur import Game
-rolls, games, start = 0, 150, time.process_time()
-for _ in range(games):
-    game = Game.create_finkel()
-    while not game.is_finished():
-        if game.is_waiting_for_roll():
-            game.roll_dice()
-            rolls += 1
-        else:
-            game.make_move(random.choice(game.find_available_moves()))
-print(games / (time.process_time() - start), rolls / games)
-"""
-
-
-def timed(work):
-    wall, processor = time.perf_counter(), time.process_time()
-    return work(), time.perf_counter() - wall, time.process_time() - processor
-
 
 def solve(game):
-    gl.solve(ur.Ur(pieces=1))
-    best, wall, processor = timed(lambda: gl.solve(game))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(
-        f"{game.title}: {best.win[0]:.12f} in {wall:.2f} s, {processor:.2f} s of processor, "
-        f"peak {peak:.2f} GB, load {os.getloadavg()[1]:.1f}"
-    )
+    gl.solve(ur.Ur(pieces=1))  # so that loading the compiled loops is not timed
+    with tempfile.TemporaryDirectory() as os.environ["GAMELAB_CACHE"]:
+        began = process_time()
+        seconds, best = timed(lambda: gl.solve(game), wall=True)
+        print(
+            f"{game.title}: {best.win[0]:.12f} in {seconds:.2f} s, "
+            f"{process_time() - began:.2f} s of processor, peak {peak_megabytes():.0f} MB"
+        )
 
 
-def random_games(games=200_000):
-    python = os.environ.get("ROYALUR_PYTHON", sys.executable)
-    theirs, rolls = map(float, subprocess.check_output([python, "-c", PEER], text=True).split())
-    gl.simulate(LARGE["classic"], games=1)
-    sample, _, processor = timed(lambda: gl.simulate(LARGE["classic"], games=games))
+def peer_games(games):
+    from royalur import Game
+
+    rolls = 0
+    for _ in range(games):
+        game = Game.create_finkel()
+        while not game.is_finished():
+            if game.is_waiting_for_roll():
+                game.roll_dice()
+                rolls += 1
+            else:
+                game.make_move(random.choice(game.find_available_moves()))
+    return rolls / games
+
+
+def random_games(games=200_000, fewer=150):
+    play = partial(gl.simulate, ur.Ur("classic"))
+    (ours, sample), (theirs, rolls) = race(partial(play, games=games), partial(peer_games, fewer))
     assert abs(rolls - sample.length.mean()) < 10
-    ours = games / processor
-    print(
-        f"random games a processor second: {ours:,.0f}, royalur {theirs:.0f}: {ours / theirs:,.0f}x"
-    )
+    print(f"random games a second: {games / ours:,.0f}, royalur {fewer / theirs:.0f}")
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.environ.setdefault("GAMELAB_CACHE", folder)
-    for case in sys.argv[1:] or ["small", "random"]:
-        if case == "small":
-            for board in ("classic", "long"):
-                solve(ur.Ur(board, 3))
-        elif case == "random":
-            random_games()
-        else:
-            solve(LARGE[case])
+CASES = {
+    "small": lambda: [apart(solve, ur.Ur(board, 3)) for board in ("classic", "long")],
+    "random": random_games,
+    "classic": partial(solve, ur.Ur("classic")),
+    "long": partial(solve, ur.Ur()),
+    "prison": partial(solve, ur.Ur(pieces=5, prison=2)),
+}
+
+if __name__ == "__main__":
+    run_cases(CASES, usual=["small", "random"])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab import engine
-from gamelab.balance.budget import Budget, all_exact_or_all_sampled
+from gamelab.balance.budget import exact_where_affordable
 from gamelab.engine import Bot, Game, Result, Sample, Sampling, intervals, measures
 
 _EQUAL = 1e-12
@@ -59,11 +59,8 @@ def compare(
             "give two games or two Results."
         )
     else:
-        runs = [
-            (Budget(game), engine.seat_bots(bots, engine.check_game(game)))
-            for game in (before, after)
-        ]
-        old, new = all_exact_or_all_sampled(runs, sampling)
+        runs = [(game, engine.seat_bots(bots, engine.check_game(game))) for game in (before, after)]
+        old, new = exact_where_affordable([runs], sampling)[0]
     was, now = (measures.of(each, extras=True) for each in (old, new))
     if "rolls" in was and "rolls" in now:  # a tally that only one version counts is 0 in the other
         zeros = {measures.tally_column(name): 0.0 for name in (*old.tallies, *new.tallies)}

@@ -1,8 +1,9 @@
 """Measuring a model at many settings: on workers, or in batches of arrays."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+import os
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -16,10 +17,19 @@ from gamelab.balance.neighbours import unless_learning
 from gamelab.balance.space import Grid, Setting, check_count, describe, settings
 from gamelab.balance.sweeps.checkpoint import FileName, journal
 from gamelab.chance.checks import Array
-from gamelab.engine import Game, given_seat_names, measures, progress, workers
+from gamelab.engine import (
+    Game,
+    Progress,
+    given_seat_names,
+    is_replicating,
+    measures,
+    sharing,
+    workers,
+)
 
 #: A setting's measures, or the text of the error that it raised.
 Row = Measures | str
+Rows = Generator[tuple[int, Row], None, None]
 
 
 class ShapeError(ValueError):
@@ -102,13 +112,17 @@ def _rows(
         # A batch is run whole, since its last digits may depend on what else is in it.
         whole = todo and model.batched
         work = _in_batches(model, every) if whole else _singly(model, every, todo, jobs)
-        with progress("Sweeping", "settings", len(todo)) as bar:
+        with (
+            Progress("Sweeping", "settings", len(todo)) as bar,
+            sharing.obeying(jobs),
+            closing(work),
+        ):
             for place, row in work:
-                if place not in rows:
+                if place not in kept:
+                    bar.update(place not in rows)
                     rows[place] = row
                     if store and not isinstance(row, str):
                         store(place, row)
-                    bar.update()
     return [rows[place] for place in range(len(every))]
 
 
@@ -144,8 +158,12 @@ def _attempt(model: Model, setting: Setting) -> Row:
 
 def _singly(
     model: Model, every: Sequence[Setting], places: Sequence[int], jobs: int | None
-) -> Iterator[tuple[int, Row]]:
+) -> Rows:
     """The rows at these places, in the order in which they finish."""
+    # A search that this sweep is inside counts its games, and could not count a helper's.
+    if len(places) > 1 and sharing.may_share(jobs) and not is_replicating():
+        yield from _shared(model, every, places)
+        return
     # A lone setting leaves the local cores to the model's own jobs=.
     if not places or not workers.count_workers(jobs) or (len(every) == 1 and not workers.cluster()):
         yield from ((place, _attempt(model, every[place])) for place in places)
@@ -168,7 +186,33 @@ def _singly(
         )
 
 
-def _in_batches(model: Model, every: Sequence[Setting]) -> Iterator[tuple[int, Row]]:
+def _shared(model: Model, every: Sequence[Setting], places: Sequence[int]) -> Rows:
+    """With helpers, if the work proves long. A setting that they hand back is measured here."""
+    chosen = [every[place] for place in places]
+    # A knob's values may be bots, which can keep notes as the model can.
+    objects = {id(x): x for each in chosen for x in each.values() if not isinstance(x, str | Real)}
+    watched, handed_back = (model.model, model.using, *objects.values()), {}
+    with closing(
+        sharing.one_by_one(partial(_span, model, chosen, os.getpid()), len(chosen), watched)
+    ) as done:
+        for at, row in done:
+            handed_back[at] = row is None
+            if row is not None:
+                yield places[at], row
+    yield from (
+        (places[at], _attempt(model, chosen[at])) for at in sorted(handed_back) if handed_back[at]
+    )
+
+
+def _span(model: Model, every: Sequence[Setting], caller: int, span: range) -> list[Row | None]:
+    if os.getpid() == caller:
+        return [_attempt(model, every[at]) for at in span]
+    # An error in a helper may be due to the helper.
+    rows = (unless_learning(partial(_attempt, model), every[at]) for at in span)
+    return [None if isinstance(row, str) else row for row in rows]
+
+
+def _in_batches(model: Model, every: Sequence[Setting]) -> Rows:
     """One call for all the numeric knobs, repeated for each combination of any others."""
     numeric = [name for name in every[0] if _varies([setting[name] for setting in every])]
     groups: dict[tuple[Any, ...], list[int]] = {}

@@ -30,7 +30,9 @@ def add_game(parser: argparse.ArgumentParser) -> None:
         help="change a knob; may be repeated",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="for samples (default: 0)")
-    parser.add_argument("--jobs", metavar="N", type=int, help="workers; -1 is every core")
+    parser.add_argument(
+        "--jobs", metavar="N", type=int, help="workers (default: all, if it is slow)"
+    )
 
 
 def configured(game: Any, settings: Sequence[str]) -> Game:

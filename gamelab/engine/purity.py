@@ -1,5 +1,6 @@
 """Catching a rule that takes its chance from somewhere other than `play`, or changes its state."""
 
+import ctypes
 import gc
 import random
 from collections import deque
@@ -14,13 +15,22 @@ from gamelab.engine.endings import End
 from gamelab.engine.game import Game
 
 _DEEPEST = 6
+#: A Mersenne Twister's 624 words, and its place among them.
+_TWISTER_BYTES = 625 * 4
 
 
 def generator_states(own: Sequence[Any] = ()) -> Any:
     """A value that changes with each use of a shared generator, one of `own`, or `Dist.sample`."""
-    legacy: Any = np.random.get_state()  # noqa: NPY002 (it is the old generator that is watched)
     states = [x.getstate() if isinstance(x, random.Random) else repr(x.state) for x in own]
-    return random.getstate(), legacy[1].tobytes(), legacy[2], samples_drawn(), states
+    return random.getstate(), _numpys_state(), samples_drawn(), states
+
+
+def _numpys_state() -> Any:
+    """That of `numpy.random`'s own generator. Asking for a copy takes a hundred times as long."""
+    shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
+    if type(shared) is not np.random.MT19937:
+        return repr(shared.state)
+    return ctypes.string_at(shared.ctypes.state_address, _TWISTER_BYTES)
 
 
 def own_generators(*functions: Any) -> list[Any]:

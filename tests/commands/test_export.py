@@ -268,3 +268,18 @@ def test_other_files_are_refused(tmp_path, text):
     (tmp_path / "a.ipynb").write_text(text)
     with pytest.raises(ValueError, match="not a notebook"):
         read(tmp_path / "a.ipynb")
+
+
+def test_notebooks_run_together_but_as_if_in_turn(tmp_path, write_notebook):
+    """The reader starts before the first has written its data, and the writer out of turn."""
+    started = "import time\nopen('marks', 'a').write('a')\ntime.sleep(3)"
+    cells = {
+        "first": [started, "open('data', 'w').write('fresh')"],
+        "reader": ["print(open('data').read())"],
+        "writer": ["open('marks', 'a').write('w')"],
+    }
+    (tmp_path / "data").write_text("stale")
+    paths = [str(write_notebook(tmp_path / f"{name}.ipynb", *each)) for name, each in cells.items()]
+    assert main(["export", *paths, "--to", str(tmp_path / "out"), "--jobs", "3"]) == 0
+    assert "fresh" in (tmp_path / "out/reader.html").read_text("utf-8")
+    assert (tmp_path / "marks").read_text() == "aw"

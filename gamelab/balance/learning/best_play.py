@@ -9,7 +9,7 @@ from gamelab._warnings import warn
 from gamelab.balance import neighbours
 from gamelab.balance.budget import solve_if_affordable
 from gamelab.balance.learning.learner import Learner, checked_effort
-from gamelab.engine import Game, LearnedBot, Result, Sampling
+from gamelab.engine import Game, LearnedBot, Result, Sampling, sharing
 
 #: The bots that are learned apart, and each one's effort: from nothing, and from a neighbour.
 LEARNERS, COLD, WARM = 3, 0.5, 0.25
@@ -63,7 +63,7 @@ def best_play(
         with engine.replication(0, 1):
             return sampling.run(game, [engine.bots.random] * game.players)
     # Simulating is quick beside learning, so it takes the same cores.
-    sampling = sampling._replace(jobs=-1 if jobs is None and effort > 0.2 else jobs)
+    sampling = sampling._replace(jobs=(sharing.threads_for(jobs) or -1) if effort > 0.2 else jobs)
     with engine.replication(0, 1):
         result = engine.simulate_learners(game, bots, sampling)
     if result.caution and not known.sweeping:

@@ -11,7 +11,7 @@ from gamelab.balance.budget import solve_if_affordable
 from gamelab.balance.learning import yardsticks
 from gamelab.balance.learning.habits import habits
 from gamelab.chance import checks
-from gamelab.engine import Bot, Game, LearnedBot, Sampling, workers
+from gamelab.engine import Bot, Game, LearnedBot, Sampling, sharing, workers
 
 MOST_EFFORT = 1000
 #: With less effort than this, starting workers would take longer than it saves.
@@ -104,7 +104,7 @@ class Learner:
     ) -> None:
         self.game, self.effort, self.rivals = game, effort, rivals
         practice, self.seed = (np.random.SeedSequence(seed).generate_state(2, "u8") >> 2).tolist()
-        self.jobs = 1 if effort < _WORTH_WORKERS else -1 if jobs is None else jobs
+        self.jobs = 1 if effort < _WORTH_WORKERS else sharing.threads_for(jobs) or -1
         #: The games of an earlier bot, if they were of this game or a variant of it.
         self.before, earlier = 0, engine.policy_of(start)
         seated = earlier is None or earlier.encoder.schema["players"] == game.players

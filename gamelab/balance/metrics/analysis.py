@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gamelab import engine
-from gamelab.balance.budget import ONCE, REPEATED, Budget, batch_size
+from gamelab.balance.budget import BATCH, ONCE, REPEATED, Budget, batch_size
 from gamelab.balance.learning.habits import habits, plain
 from gamelab.balance.learning.learner import Learner
 from gamelab.balance.learning.yardsticks import FEW_GAMES
@@ -17,6 +17,10 @@ from gamelab.balance.metrics.definitions import EQUAL
 from gamelab.balance.metrics.exact import ExactMetrics
 from gamelab.engine import Bot, Game, Pace, Profile, Result, Sample, Sampling, Utility, measures
 
+#: Function calls past which a figure is not measured unless it is likely to say something.
+COSTLY = 2_000_000
+#: The main sample has this many games, for shares within about four points, if it can afford to.
+_ENOUGH, _COMPILED_GAMES = 600, 5000
 _TRACED_STEPS, _TRACE, _FAR_LONGER = 200_000, 0.005, 10
 #: An option is not called dead unless a seat is offered it this many times in a game.
 _OFTEN = 0.2
@@ -38,7 +42,7 @@ class Analysis:
     ) -> None:
         self.game, self.players, self.sampling = game, game.players, sampling
         self.seed, self.max_steps = sampling.seed, sampling.max_steps
-        self.strategies = engine.strategies_of(game)
+        self.strategies, self.given = engine.strategies_of(game), bots is not None
         self.bots = engine.seat_bots(
             next(iter(self.strategies.values()), None) if bots is None else bots, self.players
         )
@@ -58,20 +62,28 @@ class Analysis:
         if exact is not False and self.solution is None:
             self._evaluate(budget, bool(exact))
         self.exact_metrics = self.profile and ExactMetrics(self.profile, self.stake)
+        self.too_large = budget.too_large and self.profile is None
         self.games = games or batch_size(self.pace)
+        # Every verdict on seats, ties and length rests on this one sample.
+        quick = games is None and engine.is_compiled(game, self.bots)
+        affordable = min(int(2 * BATCH / self.pace.calls) // 100 * 100, _ENOUGH)
+        self._main = _COMPILED_GAMES if quick else games or max(self.games, affordable)
+        #: Whether the size of the samples was left to gamelab, which then keeps to a budget.
+        self.budgeted = games is None
+        self._traced: list[engine.Transcript] = []
         self.name = self.name_of(self.bots)
 
     @cached_property
     def result(self) -> Result:
         if self.profile:
             return self.profile.result
-        return self.solution or self.sample(self.bots, self.games)
+        return self.solution or self.sample(self.bots, self._main)
 
     @cached_property
     def timed(self) -> Result:
         """The result that lengths are read from: a sample, if `result` has only chances."""
         has_length = "length" in measures.of(self.result)
-        return self.result if has_length else self.sample(self.bots, self.games)
+        return self.result if has_length else self.sample(self.bots, self._main)
 
     @property
     def value(self) -> Callable[[Any], Any] | None:
@@ -110,13 +122,20 @@ class Analysis:
         return self.sampling._replace(games=games).run(self.game, bots)
 
     def trace(self, games: int) -> list[engine.Transcript]:
+        """The first games of the main sample, move by move."""
         played = partial(engine.transcribe, self.game, self.bots, self.seed, self.max_steps)
-        return list(map(played, range(games)))
+        self._traced += map(played, range(len(self._traced), games))
+        return self._traced[:games]
 
     @cached_property
     def traces(self) -> list[engine.Transcript]:
-        """Games move by move: as many as there is time and room for."""
-        return self.trace(max(min(self.games // 2, int(_TRACED_STEPS / self.pace.steps)), 2))
+        """As many games as there is time and room for."""
+        return self.trace(self.traceable)
+
+    @property
+    def traceable(self) -> int:
+        room, time = _TRACED_STEPS / self.pace.steps, max(COSTLY / self.pace.calls, 12)
+        return max(min(self.games // 2, int(room), int(time)), 2)
 
     @cached_property
     def offers(self) -> list[tuple[Sequence[Any], float]]:
@@ -129,9 +148,10 @@ class Analysis:
         """The options most often on offer beside another: plain text, or any in an equilibrium."""
         met: Counter[str] = Counter()
         named = {}
+        mixes = self.mixes
         for options, often in self.offers:
             for option in options if often and len(options) > 1 else ():
-                if self.mixes or isinstance(option, str):
+                if mixes or isinstance(option, str):
                     named[name := repr(option)] = option
                     met[name] += often  # type: ignore[assignment]
         return [named[name] for name in sorted(met, key=lambda x: -round(met[x], 9))[:count]]

@@ -1,5 +1,6 @@
 """`assess`: every balance metric of a game, in one table."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from textwrap import fill
@@ -8,15 +9,17 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from gamelab import engine
+from gamelab.balance.budget import BATCH, calls_in_a_game
 from gamelab.balance.learning.learner import checked_effort
 from gamelab.balance.metrics import learned, sentences
 from gamelab.balance.metrics.analysis import Analysis
 from gamelab.balance.metrics.definitions import ERRORS, missing
-from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test, exact_trajectory
-from gamelab.balance.tournaments.round_robin import Tournament, tournament
+from gamelab.balance.metrics.handicaps import Handicaps, Test
+from gamelab.balance.metrics.sampled import SampledMetrics, exact_trajectory
+from gamelab.balance.tournaments.round_robin import Tournament, round_robin
 from gamelab.chance import checks
 from gamelab.chance.checks import brief
-from gamelab.engine import MAX_STEPS, Bot, Game, Sampling, check_game
+from gamelab.engine import MAX_STEPS, Bot, Game, Sampling, check_game, sharing
 
 COLUMNS = ["metric", "measure", "value", "low", "high", "exact", "bots", "sentence"]
 
@@ -115,7 +118,13 @@ def assess(
     if effort is None:
         effort = 0 if exact is not None else 1 if games is None else min(sampling.games / 1000, 1)
     effort = effort and checked_effort(effort)
-    analysis = Analysis(game, bots, games and sampling.games, exact, sampling, effort)
+    with sharing.obeying(jobs):
+        return _assessed(
+            Analysis(game, bots, games and sampling.games, exact, sampling, effort), tests
+        )
+
+
+def _assessed(analysis: Analysis, tests: dict[str, Test] | None) -> Assessment:
     if tests is None:
         common = analysis.common_options(_MIXED_OPTIONS if analysis.mixes else _COMMON_OPTIONS)
         common = [option for option, _ in analysis.habits[0].values()][:_LEARNED_OPTIONS] or common
@@ -124,7 +133,7 @@ def assess(
     _check_offered(analysis, tests)
     sampled, handicaps = SampledMetrics(analysis), Handicaps(analysis)
     chooses = any(len(offer) > 1 for offer, _ in analysis.offers)
-    curve = {e: handicaps.skill(e) if chooses else missing(sentences.NO_DECISIONS) for e in ERRORS}
+    curve = handicaps.skill() if chooses else dict.fromkeys(ERRORS, missing(sentences.NO_DECISIONS))
     played = _play_off(analysis, handicaps) if chooses else sentences.NO_DECISIONS
     restricted = list(sentences.restrictions(analysis, handicaps, tests))
     found = [
@@ -141,7 +150,11 @@ def assess(
         [(x.metric, x.measure, *x.figure[:4], x.bots or analysis.name, x.sentence) for x in found],
         columns=COLUMNS,
     )
-    table.game, table.result, table.swings = game, analysis.result, _swings(analysis, sampled)
+    table.game, table.result, table.swings = (
+        analysis.game,
+        analysis.result,
+        _swings(analysis, sampled),
+    )
     table.timed, table.learned = analysis.timed, analysis.learned
     table.tournament = None if isinstance(played, str) else played
     table.skill = pd.DataFrame(
@@ -187,10 +200,20 @@ def _play_off(analysis: Analysis, handicaps: Handicaps) -> Tournament | str:
             entrants[name] = bot
     if len(entrants) < 2:
         return "there is only the random bot; give the game strategies() to play off"
-    seed, jobs = analysis.seed, analysis.sampling.jobs
     games = handicaps.games if handicaps.strong else analysis.games // 4
     games = max(min(games, 6 * games // len(entrants) ** 2), 10)
-    return tournament(analysis.game, entrants, games=games, seed=seed, jobs=jobs)
+    if analysis.budgeted and not analysis.profile:
+        players, game = analysis.players, analysis.game
+        calls = [
+            calls_in_a_game(game, [bot] * players, analysis.sampling) for bot in entrants.values()
+        ]
+        # Each bot fills about this many tables: its part of every seating.
+        tables = 1 + (len(entrants) - 1) * (players if players > 2 else 1)
+        affordable = int(3 * BATCH / (tables * sum(calls)))
+        compiled = engine.is_compiled(game, analysis.bots)
+        games = max(min(1000 if compiled else games, affordable), math.ceil(30 / players))
+    sampling = analysis.sampling._replace(games=games, max_steps=MAX_STEPS)
+    return round_robin(analysis.game, entrants, sampling, analysis.too_large)
 
 
 def _swings(analysis: Analysis, sampled: SampledMetrics) -> pd.DataFrame:
@@ -209,5 +232,5 @@ def _swings(analysis: Analysis, sampled: SampledMetrics) -> pd.DataFrame:
         ],
         columns=["game", "step", "seat", "share", "error"],
     )
-    swings.attrs |= {"bots": analysis.name, "playouts": 0 if value else sampled.playouts}
+    swings.attrs |= {"bots": analysis.name, "playouts": 0 if value else sampled.looking}
     return swings

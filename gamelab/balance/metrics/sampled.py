@@ -1,34 +1,41 @@
-"""Lead changes, comebacks, dead endgames, decisions and handicaps, read from sampled games.
+"""Lead changes, comebacks, dead endgames and decisions, read from sampled games.
 
 Where v must come from playouts, its noise would pass for drama. So each figure is read three
 ways, asking a swing to clear the noise by more or less. The middle reading is the estimate, and
 the interval runs from the lowest of the three intervals to the highest.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gamelab import engine
-from gamelab.balance.metrics.analysis import Analysis, decisions_in
-from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, known, missing
+from gamelab.balance.budget import BATCH
+from gamelab.balance.metrics import playouts
+from gamelab.balance.metrics.analysis import COSTLY, Analysis, decisions_in
+from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, SETTLED, Figure, missing
 from gamelab.chance.checks import Array
-from gamelab.engine import Bot, End, SamplingPlay, Transcript, intervals, measures
+from gamelab.engine import End, Transcript, intervals, sharing
 
 #: Playouts for each game of the batch: spent on how games go, and on decisions.
 _TRAJECTORY_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
 _OPTIONS_TRIED = 8
+_ONE_STEP = "every game that was followed ended in one step"
 _RECALLS = "these bots recall the whole game, so they cannot play out one from its middle"
 #: The most often that noise should carry a game or a decision past a strict or lenient margin.
 _MISREAD = 0.05
-
-Test = Callable[[Any], Any]
-_SEARCH, _FEWEST_GAMES = 24, 40
-WEAK = "random play has no skill to measure; pass bots=, or give the game strategies()"
+#: Function calls in one lot of playouts, which has dice of its own and can go to any core.
+_LOT = 1_000_000
+#: With fewer playouts of each option than this, hardly any decision can be settled.
+_FEWEST_PLAYOUTS = 40
+#: Where drama is not worth measuring, this many games are followed for the chart and the endgame,
+#: as the budget allows; and each is looked at so often, with so many playouts.
+_FOLLOWED, _GLANCES, _ROUGH_PLAYOUTS = (4, 16), 8, 16
 
 
 class Trajectory(NamedTuple):
@@ -57,28 +64,83 @@ class SampledMetrics:
         self.playouts = int(np.clip(math.sqrt(budget) / 3, 16, 200))
         self._looks = budget // self.playouts
         self._moments = int(np.clip(self._looks // 16, 6, 48))
+        self._costly = budget * analysis.pace.calls / 2 > COSTLY
+        self._few_playouts = self._costly and self.playouts < _FEWEST_PLAYOUTS
+        self._not_worth_it = self._why_not()
+        #: The playouts behind each point of a trajectory.
+        self.looking = _ROUGH_PLAYOUTS if self._not_worth_it else self.playouts
+        self._moments = min(self._moments, _GLANCES) if self._not_worth_it else self._moments
+
+    def _why_not(self) -> str:
+        """Why lead changes and comebacks are not measured, if they are not."""
+        if self.value:
+            return ""
+        lengths = [len(x.steps) for x in self.analysis.trace(min(self.analysis.traceable, 200))]
+        if max(lengths) == 1:
+            return _ONE_STEP
+        if self._costly and np.mean(lengths) > 2 * self._moments:
+            return (
+                f"games of about {np.mean(lengths):.0f} steps could be looked at only "
+                f"{self._moments} times each, and the interval would take in almost any answer"
+            )
+        return ""
 
     @cached_property
     def trajectories(self) -> list[Trajectory]:
         analysis = self.analysis
         if self.value:
             return [exact_trajectory(analysis, trace, self.value) for trace in analysis.traces]
-        # The word is part of the seed: another would change every released figure from playouts.
-        play = SamplingPlay(analysis.game, analysis.bots, Random(f"courses {analysis.seed}"))
-        looks = np.mean([min(len(trace.steps), self._moments) for trace in analysis.traces])
-        count = max(int(self._looks / looks), 8)
-        try:
-            return [self._estimated(trace, play) for trace in analysis.traces[:count]]
-        except engine.NeedsRecall:
-            return []
+        if self._not_worth_it:
+            each = self._moments * self.looking * analysis.pace.calls / 2
+            if analysis.budgeted and _FOLLOWED[0] * each > 4 * BATCH:
+                return []
+            traces = analysis.trace(int(np.clip(1.5 * BATCH / each, *_FOLLOWED)))
+        else:
+            looks = np.mean([min(len(trace.steps), self._moments) for trace in analysis.traces])
+            traces = analysis.traces[: max(int(self._looks / looks), 8)]
+        lengths = [len(trace.steps) for trace in traces]
+        moments = [
+            np.linspace(0, n, min(n, self._moments) + 1).round().astype(int) for n in lengths
+        ]
+        starts = [
+            (int(step), trace.steps[step].state)
+            for trace, steps in zip(traces, moments, strict=True)
+            for step in steps[:-1]
+        ]
+        work = partial(playouts.from_moments, self._table, self.looking)
+        found = iter(self._in_lots(work, starts, self.looking / 2))
+        trajectories = []
+        for trace, steps in zip(traces, moments, strict=True):
+            rows = list(itertools.islice(found, len(steps) - 1))
+            if any(row is None for row in rows):
+                return []
+            end = trace.end or End()
+            last = np.array(end.shares(analysis.players))
+            v, error = np.stack([*rows, (last, 0 * last)], axis=1)
+            trajectories.append(Trajectory(steps, v, error, end.winner))
+        return trajectories
+
+    @property
+    def _table(self) -> playouts.Table:
+        analysis = self.analysis
+        return playouts.Table(analysis.game, analysis.bots, analysis.seed, analysis.max_steps)
+
+    def _in_lots(self, work: Callable[..., Any], items: Sequence[Any], games: float) -> list[Any]:
+        """`work(lot, items)` for all the items, each of which takes as long as so many games."""
+        analysis = self.analysis
+        size = max(int(_LOT / (games * analysis.pace.calls)), 1) if self._costly else len(items)
+        lots = [items[start : start + size] for start in range(0, len(items), size)]
+        watched, jobs = (analysis.game, analysis.bots), analysis.sampling.jobs
+        done = sharing.in_blocks(partial(playouts.each_lot, work, lots), len(lots), watched, jobs)
+        return list(itertools.chain(*done))
 
     @cached_property
     def _thinned(self) -> bool:
         return any(np.diff(trajectory.steps).max(initial=0) > 1 for trajectory in self.trajectories)
 
     def lead_changes(self) -> Figure:
-        if not self.trajectories:
-            return missing(_RECALLS)
+        if self._not_worth_it or not self.trajectories:
+            return missing(self._not_worth_it or _RECALLS)
 
         def read(caution: float) -> intervals.Estimate:
             counts = [_lead_changes(trajectory, caution) for trajectory in self.trajectories]
@@ -124,6 +186,9 @@ class SampledMetrics:
         if analysis.solution and self.value:
             gaps = [[self._solved_gap(*x) >= MEANINGFUL - EQUAL for x in each] for each in met]
             return Figure(*intervals.ratio(list(map(sum, gaps)), totals, part=True)), forced
+        if self._few_playouts:
+            why = f"{self.playouts} affordable playouts of each option would settle too little"
+            return missing(why), forced
         try:
             return self._meaningful([(i, *x) for i, each in enumerate(met) for x in each]), forced
         except engine.NeedsRecall:
@@ -140,34 +205,36 @@ class SampledMetrics:
     def _meaningful(self, met: Sequence[Any]) -> Figure:
         """`met` has each decision, led by the number of its game."""
         analysis, picker = self.analysis, Random(f"decisions {self.analysis.seed}")
-        play = engine.Rollout(SamplingPlay(analysis.game, analysis.bots, Random(0)))
-        stake = analysis.stake
         tried = np.mean([min(len(x[-1]), _OPTIONS_TRIED) * (len(x[-1]) > 1) for x in met])
         count = _DECISION_PLAYOUTS * analysis.games / (self.playouts * max(float(tried), 0.1))
         verdicts = []
         picked = picker.sample(met, min(max(int(count), 12), len(met)))
-        for _, state, seen, seat, options in picked:
+        # All the dice are chosen here, so that it cannot matter which core plays what.
+        trials = [
+            (state, seen, seat, some, [picker.getrandbits(60) for _ in range(self.playouts)])
+            for _, state, seen, seat, options in picked
+            if len(options) > 1
+            for some in [picker.sample(list(options), min(len(options), _OPTIONS_TRIED))]
+        ]
+        work = partial(playouts.from_options, self._table, analysis.stake)
+        found = iter(
+            self._in_lots(work, trials, self.playouts * float(tried) / 2) if trials else ()
+        )
+        for *_, options in picked:
             if len(options) == 1:
                 verdicts.append((False, False, False))
                 continue
-            some = picker.sample(list(options), min(len(options), _OPTIONS_TRIED))
-            shares = np.zeros((len(some), self.playouts))
-            for turn in range(self.playouts):
-                luck = picker.getrandbits(60)
-                for place, option in enumerate(some):
-                    play.live.generator.seed(luck)  # every option meets the same dice
-                    end = play.finish(state, seen, seat, option, analysis.max_steps)
-                    shares[place, turn] = stake(end)[seat] / stake.spread
+            shares = next(found)
             gaps = shares[:, None] - shares
             gap, error = gaps.mean(axis=2), gaps.std(axis=2, ddof=1) / math.sqrt(self.playouts)
             # The widest of many noisy gaps is wide by luck, so more options need more caution.
-            many = math.sqrt(2 * math.log(len(some) / 2))
-            doubt = self._doubt(error)
+            many = math.sqrt(2 * math.log(len(shares) / 2))
+            doubt = _doubt(error, self.playouts)
             likely, sure, possible = (
                 (gap - margin).max() >= MEANINGFUL - EQUAL
                 for margin in ((0.75 + many) * error, (2 + many) * doubt, -2 * doubt)
             )
-            verdicts.append((likely, sure, possible or len(some) < len(options)))
+            verdicts.append((likely, sure, possible or len(shares) < len(options)))
         games = [each[0] for each in picked]
         likely, sure, possible = (
             intervals.ratio(np.bincount(games, reading), np.bincount(games), part=True)
@@ -179,38 +246,24 @@ class SampledMetrics:
         )
         return Figure(likely.value, *_allowing_misreads(sure.low, possible.high), note=note)
 
-    def _estimated(self, trace: Transcript, play: SamplingPlay) -> Trajectory:
-        analysis, length = self.analysis, len(trace.steps)
-        steps = np.linspace(0, length, min(length, self._moments) + 1).round().astype(int)
-        shares = np.zeros((len(steps), self.playouts, analysis.players))
-        shares[-1] = (trace.end or End()).shares(analysis.players)
-        for row, step in enumerate(steps[:-1]):
-            for turn in range(self.playouts):
-                play.reset()
-                end, _ = play.run(trace.steps[step].state, analysis.max_steps - int(step))
-                shares[row, turn] = (end or End()).shares(analysis.players)
-        error = shares.std(axis=1, ddof=1) / math.sqrt(self.playouts)
-        return Trajectory(steps, shares.mean(axis=1), error, (trace.end or End()).winner)
-
-    def _doubt(self, error: Array) -> Array:
-        """The error with one more playout going each way: a few that agree prove little."""
-        return np.hypot(error, math.sqrt(2) / self.playouts)
-
     def _winners(self, read: Callable[[Array, Array], Any], caution: float) -> list[Any]:
         """Something read from each winner's v, raised by `caution` standard errors."""
         won = [trajectory for trajectory in self.trajectories if trajectory.winner is not None]
         found = []
         for steps, v, error, winner in won:
             if abs(caution) > 1:  # a reading that bounds the figure; the ending itself is known
-                error = np.vstack([self._doubt(error[:-1]), error[-1]])
+                error = np.vstack([_doubt(error[:-1], self.looking), error[-1]])
             found.append(read((v + caution * error)[:, winner], steps))
         return found
 
     def _of_winners(
         self, read: Callable[[float], intervals.Estimate], ceiling: float | None
     ) -> Figure:
+        # Of the two, only the dead endgame has no ceiling, and survives skipped steps.
+        if self._not_worth_it and (ceiling or self._not_worth_it == _ONE_STEP):
+            return missing(self._not_worth_it)
         if not self.trajectories:
-            return missing(_RECALLS)
+            return missing(self._not_worth_it or _RECALLS)
         if all(trajectory.winner is None for trajectory in self.trajectories):
             return missing(
                 f"none of the {len(self.trajectories):,} games followed had a sole winner"
@@ -231,7 +284,7 @@ class SampledMetrics:
         readings = [read(caution) for caution in cautions]
         low, high = min(x.low for x in readings), max(x.high for x in readings)
         note = (
-            f"This is rough: chances were estimated from {self.playouts} playouts at a time in "
+            f"This is rough: chances were estimated from {self.looking} playouts at a time in "
             f"{len(self.trajectories)} games, and the interval is widened for their noise."
         )
         if self._thinned:
@@ -239,6 +292,11 @@ class SampledMetrics:
             note += ", so the true figure may well be higher." if ceiling else "."
             high = max(high, ceiling or 0)
         return Figure(readings[0].value, low, high, note=note)
+
+
+def _doubt(error: Array, playouts: int) -> Array:
+    """The error with one more playout going each way: a few that agree prove little."""
+    return np.hypot(error, math.sqrt(2) / playouts)
 
 
 def _allowing_misreads(low: float, high: float) -> intervals.Interval:
@@ -250,84 +308,3 @@ def _lead_changes(trajectory: Trajectory, caution: float) -> int:
     v, error = (np.take_along_axis(x, order, axis=1) for x in (trajectory.v, trajectory.error))
     leaders = order[v[:, 0] - v[:, 1] > caution * error.sum(axis=1) + EQUAL, 0]
     return int(np.count_nonzero(np.diff(leaders)))
-
-
-class Handicaps:
-    """The `strong` bots are the analysis's own, or a search if those are random and it is cheap."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.profile, self.name = analysis, analysis.whole, analysis.name
-        self.strong: list[Bot] | None = analysis.bots
-        self.games = max(analysis.games // (2 * analysis.players), 2)
-        if all(bot is engine.bots.random for bot in analysis.bots):
-            cost = 1 + analysis.pace.decisions * _SEARCH / 2
-            self.games = min(self.games, int(4 * analysis.games / cost / analysis.players))
-            able = not engine.has_secrets(analysis.game) or hasattr(analysis.game, "imagine")
-            self.strong = self.profile = None
-            if able and self.games >= _FEWEST_GAMES:
-                self.strong = [
-                    engine.bots.search(_SEARCH, max_steps=analysis.max_steps)
-                ] * analysis.players
-                self.name = analysis.name_of(self.strong)
-
-    def skill(self, error: float) -> Figure:
-        analysis = self.analysis
-        if self.profile:
-            # A lone seat makes the errors itself.
-            seats = range(analysis.players)
-            others = ([x for x in seats if x != seat] or [seat] for seat in seats)
-            worth = np.mean([self.profile.with_errors(*x, error) for x in enumerate(others)])
-            return known(worth, analysis.result.exact)
-        if self.strong is None:
-            return missing(WEAK)
-        slipping = [engine.bots.noisy(bot, error) for bot in self.strong]
-        if not error:
-            worths = self._usual
-        elif analysis.players == 1:
-            worths = self._worths(slipping)[:, 0]
-        else:
-            worths = self._one_by_one(self.strong, slipping)
-        return Figure(*(intervals.mean if analysis.scored else intervals.share)(worths))
-
-    def restricted(self, banned: Test) -> Figure:
-        analysis = self.analysis
-        if self.profile:
-            try:
-                costs, exact = self.profile.cost_of_forbidding(banned)
-            except engine.NotExact:
-                return missing("best play does not settle in the game without this option")
-            return known(np.mean(costs), exact and analysis.result.exact)
-        if self.strong is None:
-            return missing(WEAK)
-        limited = [_without(bot, banned) for bot in self.strong]
-        without = self._one_by_one(limited, self.strong)
-        return Figure(*intervals.difference(without, self._usual, chance=not analysis.scored))
-
-    @cached_property
-    def _usual(self) -> Array:
-        assert self.strong is not None
-        return self._worths(self.strong).mean(axis=1)
-
-    def _one_by_one(self, one: Sequence[Bot], others: Sequence[Bot]) -> Array:
-        """The seatings share their dice, so the mean of a game from each is one observation."""
-        seats = range(self.analysis.players)
-        worths = [
-            self._worths([*others[:seat], one[seat], *others[seat + 1 :]])[:, seat]
-            for seat in seats
-        ]
-        return np.mean(worths, axis=0)
-
-    def _worths(self, seated: Sequence[Bot]) -> Array:
-        return measures.utilities(self.analysis.sample(seated, self.games), self.analysis.utility)
-
-
-def _without(bot: Bot, banned: Test) -> Bot:
-    """A user's bot may ignore a shortened list, so it sees the whole one and is overruled."""
-
-    def limited(view: Any, options: Sequence[Any], play: Any) -> Any:
-        pick = bot(view, options, play)
-        if banned(pick) and (allowed := [option for option in options if not banned(option)]):
-            return bot(view, allowed, play) if engine.policy_of(bot) else play.draw(allowed)
-        return pick
-
-    return limited

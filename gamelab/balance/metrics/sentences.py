@@ -8,7 +8,8 @@ import numpy as np
 
 from gamelab.balance.metrics.analysis import Analysis, decisions_in
 from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, Figure, known, missing
-from gamelab.balance.metrics.sampled import Handicaps, SampledMetrics, Test
+from gamelab.balance.metrics.handicaps import Handicaps, Test
+from gamelab.balance.metrics.sampled import SampledMetrics
 from gamelab.balance.tournaments.round_robin import Tournament
 from gamelab.chance.display import percent, points
 from gamelab.engine import (
@@ -22,6 +23,9 @@ from gamelab.engine import (
 )
 
 Show = Callable[[float], str]
+LEFT_OUT = "Left out"
+#: An interval wider than this is not worth showing, by how its figure is shown.
+_USELESS: dict[Show, float] = {percent: 0.6, points: 0.6}
 MOST_NAMED = 6
 MATCHUPS = "role against role"
 NO_DECISIONS = "no decision with a choice came up in play"
@@ -46,13 +50,24 @@ def row(metric: str, measure: str, figure: Figure, words: str, show: Show = perc
     """`words` has an @ where the figure goes; a user's text comes only before it."""
     if math.isnan(figure.value):
         return Row(metric, measure, figure, f"Not measured: {figure.note}.")
+    useless = (
+        10 * max(figure.value, 1) if metric == "lead changes" else _USELESS.get(show, math.inf)
+    )
+    if useless < figure.high - figure.low < math.inf:
+        span = intervals.in_words(figure.low, figure.high, show)
+        return Row(
+            metric,
+            measure,
+            figure,
+            f"{LEFT_OUT} ({measure}): its interval, {span}, says almost nothing.",
+        )
     before, _, after = words.rpartition("@")
     shown = show(figure.value)
     if not figure.exact:
         shown = f"about {shown}" if shown[0] not in "<>" else shown
     if not figure.exact and not math.isnan(figure.low):
         after += f" ({intervals.in_words(figure.low, figure.high, show, '95% interval ')})"
-    if shown == "1":
+    if shown in ("1", "about 1"):
         after = after.replace(" steps", " step").replace(" times", " time")
     sentence = f"{before}{shown}{after}. {figure.note}".strip()
     return Row(metric, measure, figure, sentence[0].upper() + sentence[1:])
@@ -97,12 +112,27 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
     finished = not math.isnan(found["length"])
     games = "finished games" if result.unfinished > EQUAL else "games"
     mean = read("length") if finished else missing(_UNFINISHED)
-    yield row("length", "mean", mean, f"On average, {games} last @ steps", number)
-    for measure, level in (("median", 0.5), ("5th percentile", 0.05), ("95th percentile", 0.95)):
-        figure = _length(analysis, level) if finished else mean
+    levels = {"median": 0.5, "5th percentile": 0.05, "95th percentile": 0.95}
+    figures = {name: _length(analysis, x) if finished else mean for name, x in levels.items()}
+    rows = [row("length", "mean", mean, f"On average, {games} last @ steps", number)]
+    for measure, level in levels.items():
         # Lengths are whole numbers, so far more than this part may end by that step.
         words = f"At least {percent(level)} of {games} end within @ steps"
-        yield row("length", measure, figure, words, number)
+        rows.append(row("length", measure, figures[measure], words, number))
+    # Rows that would add nothing repeat the sentence that says more, which is shown only once.
+    median, short, long = (figure.value for figure in figures.values())
+    if short == long and abs(mean.value - long) < EQUAL:
+        which = f"{'sampled ' * (not mean.exact)}{games[:-1]}"
+        rows[0] = rows[0]._replace(
+            sentence=f"Every {which} lasts {number(long)} step{'s' * (long > 1)}."
+        )
+        sources = [0, 0, 0, 0]
+    else:
+        middle = 3 if median == long else 1
+        sources = [0, middle, middle if short in (1, median) else 2, 3]
+    yield from (
+        each._replace(sentence=rows[i].sentence) for each, i in zip(rows, sources, strict=True)
+    )
 
 
 def _from_fair(edge: Figure, fair: float) -> str:
@@ -282,12 +312,11 @@ def restrictions(
     metric = "restricted play"
     if not tests:
         yield row(metric, "none", missing("no option was named; name some in forbid="), "")
+    costs = handicaps.restricted({k: test for k, test in tests.items() if offered(analysis, test)})
     for name, test in tests.items():
-        if offered(analysis, test):
-            figure = handicaps.restricted(test)
-        else:
+        if (figure := costs.get(name)) is None:
             figure = missing(f"{name} was never on offer in {len(analysis.traces):,} sampled games")
-        if not np.isnan(figure.value) and not (analysis.profile and analysis.solution):
+        if not np.isnan(figure.value) and not handicaps.adapts:
             other = "its next choice" if analysis.habits[0] else "another at random"
             figure = figure._replace(note=f"It picks {other}, and nobody adapts.")
         if not np.isnan(figure.value):
@@ -306,8 +335,8 @@ def restrictions(
 def _diluted(analysis: Analysis, test: Test = lambda option: True) -> str:
     """A warning that an average over seats takes in some that have no such choice to make."""
     seats: set[int] = set()
-    for trace in analysis.traces if analysis.players > 1 else ():
-        for _, _, seat, options in decisions_in(trace):
+    for count in range(analysis.traceable if analysis.players > 1 else 0):
+        for _, _, seat, options in decisions_in(analysis.trace(count + 1)[-1]):
             if len(options) > 1 and any(map(test, options)):
                 seats.add(seat)
         if len(seats) == analysis.players:

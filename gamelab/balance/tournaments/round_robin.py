@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab import engine
-from gamelab.balance.budget import Budget, all_exact_or_all_sampled
+from gamelab.balance.budget import exact_where_affordable
 from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.chance.checks import brief
 from gamelab.chance.display import percent
@@ -88,17 +88,22 @@ def tournament(
             f"game has one seat, so its bots cannot meet. Use evaluate or simulate on "
             f"{type(game).__name__} with each bot."
         )
-    entrants = _entrants(game, bots)
-    sampling, budget = Sampling.checked(games, seed, jobs), Budget(game)
-    results: dict[tuple[str, ...], Result] = {}
+    return round_robin(game, _entrants(game, bots), Sampling.checked(games, seed, jobs))
+
+
+def round_robin(
+    game: Game, entrants: Mapping[str, Bot], sampling: Sampling, too_large: bool = False
+) -> Tournament:
+    """`tournament` with its arguments checked. A game that is `too_large` is only sampled."""
+    # With two seats, a pair and its reverse are the same games.
+    distinct: dict[frozenset[Any], Any] = {}
     for pair in itertools.product(entrants, repeat=2):
-        seatings = {
-            names: [entrants[name] for name in names]
-            for names in _seatings(pair[0], pair[1], players)
-            if names not in results
-        }
-        found = all_exact_or_all_sampled([(budget, each) for each in seatings.values()], sampling)
-        results.update(zip(seatings, found, strict=True))
+        seatings = dict.fromkeys(_seatings(pair[0], pair[1], game.players))
+        distinct.setdefault(frozenset(seatings), seatings)
+    pairs = list(distinct.values())
+    groups = [[(game, [entrants[name] for name in names]) for names in each] for each in pairs]
+    found = exact_where_affordable(groups, sampling, too_large)
+    results = dict(zip(itertools.chain(*pairs), itertools.chain(*found), strict=True))
     return Tournament(game, list(entrants), results)
 
 

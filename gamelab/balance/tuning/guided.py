@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab._lazy import special
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.balance.goals import Goal
 from gamelab.balance.runner import PLAYED
 from gamelab.balance.tuning.evolution import SCREENING
@@ -266,7 +266,7 @@ class Guided:
     def _seek(self, most: int, rounds: int, smallest: bool) -> None:
         """Try points until one is likely to meet the ranges, and no smaller change is."""
         idle, limit = 0, self.trials.runner.games + _ALLOWANCE * self._opening
-        with progress("Searching", "rounds", rounds) as bar:
+        with Progress("Searching", "rounds", rounds) as bar:
             for _ in range(rounds if self._is_open(most) else 0):
                 pool, scores = self._scored(most, self._ranges(), thrift=3 * smallest)
                 chances, steps = np.exp(scores), self.lattice.steps(pool) * smallest

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab._warnings import warn
 from gamelab.balance.cases import Across
 from gamelab.balance.goal_files import Terms, base_of, play_of
@@ -108,7 +108,7 @@ def tune(
         return found
 
     every, results = settings(levels.knobs), []
-    with progress("Tuning", "levels", len(every)) as bar:
+    with Progress("Tuning", "levels", len(every)) as bar:
         for level in every:
             results.append(tuned(level))
             bar.update()

@@ -15,6 +15,8 @@ from matplotlib.transforms import Bbox
 from gamelab.charts.core.style import LUMA
 
 _GAP = 5  # points between a line and its name
+#: The most lines that there can be room to name where they run, and in a key.
+_MOST_AMONG, _MOST_IN_KEY = 12, 42
 _SIDES = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
 
 
@@ -44,13 +46,16 @@ def label_lines(ax: Axes, lines: Mapping[str, Line2D]) -> None:
     lay_out(ax)
     paths = [_pixels(ax, line) for line in lines.values()]
     names = [fill(name, 24) for name in lines]
-    if all(map(len, paths)):
+    if all(map(len, paths)) and len(lines) <= _MOST_IN_KEY:
         texts = [_name(ax, name, line) for name, line in zip(names, lines.values(), strict=True)]
-        if any(way(ax, texts, paths) for way in (_at_ends, _alongside, _inset)):
+        ways = (_at_ends, _alongside, _inset) if len(lines) <= _MOST_AMONG else (_at_ends,)
+        if any(way(ax, texts, paths) for way in ways):
             return
         for text in texts:
             text.remove()
-    legend(ax, lines.values(), names, fontsize=9, ncols=1 + (len(names) - 1) // 14)
+    handles, some = list(lines.values())[:_MOST_IN_KEY], names[:_MOST_IN_KEY]
+    title = f"The first {len(some)} of {len(names)}" if len(some) < len(names) else None
+    legend(ax, handles, some, title=title, fontsize=9, ncols=1 + (len(some) - 1) // 14)
 
 
 def label_points(
@@ -207,6 +212,8 @@ def _inset(ax: Axes, texts: list[Annotation], paths: list[Any]) -> bool:
 
 def _clearance(corners: Any, size: tuple[float, float], points: Any) -> Any:
     """How far each box is from the nearest of the points."""
+    if len(corners) > 1 and len(corners) * len(points) > 200_000:
+        return np.concatenate([_clearance(x, size, points) for x in np.array_split(corners, 2)])
     dx, dy = (
         np.maximum(np.abs(points[:, i] - corners[:, i, None] - size[i] / 2) - size[i] / 2, 0)
         for i in (0, 1)

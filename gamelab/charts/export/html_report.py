@@ -13,7 +13,7 @@ import matplotlib.pyplot as plt
 from gamelab import engine
 from gamelab._files import atomic_write
 from gamelab.balance.metrics import Assessment, assess
-from gamelab.balance.metrics.sentences import MATCHUPS
+from gamelab.balance.metrics.sentences import LEFT_OUT, MATCHUPS
 from gamelab.chance import checks
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import new_axes
@@ -105,9 +105,7 @@ def report(
         charts=_charts(found, result),
         knobs=settings.to_dict("records"),
         assumed=int(settings["assumed"].sum()),
-        figures=list(
-            map(_figure, found.with_seat_names().dropna(subset="value").to_dict("records"))
-        ),
+        figures=list(map(_figure, _told(found.with_seat_names()).to_dict("records"))),
         games=getattr(result, "games", 0),
         seed=seed,
         version=version("gamelab"),
@@ -124,10 +122,15 @@ def _about(game: Game) -> str:
     return "" if text.startswith(f"{type(game).__name__}(") else text.split("\n\n")[0]
 
 
+def _told(rows: Any) -> Any:
+    """The rows whose figures were measured, and are worth showing."""
+    return rows[rows["value"].notna() & ~rows["sentence"].str.startswith(LEFT_OUT)]
+
+
 def _verdicts(found: Assessment) -> list[dict[str, Any]]:
     verdicts = []
     for metric, rows in found.groupby("metric", sort=False):
-        measured, basis = rows[rows["value"].notna()], ""
+        measured, basis = _told(rows), ""
         if len(measured):
             kind = "approximate" if measured["low"].isna().any() else "sampled"
             ways = dict.fromkeys("exact" if exact else kind for exact in measured["exact"])
@@ -169,7 +172,7 @@ def _charts(found: Assessment, result: Result) -> dict[str, Picture | str]:
         else picture(timed.length, xlabel="Steps in a game", title=_length_title(timed)),
         "Win chance through a game": picture(found, kind="swings")
         if len(found.swings)
-        else "No game could be followed to its end.",
+        else "No game could be followed in the time, or to its end.",
         "Skill": unless_missing("skill", found, kind="skill"),
         "Tournament": unless_missing("dominant strategy", found.tournament),
     }

@@ -65,8 +65,8 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
 
 
 def _skill(data: Assessment, ax: Axes) -> Caption:
-    curve, players = data.skill, data.game.players
-    if curve["value"].isna().any():
+    curve, players = data.skill.dropna(subset="value"), data.game.players
+    if len(curve) < 2:
         why = data.loc[data["metric"] == "skill", "sentence"]
         raise ValueError(f"There is no skill curve to plot. {next(iter(why), '')}".strip())
     exact, scored = curve["exact"].all(), curve.attrs["of"] == "score"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gamelab.commands import MISTAKES, bundled_notebooks, complain
 from gamelab.commands.export.folder import ExportFolder
+from gamelab.engine import workers
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,27 +16,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="an .ipynb file or the name of a bundled notebook (default: all the bundled ones)",
     )
     parser.add_argument("--to", metavar="DIR", type=Path, required=True, help="where to write")
+    parser.add_argument("--jobs", metavar="N", type=int, help="cores to use (default: all)")
     parser.add_argument(
         "--force", action="store_true", help="also replace files that you wrote or edited"
     )
 
 
 def run(args: argparse.Namespace) -> int:
+    from joblib import cpu_count
+
     from gamelab.commands.export.charts import chart_files
     from gamelab.commands.export.essay import essay
-    from gamelab.commands.export.notebook import execute, read
+    from gamelab.commands.export.together import in_turn
 
+    workers.check_jobs(args.jobs)
     paths = _find_all(args.notebooks)
     folder = ExportFolder(args.to.expanduser(), force=args.force)
     essays = {path.stem for path in paths} | {page.stem for page in folder.path.glob("*.html")}
     failed = False
-    for number, path in enumerate(paths, 1):
+    cores = cpu_count() if args.jobs in (None, -1) else args.jobs
+    for number, (ran, path) in enumerate(zip(in_turn(paths, cores), paths, strict=True), 1):
+        label = f"[{number}/{len(paths)}] {path.name}"
         try:
-            notebook = read(path)
-            label = f"[{number}/{len(paths)}] {path.name}"
-            print(f"{label}: running", flush=True)
-            execute(notebook, path.parent, label)
-            charts = chart_files(notebook)
+            charts = chart_files(notebook := ran())
             page = folder.publish(path.stem, essay(notebook, path, essays), charts)
         except MISTAKES as error:
             complain(f"{path}: {error}")

@@ -1,12 +1,20 @@
 """An IPython extension, loaded in the export's kernel, that sends out every figure shown."""
 
+import os
 from base64 import b64encode
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from gamelab._outside import watch_outside
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CHART = "application/vnd.gamelab.chart+json"
+
+#: Variables for a notebook that runs beside others: the file to make if it writes anything, and
+#: whether it is ahead of its turn and so must stop instead.
+MARK, AHEAD = "GAMELAB_EXPORT_MARK", "GAMELAB_EXPORT_AHEAD"
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -14,6 +22,24 @@ def load_ipython_extension(shell: Any) -> None:
     formatter = shell.display_formatter.mimebundle_formatter
     formatter.for_type_by_name("matplotlib.figure", "Figure", _bundle)
     formatter.for_type_by_name("gamelab.charts.widgets.explorer", "Explorer", _still)
+    if MARK in os.environ:
+        _report_writes(shell)
+
+
+def _report_writes(shell: Any) -> None:
+    running: list[Any] = []
+    mark, ahead = os.environ.pop(MARK), os.environ.pop(AHEAD, "")
+
+    def notice(_: str) -> None:
+        if running:
+            running.clear()
+            if ahead:
+                os._exit(1)
+            Path(mark).touch()
+
+    shell.events.register("pre_run_cell", running.append)
+    shell.events.register("post_run_cell", lambda _: running.clear())
+    watch_outside(notice)
 
 
 def title_of(figure: "Figure") -> str:

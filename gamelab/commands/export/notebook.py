@@ -58,8 +58,13 @@ def _fresh(cell: NotebookNode) -> NotebookNode:
     raise ValueError(cell.cell_type)
 
 
-def execute(notebook: NotebookNode, folder: Path, label: str) -> None:
-    """Fill in the outputs, running in `folder`. A ValueError names the first cell that fails."""
+def execute(
+    notebook: NotebookNode, folder: Path, label: str, beside: dict[str, str] | None = None
+) -> None:
+    """Fill in the outputs, running in `folder`. A ValueError names the first cell that fails.
+
+    `beside` has environment variables for one that runs beside others.
+    """
     # Windows' default event loop cannot watch the kernel's sockets.
     ensure_event_loop(prefer_selector_loop=True)
     client = NotebookClient(
@@ -75,13 +80,23 @@ def execute(notebook: NotebookNode, folder: Path, label: str) -> None:
         cwd=str(folder),
         env=os.environ
         | {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "TQDM_DISABLE": "1"}
-        | {"GAMELAB_EXPORTING": "1"},
+        | {"GAMELAB_EXPORTING": "1"}
+        | (beside or {}),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     code = [index for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
     try:
-        with kernel, tqdm(code, desc=label, unit="cell", leave=False, disable=None) as progress:
+        with (
+            kernel,
+            tqdm(
+                code,
+                desc=label,
+                unit="cell",
+                leave=False,
+                disable=capture.MARK in (beside or ()) or None,
+            ) as progress,
+        ):
             for number, index in enumerate(progress, 1):
                 cell = notebook.cells[index]
                 if problem := _run_cell(client, cell, index):

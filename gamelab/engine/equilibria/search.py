@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.chance.checks import Array
 from gamelab.engine.equilibria import cfr, common_interest, sequence_form_lp, stochastic_game
 from gamelab.engine.equilibria.exploitability import (
@@ -59,7 +59,7 @@ def equilibrium(
     if common_interest.applies(form):
         plan, bound = common_interest.best_plan(form, allowed)
         candidates = _polished(form, plan, allowed)
-    with progress("Seeking an equilibrium", "tries") as bar:
+    with Progress("Seeking an equilibrium", "tries") as bar:
         for strategy, work in candidates:
             if (gain := exploitability(form, strategy, allowed)) < least:
                 best, least, stakes = strategy, gain, form.stakes(strategy)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gamelab._jit import compiled
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.chance.checks import Array
 from gamelab.engine.equilibria import cfr
 from gamelab.engine.exact.extensive_form import MarkovGame
@@ -51,7 +51,7 @@ def candidates(
         value = (payoffs + endless * bool(cap and not opposed)) / (cap or form.utility.spread)
         strategy = np.ones(len(allowed))
         arrays = graph.first, graph.target, graph.chance, form.slots, allowed, value, strategy
-        with progress("Solving", "positions", len(order)) as bar:
+        with Progress("Solving", "positions", len(order)) as bar:
             for low, high, loop in zip(cuts, cuts[1:], looped, strict=False):
                 nodes, keep = order[low:high], 1 - _DISCOUNTS[attempt] * loop
                 if opposed:

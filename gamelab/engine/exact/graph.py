@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab._warnings import warn
 from gamelab.chance import checks
 from gamelab.chance.checks import Array, brief
@@ -113,11 +113,14 @@ def _explore(play: StepExpander, start: Any, limits: Limits) -> Graph:
     arrays: tuple[array[Any], ...] = array("b"), array("i"), array("q"), array("d")
     own = own_generators(game.step, *(play.bots or ()))
     dice, weighed, weight = generator_states(own), _BLOCK // 8, 1
-    with progress("Exploring", "states") as bar, _no_cycle_collection():
+    with Progress("Exploring", "states") as bar, _no_cycle_collection():
         while len(roots) < len(states):
             begun, waiting = len(roots), states[len(roots) : len(roots) + _BLOCK]
-            # Spot checks come first, while a state that its step would change is still whole.
-            _check_states(play, waiting[-1:] if begun > 16 else waiting, own)
+            early = begun <= 16
+            going = [
+                n for n, x in enumerate(waiting[: None if early else 32], begun) if _goes_on(x)
+            ]
+            spots = set(going[:: -max(len(going) // 2, 1)] if early else going[-1:])
             # At first a block is only the states now waiting, so that checks come more often.
             size = min(_BLOCK, 1 + 50_000_000 // weight) if begun > 128 else len(waiting)
             for number in range(begun, begun + size):
@@ -125,6 +128,8 @@ def _explore(play: StepExpander, start: Any, limits: Limits) -> Graph:
                 if type(state) is End or state is Unexplored:
                     roots.append(play.write_ending())
                     endings[roots[-1]] = state if type(state) is End else None
+                elif number in spots:
+                    roots.append(_checked_expansion(play, state, own))
                 else:
                     roots.append(expand(state))
                 if len(states) > max_states:
@@ -133,7 +138,8 @@ def _explore(play: StepExpander, start: Any, limits: Limits) -> Graph:
                     break
             block = states[begun : len(roots)]
             if dice != (dice := generator_states(own)):
-                _check_states(play, block, own)
+                for state in filter(_goes_on, block):
+                    check_pure(play, state, own)
             if len(states) > 1.1 * weighed:
                 weighed, weight = len(states), _check_growth(game, states, max_states)
             for written, kept in zip(lists, arrays, strict=True):
@@ -152,10 +158,27 @@ def _explore(play: StepExpander, start: Any, limits: Limits) -> Graph:
     return _as_graph(arrays, play, np.array(roots), endings)
 
 
-def _check_states(play: StepExpander, states: Sequence[Any], own: Sequence[Any]) -> None:
-    for state in states:
-        if type(state) is not End and state is not Unexplored:
-            check_pure(play, state, own)
+def _goes_on(state: Any) -> bool:
+    return type(state) is not End and state is not Unexplored
+
+
+def _checked_expansion(play: StepExpander, state: Any, own: Sequence[Any]) -> int:
+    """Expand the state twice, once apart from the graph. If the two differ, find out why."""
+    before, again, first = contents(state), play.twin(), len(play.edges)
+    again.wary = True
+    again.expand(state)
+    if contents(state) != before:
+        play.state = state
+        play.refuse_change()
+    root = play.expand(state)
+    ours, theirs = (
+        [each.states[state_number(edge)] for edge in edges if edge < 0]
+        for each, edges in ((play, play.edges[first:]), (again, again.edges))
+    )
+    tallied = all(tag in play.tags for tag in again.tags)
+    if ours != theirs or play.chances[first:] != again.chances or not tallied:
+        check_pure(play, state, own)
+    return root
 
 
 def _check_growth(game: Game, states: Sequence[Any], max_states: int) -> int:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from gamelab._lazy import Lazy
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.chance import Dist
 from gamelab.chance.checks import Array
 from gamelab.engine.errors import TooLarge
@@ -96,7 +96,7 @@ class MarkovChain(Outcomes):
         batch = int(np.clip(20_000_000 // len(self.graph.target), 4, 64))
         parts: list[Array] = []
         live = 1.0
-        with progress("Timing", "steps") as bar:
+        with Progress("Timing", "steps") as bar:
             while live * batch * (len(parts) + 1) > _TAIL * self.finished:
                 if batch * len(parts) > MAX_LENGTH:
                     raise TooLarge(f"Some games last over {MAX_LENGTH:,} steps: too many to list.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.chance import Dist
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility
 from gamelab.engine.errors import NeedsRecall
@@ -22,7 +23,8 @@ from gamelab.engine.exact.value_iteration import Payoff, best_play, expected, me
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.play import bot_names, cautions
 from gamelab.engine.purity import first_state
-from gamelab.engine.results.result import Result
+from gamelab.engine.results import measures
+from gamelab.engine.results.result import Outcomes, Result
 
 
 def evaluate_profile(
@@ -44,6 +46,37 @@ def evaluate_profile(
         profile = Profile(Result(game, method, chain), chain, recorder)
     profile.result.caution = cautions(bots, game)
     return profile
+
+
+class Recomputed(Outcomes):
+    """The endings that another process found. Its graph is too large to send, so for lengths and
+    tallies it is built again here."""
+
+    def __init__(self, game: Game, bots: Sequence[Bot], endings: Any) -> None:
+        self._game, self._bots, self.endings = game, bots, endings
+
+    @staticmethod
+    def summary(result: Result) -> tuple[str, Any]:
+        return result.method, measures.endings(result)
+
+    @classmethod
+    def result(cls, game: Game, bots: Sequence[Bot], method: str, endings: Any) -> Result:
+        result = Result(game, method, cls(game, bots, endings))
+        result.caution = cautions(bots, game)
+        return result
+
+    @cached_property
+    def _whole(self) -> Result:
+        return evaluate_profile(self._game, self._bots, Limits()).result
+
+    def length(self) -> Dist:
+        return self._whole.length
+
+    def mean_length(self) -> float:
+        return measures.of(self._whole)["length"]
+
+    def tallies(self) -> dict[str, float]:
+        return self._whole.tallies
 
 
 class Profile:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gamelab._lazy import Lazy
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import End, Utility
 from gamelab.engine.errors import NotExact
@@ -37,7 +37,7 @@ def best_values(graph: Graph, chance: Array, side: Array, payoff: Array) -> Arra
     arrays = graph.first, graph.target, chance
     _, order, bounds = kernels.components(*arrays)
     value, part = payoff.copy(), 0
-    with progress("Solving", "parts", len(bounds) - 1) as bar:
+    with Progress("Solving", "parts", len(bounds) - 1) as bar:
         while part < len(bounds) - 1:
             part, stuck = kernels.back_up(*arrays, side, order, bounds, value, part)
             if stuck:

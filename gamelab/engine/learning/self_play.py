@@ -58,17 +58,17 @@ class SelfPlay:
             if (count := len(places)) == 1:
                 return options[0]
             features = np.frombuffer(data, np.float32)
-            made, chance, value = pick(weights, rows, features, count, luck())
+            made, chance, value = pick(weights, rows, features, count, stream.uniform())
             taught = _place(teacher(view, options, play), options, places) if teacher else -1
             if led:
-                made, chance = taught if luck() < _LED else made, 0.0
+                made, chance = taught if stream.uniform() < _LED else made, 0.0
             logs[play.seat].append((data, count, made, chance, taught, value))
             return options[places[made]]
 
         decisions, tables = [], self._tables(learner, self.rivals)
         for number in numbers:
             table = tables[number % len(tables)]
-            luck = table.bot_dice.uniform
+            stream = table.bot_dice
             end, _ = table.run(table.begin(self.seed, number), MAX_STEPS)
             for log, reward in zip(logs, self.reward(end, lesson.lean), strict=True):
                 for *made, value in reversed(log):

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gamelab._progress import progress
+from gamelab._progress import Progress
 from gamelab.chance.checks import Array
 from gamelab.engine.game import Bot, Game
 from gamelab.engine.learning import network
@@ -104,7 +104,7 @@ class Training:
         waiting: deque[tuple[int, list[Callable[[], Batch]]]] = deque()
         size, dealt = min(ROUND, max(self.budget // 200, 256)), 0
         fewest = self.per_game / 10  # decisions in a game
-        bar = progress("Learning", "decisions", self.budget)
+        bar = Progress("Learning", "decisions", self.budget)
         with Crew(self.self_play, workers) as crew, bar:
             while matches:
                 while len(waiting) < 2:

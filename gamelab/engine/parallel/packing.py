@@ -59,16 +59,28 @@ def guard(withheld: Collection[str]) -> None:
     _Guard.withheld.set(withheld)
 
 
-def pack(content: Any, also: Iterable[str]) -> tuple[bytes, set[str]]:
-    """`content` with the user's modules that it names and `also`; and the modules left out."""
+def with_modules(
+    content: Any, also: Iterable[str], kind: Any, most: int | None = None
+) -> tuple[list[Any], list[str], tuple[bytes, bytes]]:
+    """The picklers used, the user's modules that `content` reaches, and the bytes of both."""
     own = _users_modules()
-    pickler = _Pickler(own, also)
-    body = pickler.dumps(content)
+    picklers = [kind(own, also, most)]
+    body = picklers[0].dumps(content)
     names: list[str] = []
     modules = b""
-    while names != (reached := pickler.reached()):
-        names, pickler = reached, _Pickler(own, pickler.mentioned)
-        modules = pickler.dump_modules(names)
+    while names != (reached := picklers[-1].reached()):
+        picklers.append(kind(own, picklers[-1].mentioned, most))
+        names, modules = reached, picklers[-1].dump_modules(reached)
+    return picklers, names, (modules, body)
+
+
+def pack(content: Any, also: Iterable[str], most: int | None = None) -> tuple[bytes, set[str]]:
+    """`content` with the user's modules that it names and `also`; and the modules left out.
+
+    Packing is given up as soon as it passes `most` bytes.
+    """
+    (*_, pickler), names, (modules, body) = with_modules(content, also, Pickler, most)
+    own = pickler.own
     # `import scipy.stats` binds only `scipy`.
     imports = [
         name
@@ -103,7 +115,7 @@ def _loads(data: bytes) -> Any:
 
 
 def _digest(names: list[str]) -> bytes:
-    return hashlib.sha256(_Pickler(_users_modules()).dump_modules(names)).digest() if names else b""
+    return hashlib.sha256(Pickler(_users_modules()).dump_modules(names)).digest() if names else b""
 
 
 def _users_modules() -> dict[str, ModuleType]:
@@ -140,11 +152,23 @@ class _Call:
         return self.recipe
 
 
-class _Pickler(cloudpickle.Pickler):
+class _Bounded(io.BytesIO):
+    def __init__(self, most: int | None) -> None:
+        self.most = most
+
+    def write(self, data: Any) -> int:
+        if self.most is not None and self.tell() + memoryview(data).nbytes > self.most:
+            raise Unsendable(f"it is over {self.most:,} bytes")
+        return super().write(data)
+
+
+class Pickler(cloudpickle.Pickler):
     """Notes the modules that it meets, and covers what cloudpickle cannot send by value."""
 
-    def __init__(self, own: dict[str, ModuleType], mentioned: Iterable[str] = ()) -> None:
-        self.file = io.BytesIO()
+    def __init__(
+        self, own: dict[str, ModuleType], mentioned: Iterable[str] = (), most: int | None = None
+    ) -> None:
+        self.file = _Bounded(most)
         super().__init__(self.file)
         self.own, self.by_value = own, False
         #: The names of modules met, and all the names in code, any of which may be an import.

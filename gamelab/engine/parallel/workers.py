@@ -60,7 +60,9 @@ def uses_threads() -> bool:
 
 
 def count_workers(jobs: int | None) -> int:
-    """0 if the work stays in this process. A cluster gets it even if it has one thread."""
+    """0 if no workers were asked for. A cluster gets the work even if it has one thread."""
+    if jobs in (None, 1) and "joblib" not in sys.modules:
+        return 0
     if backend := cluster():
         return max(1, sum(backend.client.nthreads().values()))
     count: int = joblib.effective_n_jobs(jobs)
@@ -121,9 +123,9 @@ class Parcel:
     paths: tuple[str, list[str]] | None
 
     @classmethod
-    def of(cls, key: str, content: Any, also: set[str]) -> "Parcel":
+    def of(cls, key: str, content: Any, also: set[str], most: int | None = None) -> "Parcel":
         try:
-            packed, withheld = (b"", set()) if uses_threads() else packing.pack(content, also)
+            packed, withheld = (b"", set()) if uses_threads() else packing.pack(content, also, most)
         except Exception as error:
             raise packing.Unsendable(f"{type(error).__name__}: {error}") from error
         paths = None if cluster() else (os.getcwd(), list(sys.path))

@@ -32,6 +32,16 @@ def replication(number: int, scale: float) -> Iterator[Replication]:
         _ACTIVE.reset(token)
 
 
+def is_replicating() -> bool:
+    return _ACTIVE.get() is not None
+
+
+def count_games(games: int) -> None:
+    """Add games that a simulation has decided to play beyond those that it first asked for."""
+    if active := _ACTIVE.get():
+        active.games += games
+
+
 def replicate(games: int, seed: int | None) -> tuple[int, int | None]:
     """The games and seed that a simulation should use."""
     active = _ACTIVE.get()

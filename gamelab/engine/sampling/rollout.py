@@ -1,7 +1,7 @@
 """The `Play` of a simulation: it answers at random, and asks the bots."""
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import floor
 from random import Random
 from types import FunctionType
@@ -14,16 +14,29 @@ from gamelab.engine.lookalikes import place_of
 from gamelab.engine.play import FACES, BasePlay, random
 from gamelab.engine.recall import Choice, recalled
 
+# For a whole number, `Random.seed` only passes the call on to this.
+_seed: Any = Random.__mro__[1].seed  # type: ignore[attr-defined]
+
 
 class RandomStream(BasePlay):
     """A stream of rolls and draws."""
 
-    __slots__ = ("bounds", "generator", "last", "uniform", "values")
+    __slots__ = ("bounds", "generator", "key", "last", "uniform", "values")
 
     def __init__(self, game: Game, generator: Random) -> None:
         super().__init__(game, game.players)
-        self.generator, self.uniform = generator, generator.random
+        self.generator = generator
+        self.uniform: Callable[[], float] = generator.random
         self._take_up("d6")
+
+    def reseed(self, key: int) -> None:
+        """Seeding takes as long as a short game, so it waits for the first number to be drawn."""
+        self.key, self.uniform = key, self._first_number
+
+    def _first_number(self) -> float:
+        _seed(self.generator, self.key)
+        self.uniform = self.generator.random
+        return self.uniform()
 
     def _take_up(self, dice: Any) -> None:
         """Most rolls are the same as the last, so its faces are kept to hand."""
@@ -97,8 +110,8 @@ class SamplingPlay(RandomStream):
         """Set up the dice for this game, and give its first state."""
         assert self.game is not None
         key = ((seed << 1 | 1) << 64 | number) << 1
-        self.generator.seed(key)
-        self.bot_dice.generator.seed(key | 1)
+        self.reseed(key)
+        self.bot_dice.reseed(key | 1)
         self.reset()
         self.state = self.game.start()
         if self.state is None:

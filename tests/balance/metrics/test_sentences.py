@@ -19,6 +19,6 @@ def test_an_average_over_seats_says_when_only_one_has_the_choice():
     assert not gl.assess(Pig(goal=6), games=100)["sentence"].str.contains("though only").any()
 
 
-def test_a_percentile_of_length_claims_no_more_than_is_true():
-    sentences = gl.assess(game(lopsided), games=100)["sentence"].tolist()
-    assert "At least 5% of games end within 1 step." in sentences
+def test_a_percentile_of_length_is_given_only_where_it_says_something():
+    assert not gl.assess(game(lopsided), games=100)["sentence"].str.contains("end within").any()
+    assert gl.assess(Pig(goal=20), games=100)["sentence"].str.contains("end within").any()

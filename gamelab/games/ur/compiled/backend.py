@@ -11,7 +11,7 @@ import numpy as np
 from joblib import cpu_count
 
 from gamelab.chance import Array
-from gamelab.engine import BestBot, Bot, End, Limits, PlayedGames, TooLarge, bots, progress
+from gamelab.engine import BestBot, Bot, End, Limits, PlayedGames, Progress, TooLarge, bots
 from gamelab.gamedata import cache_folder
 
 from .. import bots as ur_bots
@@ -163,7 +163,7 @@ class Match:
         """A row of `rollouts.COLUMNS` for each game."""
         batches = [range(x, min(x + _BATCH, games)) for x in range(0, games, _BATCH)]
         parts, threads = [], _threads(jobs)
-        with progress("Playing", "games", games) as bar, ThreadPoolExecutor(threads) as pool:
+        with Progress("Playing", "games", games) as bar, ThreadPoolExecutor(threads) as pool:
             for part, _ in pool.map(self._play, batches):
                 parts.append(part)
                 bar.update(len(part))

@@ -19,6 +19,7 @@ from gamelab.chance import Array
 from ..game import Ur
 
 MAX_LANE, MAX_HOME = 16, 8
+at = np.uint64  # an unsigned index skips numba's test for counting from the end
 
 # These `fastmath` flags make `max` one instruction, and reorder no sum.
 _OPTIONS: Any = {"nogil": True, "error_model": "numpy", "forceinline": True}
@@ -32,6 +33,20 @@ def pointer(context: Any, address: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
 
     return types.voidptr(address), build
+
+
+@intrinsic
+def put(context: Any, array: Any, place: Any, value: Any) -> Any:
+    """`array[place] = value`, in a way that keeps the compiler from vectorising the loop around it.
+
+    Most loops over a block run a handful of times, and vectorising them halves the solver's speed.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        builder.store_atomic(arguments[2], builder.gep(data, [arguments[1]]), "monotonic", 8)
+
+    return types.void(array, place, value), build
 
 
 def uncounted(x: Any) -> Any:
@@ -119,7 +134,13 @@ def block_start(index: Index, a: int, b: int, own: int, other: int) -> int:
     if a > b:  # a layer and its mirror share one order of blocks, so both are read in a stream
         a, b, own, other = b, a, other, own
     taken = own & index.shared
-    low = np.int64(index.squeeze[taken & 255, other & 255])
-    high = np.int64(index.squeeze[taken >> 8, other >> 8])
-    squeezed = low | high << 8 - index.bits[taken & 255]
-    return index.first[a, b, own] + index.homes[a - index.bits[own]] * index.before[b, squeezed]
+    low = np.int64(index.squeeze[at(taken & 255), at(other & 255)])
+    high = np.int64(index.squeeze[at(taken >> 8), at(other >> 8)])
+    before = index.before[at(b), at(low | high << 8 - index.bits[at(taken & 255)])]
+    return index.first[at(a), at(b), at(own)] + homes_left(index, a, own) * before
+
+
+@compiled
+def homes_left(index: Index, pieces: int, lane: int) -> int:
+    """How many homes a side can have, with so many pieces in play and this lane."""
+    return index.homes[at(pieces - index.bits[at(lane)])]

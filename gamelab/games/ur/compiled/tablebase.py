@@ -18,11 +18,11 @@ import numpy as np
 import psutil
 
 from gamelab.chance import Array
-from gamelab.engine import TooLarge, progress
+from gamelab.engine import Progress, TooLarge
 from gamelab.gamedata import Store, warn
 
 from ..game import Ur
-from .index import build_index
+from .index import build_index, compiled
 from .value_iteration import Moves, build_moves, faces, scratch, sweep
 
 #: Raise this when the index or the meaning of a value changes.
@@ -68,7 +68,7 @@ class Tables:
         if self._ends is not None:
             return self._ends
         store, self.layers = self.store, {}
-        with progress("Checking stored tables", "positions", self.positions) as bar:
+        with Progress("Checking stored tables", "positions", self.positions) as bar:
             sound = set()
             for layer, size in self.sizes.items():
                 if store is not None and store.is_sound(_name(layer), size):
@@ -79,7 +79,7 @@ class Tables:
         work = sum(self.sizes[layer] for pair in todo for layer in {pair, pair[::-1]})
         if store is not None and todo:
             self._check_room(store, todo, work)
-        with progress("Solving", "positions", work) as bar, ThreadPoolExecutor(threads) as pool:
+        with Progress("Solving", "positions", work) as bar, ThreadPoolExecutor(threads) as pool:
             ends = all(self._solve_pair(a, b, threads, pool, bar) for a, b in todo)
         if ends and store is not None:
             if self.layers:
@@ -120,19 +120,24 @@ class Tables:
         spaces = [scratch(index, moves) for _ in range(threads)]
         # No move joins two lanes whose squares have the same sum, so threads share out such lanes.
         levels = np.split(own, np.flatnonzero(np.diff(moves.pips[own])) + 1)
+        sizes = np.diff(index.first[a, b])
+        shares = [_deal(level, sizes[level], threads) for level in levels]
 
         def run(flip: float) -> float:
             def part(lanes: Array, space: Any) -> float:
                 return sweep(index, moves, values, starts, a, b, lanes, others, flip, space)
 
-            if len(unknown) < THREADED_FROM:
+            if len(unknown) < THREADED_FROM or threads == 1:
                 return part(own, spaces[0])
-            shares = ([level[i::threads].copy() for i in range(threads)] for level in levels)
-            return max(max(pool.map(part, share, spaces)) for share in shares)
+            change = 0.0
+            for first, *rest in shares:
+                beside = pool.map(part, rest, spaces[1:])
+                change = max(change, part(first, spaces[0]), *beside)
+            return change
 
         # With a 0 and a 1, the side in front can always be handed the rolls to bear a piece off.
         # Other dice need a check: can the sides, working together, stay in this layer for ever?
-        if not {0, 1} <= set(moves.rolls.tolist()):
+        if not {0, 1} <= set(faces(self.game)[0].tolist()):
             known[:], can_leave = -1.0, -1
             while can_leave < (can_leave := int(np.count_nonzero(unknown))) < len(unknown):
                 run(1.0)
@@ -156,7 +161,7 @@ class Tables:
             elif before is not None and number > 15 and change > 0.9 * last:
                 before = None
             elif before is not None:
-                _overshoot(unknown, before)
+                list(pool.map(_overshoot, *(np.array_split(x, threads) for x in (unknown, before))))
         else:
             raise ValueError(
                 f"Best play had not settled after {MAX_SWEEPS:,} sweeps: these rules make very "
@@ -173,12 +178,20 @@ class Tables:
         return self.store.open(_name(layer))
 
 
+def _deal(lanes: Array, sizes: Array, threads: int) -> list[Array]:
+    """The lanes in hands of about equal size, dealt largest first to the lightest hand."""
+    hands, loads = np.empty_like(lanes), [0] * min(threads, len(lanes))
+    for place in np.argsort(-sizes).tolist():
+        hands[place] = lightest = loads.index(min(loads))
+        loads[lightest] += int(sizes[place])
+    return [lanes[hands == hand] for hand in range(len(loads))]
+
+
+@compiled
 def _overshoot(values: Array, before: Array) -> None:
     """Carry the values further the way the last sweep took them, and copy them to `before`."""
-    before -= values
-    before *= -_OVERSHOOT
-    values += before
-    before[:] = values
+    for i in range(len(values)):
+        before[i] = values[i] = values[i] + _OVERSHOOT * (values[i] - before[i])
 
 
 def _needed(a: int, b: int) -> list[Layer]:

@@ -23,33 +23,34 @@ from gamelab.chance import Array
 
 from ..game import Ur
 from ..state import CELL, WAITING, Position
-from .index import Index, block_start, compiled, list_homes, uncounted
+from .index import Index, at, block_start, compiled, homes_left, list_homes, put, uncounted
 
 _NO_MOVE = -2.0  # below any value
-_at = np.uint64  # an unsigned index skips numba's test for counting from the end
 
 
 class Moves(NamedTuple):
-    """The rules as arrays. A *face* is the place of a roll in `rolls`."""
+    """The rules as arrays. A *face* is the place of a roll in `rolls`, which leaves out 0."""
 
     rolls: Array
     chances: Array
-    #: Whether having no move on this face loses the game.
-    fatal: Array
+    #: What a roll of 0 adds to every position's `gain` and `pass`.
+    zero_gain: float
+    zero_pass: float
+    #: Whether having no move on a face loses the game.
+    fatal: bool
     off: int
     exact_exit: bool
     prison: bool
     rosettes: int
-    #: Moves from [home, has a waiting piece] that stay there: (face, home after, rolls again).
+    #: Moves that stay in a home: records of the face, the home after, and whether it rolls again.
     inner: Array
-    inner_count: Array
-    #: Moves from the same that leave: (face, home after, square reached).
+    #: Moves from [home, has a waiting piece] that leave it: (face, home after, square reached).
     outer: Array
     outer_count: Array
     #: Each home's pieces, and the home that has one more prisoner.
     used: Array
     jailed: Array
-    #: The homes that use at most so many pieces, most advanced first.
+    #: The homes that use at most so many pieces, most advanced first, with their part of `inner`.
     order: Array
     #: The sum of each lane's square numbers.
     pips: Array
@@ -58,7 +59,8 @@ class Moves(NamedTuple):
 def build_moves(game: Ur, index: Index) -> Moves:
     """The moves from home are read from the plain rules."""
     rolls, chances = faces(game)
-    homes = list_homes(game)
+    zero, zero_loses = float(chances[rolls == 0].sum()), game.blocked_loses and game.zero_loses
+    rolls, chances, homes = rolls[rolls > 0], chances[rolls > 0], list_homes(game)
     lists = np.zeros((2, len(homes), 2, len(rolls) * (index.home + 2), 3), np.int64)
     counts, advance = np.zeros((2, len(homes), 2), np.int64), []
     for number, (_, cell, mask) in enumerate(homes):
@@ -77,20 +79,25 @@ def build_moves(game: Ur, index: Index) -> Moves:
                         target if leaves else target in game.path.rosettes,
                     )
                     counts[leaves, number, waiting] += 1
-    order = np.zeros((game.pieces + 1, len(homes)), np.int64)
-    for row, size in zip(order, index.homes, strict=True):
-        row[:size] = np.argsort(advance[:size], kind="stable")[::-1]
+    order = np.zeros((game.pieces + 1, len(homes)), _record("home", "first", "end"))
+    inner: list[tuple[int, ...]] = []
+    for spare, size in enumerate(index.homes):
+        for place, number in enumerate(np.argsort(advance[:size], kind="stable")[::-1].tolist()):
+            first, kind = len(inner), (0, number, int(homes[number][0] < spare))
+            inner += map(tuple, lists[kind][: counts[kind]].tolist())
+            order[spare, place] = number, first, len(inner)
     lanes, bits = np.arange(index.before.shape[1] - 1), range(game.path.squares - index.home)
     return Moves(
         rolls,
         chances,
-        game.blocked_loses & ((rolls > 0) | game.zero_loses),
+        -zero if zero_loses else 0.0,
+        0.0 if zero_loses else zero,
+        bool(game.blocked_loses),
         game.off,
         bool(game.exact_exit),
         bool(game.prison),
         sum(1 << square for square in game.path.rosettes),
-        lists[0],
-        counts[0],
+        np.array(inner, _record("face", "after", "again")),
         lists[1],
         counts[1],
         np.array([used for used, _, _ in homes]),
@@ -98,6 +105,10 @@ def build_moves(game: Ur, index: Index) -> Moves:
         order,
         np.asarray(sum((lanes >> bit & 1) * (index.home + 1 + bit) for bit in bits)),
     )
+
+
+def _record(*names: str) -> np.dtype[Any]:
+    return np.dtype([(name, np.uint64) for name in names], align=True)
 
 
 def faces(game: Ur) -> tuple[Array, Array]:
@@ -126,7 +137,7 @@ def _landing(
         return -1, 0, 0, False, False
     if target >= moves.off:
         start = lower + block_start(index, b, a - 1, other, own)
-        return start, 1, index.homes[a - 1 - index.bits[own]], False, False
+        return start, 1, homes_left(index, a - 1, own), False, False
     bit = 1 << target - index.home - 1
     rosette, enemy = moves.rosettes >> target & 1, other & index.shared & bit
     if own & bit or (rosette and enemy):
@@ -134,9 +145,9 @@ def _landing(
     own, other = own | bit, other ^ enemy
     if rosette:
         start = same + block_start(index, a, b, own, other)
-        return start, index.homes[b - index.bits[other]], 1, True, False
+        return start, homes_left(index, b, other), 1, True, False
     start = mirror + block_start(index, b, a, other, own)
-    return start, 1, index.homes[a - index.bits[own]], False, moves.prison and enemy != 0
+    return start, 1, homes_left(index, a, own), False, moves.prison and enemy != 0
 
 
 @compiled
@@ -155,20 +166,16 @@ def _leaving(
 ) -> None:
     """Fill `best[face, other's home, mover's home]` with the best move that leaves the block."""
     spare = a - index.bits[own]
-    rows, columns = index.homes[spare], index.homes[b - index.bits[other]]
+    rows, columns = index.homes[spare], homes_left(index, b, other)
     size = rows * columns
-    for face in range(len(moves.rolls)):
-        floor = -1.0 if moves.fatal[face] else _NO_MOVE
-        for i in range(size):
-            best[_at(face * size + i)] = floor
+    for i in range(size * len(moves.rolls)):
+        best[at(i)] = -1.0 if moves.fatal else _NO_MOVE
     rest = own
     while rest:
         bit = rest & -rest
         rest ^= bit
         source = index.home + 1 + index.bits[bit - 1]
         for face in range(len(moves.rolls)):
-            if not moves.rolls[face]:
-                continue
             start, down, across, again, jails = _landing(
                 index, moves, a, b, own ^ bit, other, source + moves.rolls[face], starts
             )
@@ -176,18 +183,18 @@ def _leaving(
                 continue
             out = face * size
             if size == 1 and not jails:  # the commonest block, not worth setting up a loop
-                best[_at(out)] = max(best[_at(out)], (1.0 if again else flip) * values[_at(start)])
+                best[at(out)] = max(best[at(out)], (1.0 if again else flip) * values[at(start)])
                 continue
             if not again and not jails:
                 for i in range(size):
-                    best[_at(out + i)] = max(best[_at(out + i)], flip * values[_at(start + i)])
+                    best[at(out + i)] = max(best[at(out + i)], flip * values[at(start + i)])
                 continue
             sign = 1.0 if again else flip
             for q in range(columns):
                 column = start + across * (moves.jailed[q] if jails else q)
                 for p in range(rows):
                     i = out + q * rows + p
-                    best[_at(i)] = max(best[_at(i)], sign * values[_at(column + down * p)])
+                    put(best, at(i), max(best[at(i)], sign * values[at(column + down * p)]))
     if not spare:
         return
     for target in range(index.home + 1, min(index.home + moves.rolls[-1], moves.off) + 1):
@@ -195,18 +202,17 @@ def _leaving(
         landings[target, 0], landings[target, 1], landings[target, 2] = found[:3]
         landings[target, 3], landings[target, 4] = found[3:]
     for p in range(rows):
-        waiting = int(moves.used[p] < spare)
+        waiting = at(moves.used[p] < spare)
         for move in range(moves.outer_count[p, waiting]):
-            target = moves.outer[p, waiting, move, 2]
-            if landings[target, 0] < 0:
+            step = moves.outer[at(p), waiting, at(move)]
+            landing = landings[at(step[2])]
+            if landing[0] < 0:
                 continue
-            start = landings[target, 0] + landings[target, 1] * moves.outer[p, waiting, move, 1]
-            across, jails = landings[target, 2], landings[target, 4]
-            sign = 1.0 if landings[target, 3] else flip
-            out = moves.outer[p, waiting, move, 0] * size + p
+            start, across, jails = landing[0] + landing[1] * step[1], landing[2], landing[4]
+            sign, out = 1.0 if landing[3] else flip, step[0] * size + p
             for q in range(columns):
-                worth = sign * values[_at(start + across * (moves.jailed[q] if jails else q))]
-                best[_at(out + q * rows)] = max(best[_at(out + q * rows)], worth)
+                worth = sign * values[at(start + across * (moves.jailed[q] if jails else q))]
+                put(best, at(out + q * rows), max(best[at(out + q * rows)], worth))
 
 
 @compiled
@@ -243,56 +249,62 @@ def _sweep(
                 continue  # it is the mirror of another block
             _leaving(index, moves, values, starts[0], a, b, own, other, flip, best[0], landings)
             _leaving(index, moves, values, starts[1], b, a, other, own, flip, best[1], landings)
-            spare_a, spare_b = a - index.bits[own], b - index.bits[other]
-            rows, columns = index.homes[spare_a], index.homes[spare_b]
-            here = starts[0, 0] + block_start(index, a, b, own, other)
-            there = starts[1, 0] + block_start(index, b, a, other, own)
-            for row in range(rows):
-                p = moves.order[spare_a, row]
-                for column in range(columns):
-                    q = moves.order[spare_b, column]
-                    gain_x, pass_x = _roll(
-                        moves, values, best[0], here, there, rows, columns, p, q, spare_a, flip
-                    )
-                    gain_y, pass_y = _roll(
-                        moves, values, best[1], there, here, columns, rows, q, p, spare_b, flip
-                    )
-                    loop = max(1.0 - pass_x * pass_y, 1e-300)
-                    x = (gain_x + flip * pass_x * gain_y) / loop
-                    y = gain_y + flip * pass_y * x
-                    i, j = _at(here + p * columns + q), _at(there + q * rows + p)
-                    change = max(change, max(abs(x - values[i]), abs(y - values[j])))
-                    values[i], values[j] = x, y
+            spare = a - index.bits[own], b - index.bits[other]
+            here = at(starts[0, 0] + block_start(index, a, b, own, other))
+            there = at(starts[1, 0] + block_start(index, b, a, other, own))
+            change = max(change, _block(index, moves, values, best, here, there, spare, flip))
     return change
 
 
 @compiled
-def _roll(
+def _block(
+    index: Index,
     moves: Moves,
     values: Array,
     best: Array,
-    here: int,
-    there: int,
-    rows: int,
-    columns: int,
-    p: int,
-    q: int,
-    spare: int,
+    here: Any,
+    there: Any,
+    spare: tuple[int, int],
     flip: float,
-) -> tuple[float, float]:
-    """What one position gains from the rolls that move, and the chance of losing the turn."""
-    home, waiting = _at(p), _at(moves.used[_at(p)] < spare)
-    size, place = rows * columns, q * rows + p
-    for move in range(moves.inner_count[home, waiting]):
-        after, again = moves.inner[home, waiting, move, 1], moves.inner[home, waiting, move, 2]
-        landing = here + after * columns + q if again else there + q * rows + after
-        i = _at(moves.inner[home, waiting, move, 0] * size + place)
-        best[i] = max(best[i], (1.0 if again else flip) * values[_at(landing)])
-    gain = passes = 0.0
-    for face in range(len(moves.rolls)):
-        worth = best[_at(face * size + place)]
-        chance = moves.chances[_at(face)]
-        stuck = chance * (worth == _NO_MOVE)
-        gain += (chance - stuck) * worth
-        passes += stuck
-    return gain, passes
+) -> float:
+    """Add the moves within a block and its mirror to `best`, and update the values of both."""
+    rows, columns = at(index.homes[spare[0]]), at(index.homes[spare[1]])
+    mine, theirs, size, change = best[0], best[1], rows * columns, 0.0
+    own_homes, other_homes = moves.order[spare[0]], moves.order[spare[1]]
+    for row in range(rows):
+        p = own_homes[row]["home"]
+        # The first side's moves lead to earlier rows, so a whole row of them is made at once.
+        for number in range(own_homes[row]["first"], own_homes[row]["end"]):
+            move = moves.inner[number]
+            out, after = move["face"] * size + p, move["after"]
+            if move["again"]:
+                start, step, sign = here + after * columns, at(1), 1.0
+            else:
+                start, step, sign = there + after, rows, flip
+            for q in range(columns):
+                slot = out + q * rows
+                put(mine, slot, max(mine[slot], sign * values[start + q * step]))
+        for column in range(columns):
+            q = other_homes[column]["home"]
+            i, j = p * columns + q, q * rows + p
+            for number in range(other_homes[column]["first"], other_homes[column]["end"]):
+                move = moves.inner[number]
+                slot, after = move["face"] * size + i, move["after"]
+                if move["again"]:
+                    worth = values[there + after * rows + p]
+                else:
+                    worth = flip * values[here + p * columns + after]
+                theirs[slot] = max(theirs[slot], worth)
+            gain_x = gain_y = moves.zero_gain
+            pass_x = pass_y = moves.zero_pass
+            for face in range(at(len(moves.rolls))):
+                x, y, chance = mine[face * size + j], theirs[face * size + i], moves.chances[face]
+                stuck_x, stuck_y = chance * (x == _NO_MOVE), chance * (y == _NO_MOVE)
+                gain_x, pass_x = gain_x + (chance - stuck_x) * x, pass_x + stuck_x
+                gain_y, pass_y = gain_y + (chance - stuck_y) * y, pass_y + stuck_y
+            loop = 1 / max(1.0 - pass_x * pass_y, 1e-300)
+            x = (gain_x + flip * pass_x * gain_y) * loop
+            y = (gain_y + flip * pass_y * gain_x) * loop
+            change = max(change, max(abs(x - values[here + i]), abs(y - values[there + j])))
+            values[here + i], values[there + j] = x, y
+    return change
