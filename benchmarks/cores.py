@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 from harness import race, run_cases, timed
 from small_games import Pig, hold_at_10
@@ -31,7 +30,7 @@ CALLS = {
     "simulate": lambda **jobs: gl.simulate(Pig(), games=200_000, **jobs).table,
     "sweep": lambda **jobs: gl.sweep(Pig(), {"goal": GOALS}, using=play, **jobs),
     "tune": lambda **jobs: (
-        gl.tune(Pig(), {"goal": GOALS}, using=play, of="length", target=120, **jobs).table
+        gl.tune(Pig(), {"goal": GOALS}, using=play, of="length", target=85, **jobs).table
     ),
     "sensitivity": lambda **jobs: gl.sensitivity(
         Pig(), {"goal": (90, 110)}, using=partial(play, games=60_000), of="win_0", **jobs
@@ -62,6 +61,8 @@ def both(name):
 
 
 def export():
+    import nbformat  # it takes seconds, which every helper would pay too
+
     code = "import gamelab as gl, small_games\ngl.simulate(small_games.Pig(), games=40_000).win"
     with tempfile.TemporaryDirectory() as folder:
         for number in range(4):

@@ -36,7 +36,8 @@ def sweep(
         using: How a `Game` is played: `solve`, `best_play`, `evaluate`, `simulate` or any function
             of a game.
         of: Keep only this measure.
-        jobs: The number of worker processes, or -1 for every core.
+        jobs: The number of worker processes, or -1 for every core. Left out, long work spreads
+            over the cores.
         keep: A file for finished rows, from which the same sweep resumes.
 
     >>> import gamelab as gl
