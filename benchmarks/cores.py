@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import psutil
 from harness import race, run_cases, timed
 from small_games import Pig, hold_at_10
 
@@ -32,22 +33,36 @@ CALLS = {
     "tune": lambda **jobs: (
         gl.tune(Pig(), {"goal": GOALS}, using=play, of="length", target=85, **jobs).table
     ),
-    "sensitivity": lambda **jobs: gl.sensitivity(
-        Pig(), {"goal": (90, 110)}, using=partial(play, games=60_000), of="win_0", **jobs
+    "sensitivity": lambda **jobs: (
+        gl.sensitivity(
+            Pig(),
+            {"goal": GOALS},
+            using=play,
+            budget=128,
+            of="win_0",
+            **jobs,
+        ).table
     ),
     "tournament": lambda **jobs: gl.tournament(Pig(), BOTS, games=16_000, **jobs).table,
     "compare": lambda **jobs: gl.compare(Pig(), Pig(90), games=100_000, **jobs),
-    "assess": lambda **jobs: gl.assess(Pig(), hold_at_10, games=1200, exact=False, **jobs),
+    "assess": lambda **jobs: gl.assess(Pig(), hold_at_10, games=8000, exact=False, **jobs),
 }
 
 
+def processor_seconds():
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(each.cpu_times()[:2]) for each in family)
+
+
 def call(name, jobs):
+    before = processor_seconds()
     seconds, answer = timed(partial(CALLS[name], jobs=jobs), wall=True)
-    print(json.dumps([seconds, pd.DataFrame(answer).to_csv()]))
+    busy = (processor_seconds() - before) / seconds
+    print(json.dumps([seconds, pd.DataFrame(answer).to_csv(), busy]))
 
 
-def show(name, alone, shared):
-    print(f"{name:12}{alone:6.1f} s on one core,{shared:6.1f} s on all: {alone / shared:.2f} times")
+def show(name, alone, shared, more=""):
+    print(f"{name}: {alone:.1f} s on one core, {shared:.1f} s on all: {alone / shared:.2f}x{more}")
 
 
 def both(name):
@@ -57,7 +72,7 @@ def both(name):
         command = [sys.executable, "-c", f"import cores; cores.call({name!r}, {jobs})"]
         found.append(json.loads(subprocess.check_output(command, cwd=Path(__file__).parent)))
     assert found[0][1] == found[1][1], name
-    show(name, found[0][0], found[1][0])
+    show(name, found[0][0], found[1][0], f"; {found[1][2]:.2f} cores busy")
 
 
 def export():

@@ -194,7 +194,7 @@ class _Job:
         if not self.tries or left < JOIN:
             return
         # The first items may be slow only because they load libraries and fill caches.
-        proven = spent + self.streak > START / 3 and left + self.streak > START
+        proven = spent + self.streak > START / 6 and left + self.streak > START
         if not proven and not (
             "gamelab.engine.parallel.helpers" in sys.modules and helpers.any_warm()
         ):

@@ -10,8 +10,9 @@ moving after `MAX_SWEEPS` is an error. Slow pairs are over-relaxed: v += _OVERSH
 See Puterman, "Markov Decision Processes" (1994), section 6.3, on Gauss-Seidel and over-relaxation.
 """
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -120,19 +121,21 @@ class Tables:
         spaces = [scratch(index, moves) for _ in range(threads)]
         # No move joins two lanes whose squares have the same sum, so threads share out such lanes.
         levels = np.split(own, np.flatnonzero(np.diff(moves.pips[own])) + 1)
-        sizes = np.diff(index.first[a, b])
-        shares = [_deal(level, sizes[level], threads) for level in levels]
+        # Each takes the next lot when it is free, the largest first.
+        levels = [x[np.argsort(index.bits[x], kind="stable")] for x in levels]
+        lots = [np.array_split(level, min(len(level), 8 * threads)) for level in levels]
 
         def run(flip: float) -> float:
-            def part(lanes: Array, space: Any) -> float:
-                return sweep(index, moves, values, starts, a, b, lanes, others, flip, space)
+            def part(queue: Iterable[Array], space: Any) -> float:
+                layer = index, moves, values, starts, a, b
+                return max((sweep(*layer, x, others, flip, space) for x in queue), default=0.0)
 
             if len(unknown) < THREADED_FROM or threads == 1:
-                return part(own, spaces[0])
+                return part([own], spaces[0])
             change = 0.0
-            for first, *rest in shares:
-                beside = pool.map(part, rest, spaces[1:])
-                change = max(change, part(first, spaces[0]), *beside)
+            for level in lots:
+                beside = pool.map(partial(part, queue := iter(level)), spaces[1 : len(level)])
+                change = max(change, part(queue, spaces[0]), *beside)
             return change
 
         # With a 0 and a 1, the side in front can always be handed the rolls to bear a piece off.
@@ -176,15 +179,6 @@ class Tables:
         if self.store is None or layer in self.layers:
             return self.layers[layer]
         return self.store.open(_name(layer))
-
-
-def _deal(lanes: Array, sizes: Array, threads: int) -> list[Array]:
-    """The lanes in hands of about equal size, dealt largest first to the lightest hand."""
-    hands, loads = np.empty_like(lanes), [0] * min(threads, len(lanes))
-    for place in np.argsort(-sizes).tolist():
-        hands[place] = lightest = loads.index(min(loads))
-        loads[lightest] += int(sizes[place])
-    return [lanes[hands == hand] for hand in range(len(loads))]
 
 
 @compiled
