@@ -24,8 +24,7 @@ from gamelab.engine import End, Transcript, intervals, sharing
 
 #: Playouts for each game of the batch: spent on how games go, and on decisions.
 _TRAJECTORY_PLAYOUTS, _DECISION_PLAYOUTS = 16, 6
-_OPTIONS_TRIED = 8
-_ONE_STEP = "every game that was followed ended in one step"
+_OPTIONS_TRIED = _CLOSER = 8
 _RECALLS = "these bots recall the whole game, so they cannot play out one from its middle"
 #: The most often that noise should carry a game or a decision past a strict or lenient margin.
 _MISREAD = 0.05
@@ -76,8 +75,6 @@ class SampledMetrics:
         if self.value:
             return ""
         lengths = [len(x.steps) for x in self.analysis.trace(min(self.analysis.traceable, 200))]
-        if max(lengths) == 1:
-            return _ONE_STEP
         if self._costly and np.mean(lengths) > 2 * self._moments:
             return (
                 f"games of about {np.mean(lengths):.0f} steps could be looked at only "
@@ -107,8 +104,11 @@ class SampledMetrics:
             for trace, steps in zip(traces, moments, strict=True)
             for step in steps[:-1]
         ]
-        work = partial(playouts.from_moments, self._table, self.looking)
-        found = iter(self._in_lots(work, starts, self.looking / 2))
+        # Games of one step are all looked at in the same state, so they can share a closer look.
+        alike = max(lengths) == 1 and len(starts) > _CLOSER
+        looking = self.looking * (_CLOSER if alike else 1)
+        work = partial(playouts.from_moments, self._table, looking)
+        found = itertools.cycle(self._in_lots(work, starts[:1] if alike else starts, looking / 2))
         trajectories = []
         for trace, steps in zip(traces, moments, strict=True):
             rows = list(itertools.islice(found, len(steps) - 1))
@@ -260,7 +260,7 @@ class SampledMetrics:
         self, read: Callable[[float], intervals.Estimate], ceiling: float | None
     ) -> Figure:
         # Of the two, only the dead endgame has no ceiling, and survives skipped steps.
-        if self._not_worth_it and (ceiling or self._not_worth_it == _ONE_STEP):
+        if self._not_worth_it and ceiling:
             return missing(self._not_worth_it)
         if not self.trajectories:
             return missing(self._not_worth_it or _RECALLS)

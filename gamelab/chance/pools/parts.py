@@ -212,14 +212,15 @@ class Derived(Part):
 
 @dataclass(frozen=True, eq=False)
 class Kept(Derived):
-    #: Each is a name from `KEEPS` and its argument, or "pick" and its ranks.
-    steps: tuple[tuple[str, tuple[Array, ...]], ...]
+    #: Each is a name from `KEEPS` and its argument, or "pick" and its ranks. Kept sweeps hold
+    #: digests of this layout.
+    steps: tuple[tuple[Any, ...], ...]
 
     def hands(self, at: Setting) -> Mix:
         chances, cut = self.inner.hands(at)
         at.budget.spend(len(chances) * (5_000 + 1_000 * len(self.steps)))
         kept = [hand.ranks for hand in chances]
-        for rule, arguments in self.steps:
+        for rule, *arguments in self.steps:
             numbers = [int(at.pick(k)) for k in arguments]
             if rule == "pick":
                 kept = _picked(kept, numbers)

@@ -254,7 +254,7 @@ class Pool:
         inner, steps = (part.inner, part.steps) if isinstance(part, parts.Kept) else (part, ())
         names = [f"rank {i + 1}" for i in range(len(numbers))] if rule == "pick" else ["k"]
         shape = self._shape_for(**dict(zip(names, numbers, strict=True)))
-        return Pool(parts.Kept(inner, (*steps, (rule, numbers))), shape, self._steps + 1)
+        return Pool(parts.Kept(inner, (*steps, (rule, *numbers))), shape, self._steps + 1)
 
     def _explode(self, on: Any, times: Numbers, less: int) -> "Pool":
         limit = None if times is None else checks.whole("times", times, 0, rerolls.MAX_EXPLOSIONS)
