@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from gamelab.balance.playtests import check_luck, games_needed, win_rates
     from gamelab.balance.sweeps.grid import read_sweep, sweep
     from gamelab.balance.tournaments.units import play_off
-    from gamelab.charts import explore, play, plot, report, save, theme
+    from gamelab.charts import explore, play, plot, report, save, theme, use_theme
     from gamelab.sheets import read_playtests, read_table
 
 # fmt: off
@@ -70,7 +70,7 @@ __all__ = [  # noqa: RUF022
     "tune",
     "check_luck", "example", "games_needed", "play_off", "read_playtests", "win_rates",
     # Charts
-    "explore", "play", "plot", "report", "save", "theme",
+    "explore", "play", "plot", "report", "save", "theme", "use_theme",
 ]
 # fmt: on
 

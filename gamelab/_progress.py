@@ -1,10 +1,13 @@
 """The progress bar of long work."""
 
 import os
+from contextvars import ContextVar
 from time import monotonic
 from typing import Any
 
 _DELAY = 2
+#: True in a background thread, whose bar would land under whichever cell ran last.
+HIDDEN = ContextVar("progress is hidden", default=False)
 
 
 class Progress:
@@ -22,7 +25,7 @@ class Progress:
         self.n += done
         if self._bar is not None:
             self._bar.update(done)
-        elif monotonic() > self._due and not os.environ.get("TQDM_DISABLE"):
+        elif monotonic() > self._due and not (os.environ.get("TQDM_DISABLE") or HIDDEN.get()):
             from tqdm.auto import tqdm
 
             self._bar = tqdm(initial=self.n, leave=False, disable=None, **self._options)

@@ -65,7 +65,7 @@ def measure_all(
     at the place `first` is tried before the others.
     """
     workers.check_jobs(jobs)
-    rows = _rows(model, every, jobs, keep, first)
+    rows = measured_rows(model, every, jobs, keep, first)
     model.finish([row for row in rows if not isinstance(row, str)])
     knobs = {name: column([setting[name] for setting in every]) for name in every[0]}
     table = as_table(knobs, [{} if isinstance(row, str) else row for row in rows])
@@ -101,9 +101,10 @@ def as_table(knobs: Mapping[str, Any], measured: Any) -> pd.DataFrame:
     return table
 
 
-def _rows(
+def measured_rows(
     model: Model, every: Sequence[Setting], jobs: int | None, keep: FileName | None, first: int
 ) -> list[Row]:
+    """Each setting's measures as the model read them, or the text of its error."""
     with ExitStack() as held:
         kept, store = ({}, None) if keep is None else journal(keep, model, every, held)
         rows: dict[int, Row] = dict(kept)

@@ -130,7 +130,7 @@ def as_html(dist: Statistics, cut: float, remark: str) -> str:
     lines = ["<tr>" + "".join(f"<th>{head}</th>" for head in heads) + "<th></th></tr>"]
     for row in table:
         cells = [row.label, percent(row.chance, 2), percent(row.at_least, 2)][: len(heads)]
-        bar = f"background:#3d7fb8;height:0.9em;width:{8 * row.chance / top:.2f}em"
+        bar = f"background:var(--first,#3d7fb8);height:0.9em;width:{8 * row.chance / top:.2f}em"
         text = "".join(f"<td>{html.escape(cell)}</td>" for cell in cells)
         lines.append(f'<tr>{text}<td><div style="{bar}"></div></td></tr>')
     words = html.escape(summary(dist, cut) + remark)

@@ -20,6 +20,7 @@ from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, finish, new_axes, reworded
 from gamelab.charts.core.names import naming
+from gamelab.charts.core.panels import Panels
 from gamelab.charts.core.style import theme
 from gamelab.charts.core.text import sentences
 from gamelab.engine import Game, averaged
@@ -48,6 +49,22 @@ def draw_many(first: Any, named: Mapping[str, Any], ax: Axes) -> Caption:
     raise TypeError(
         f"data is a dict of {type(first).__name__}; plot compares Dists, Odds, Results or numbers."
     )
+
+
+@singledispatch
+def split(data: Any, options: Mapping[str, Any]) -> Panels | None:
+    """The panels that `facet=` asks for or that a crowd of lines needs, or None for one chart."""
+    if isinstance(data, Mapping) and len(set(map(label, data))) == len(data) > 0:
+        named = {label(name): value for name, value in data.items()}
+        if len({split_many.dispatch(type(value)) for value in named.values()}) == 1:
+            return split_many(next(iter(named.values())), named, options)
+    return None
+
+
+@singledispatch
+def split_many(first: Any, named: Mapping[str, Any], options: Mapping[str, Any]) -> Panels | None:
+    """The same for a dict of things of one type."""
+    return None
 
 
 def check_kind(kind: str, allowed: Sequence[str]) -> None:
@@ -81,6 +98,10 @@ def render(data: Any, ax: Axes, **options: Any) -> Caption:
             )
     with naming(data):
         caption = drawer(*arguments, **given)
+    return _cautioned(caption, data)
+
+
+def _cautioned(caption: Caption, data: Any) -> Caption:
     if WEAK_BOT in getattr(data, "columns", ()):
         return replace(caption, note=sentences(caption.note, WEAK_BOTS))
     return caption
@@ -99,13 +120,14 @@ def plot(
     by: str | Sequence[str] | None = None,
     percent: bool | None = None,
     mark: Any = None,
+    facet: str | bool | None = None,
     **options: Any,
 ) -> Axes:
     """Chart a Dist, Odds, Result or a dict of them; a dict of numbers; a sweep, tuning or history.
 
     Args:
         kind: For Dists, "chances", "at_least", "at_most" or "stacked". For a Result, "bars" by
-            seat, "roles" or "matchups". For a table, "lines", "heatmap", "intervals"
+            seat, "roles" or "matchups". For a table, "lines", "heatmap", "stacked", "intervals"
             (of estimates), "means" (of columns of observations) or "scatter".
         ax: Axes to draw on, instead of a new figure.
         title: Your own words, instead of a finding from the data; likewise `xlabel` and `ylabel`.
@@ -113,7 +135,10 @@ def plot(
         of: Its measure or measures.
         by: The columns that tell its lines or rows apart.
         percent: Whether the measure is a chance, when its name does not say.
-        mark: An outcome, a name, a setting or, among dots, a value to highlight.
+        mark: An outcome, a name, a setting or, among dots, a value to highlight. On a number line
+            it may be a range: `(6, 10)` takes in both ends, as does `range(6, 11)`.
+        facet: A table's column, for a panel to each of its values; or True, for a panel to each
+            Dist of a dict. More lines than the theme has colours become panels unless it is False.
         **options: Those of one kind of data, such as `seats=["Hare", "Fox"]` to name the seats.
 
     >>> import gamelab as gl
@@ -124,12 +149,23 @@ def plot(
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax is {ax!r:.60}; give one matplotlib Axes, or leave it out.")
     data = averaged(data)
-    axes = new_axes() if ax is None else ax
     options.update(kind=kind, x=x, of=of, by=by, percent=percent, mark=mark)
+    words = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
+    wanted = facet is not None and facet is not False
+    if wanted and ax is not None:
+        raise ValueError(f"facet={facet!r} makes a figure of its own; leave out ax=.")
+    axes = new_axes() if ax is None else ax
     try:
         with theme(), naming(data, options.pop("seats", None)):
-            caption = render(data, axes, **options)
-            return finish(axes, reworded(caption, title=title, xlabel=xlabel, ylabel=ylabel))
+            given = {k: x for k, x in (options | {"facet": facet}).items() if x is not None}
+            if ax is None and facet is not False and (panels := split(data, given)):
+                return panels.draw(axes, lambda x: reworded(_cautioned(x, data), **words))
+            if wanted:
+                raise TypeError(
+                    f"facet={facet!r} does not apply to this {type(data).__name__}; it splits a "
+                    "table by a column, or a dict of Dists."
+                )
+            return finish(axes, reworded(render(data, axes, **options), **words))
     except Exception:
         if ax is None:
             plt.close(axes.figure.figure)

@@ -1,8 +1,8 @@
 """Building blocks for any chart: make axes, draw on them inside `theme()`, then `finish`."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -16,11 +16,14 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from gamelab.chance.display import label
+from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import Format, percentage
 from gamelab.charts.core.labels import label_lines, lay_out, write
-from gamelab.charts.core.style import INK, MARKERS, MUTED, PALETTE, SIZE, theme
+from gamelab.charts.core.style import MARKERS, SIZE, look, theme
 from gamelab.engine import intervals
 
+#: The `gid` of the text that names what `mark=` points at.
+MARK = "mark"
 WHISKER: dict[str, Any] = {"marker": "|", "markersize": 7, "lw": 1.2}
 
 
@@ -70,7 +73,7 @@ def make_room(ax: Axes, height: float) -> None:
 def series_style(index: int, points: int) -> dict[str, Any]:
     """A line's colour, with a marker and dashes that tell it apart in greyscale."""
     return {
-        "color": PALETTE[index % len(PALETTE)],
+        "color": look.colour(index),
         "marker": MARKERS[index % len(MARKERS)] if points <= 30 else "",
         "linestyle": ("-", "--", ":", "-.")[index // 3 % 4],
     }
@@ -104,13 +107,17 @@ def whole_axis(axis: Axis, values: Any) -> None:
 def name_ticks(axis: Axis, names: Iterable[str], **style: Any) -> None:
     """Put literal names at 0, 1, 2..."""
     names = list(names)
-    axis.set_ticks(range(len(names)), names, parse_math=False, color=INK, **style)
+    axis.set_ticks(range(len(names)), names, parse_math=False, color=look.ink, **style)
+
+
+def check_row(mark: Any, names: list[str]) -> None:
+    if mark is not None and label(mark) not in names:
+        raise ValueError(f"mark={mark!r} is not on the chart; use one of {', '.join(names)}.")
 
 
 def rows(ax: Axes, names: list[str], mark: Any = None, *, bars: int = 1) -> None:
     """Named rows from the top down, with `bars` bars in each and `mark` in bold."""
-    if mark is not None and label(mark) not in names:
-        raise ValueError(f"mark={mark!r} is not on the chart; use one of {', '.join(names)}.")
+    check_row(mark, names)
     wrapped = [fill(name, 26) for name in names]
     lines = max(bars, *(name.count("\n") + 1 for name in wrapped))
     make_room(ax, 1.9 + len(names) * (0.17 + 0.19 * lines))
@@ -122,12 +129,13 @@ def rows(ax: Axes, names: list[str], mark: Any = None, *, bars: int = 1) -> None
 
 
 def interval(
-    ax: Axes, at: Any, low: Any, high: Any, color: Any = INK, *, across: bool = False, **style: Any
+    ax: Axes, at: Any, low: Any, high: Any, color: Any = None, *, across: bool = False, **style: Any
 ) -> str:
     """Draw intervals, upright or `across`, at the places `at` on the other axis.
 
     One with no end is dotted right through the axes. Returns a note on those, if there are any.
     """
+    color = look.ink if color is None else color
     at, low, high = (np.array(x, dtype=float, ndmin=1) for x in (at, low, high))
     endless, known = np.isinf(low) | np.isinf(high), np.isfinite(low) & np.isfinite(high)
     if across:
@@ -150,15 +158,19 @@ def band(ax: Axes, xs: Any, low: Any, high: Any, color: Any, alpha: float = 0.18
 
 def mark_line(ax: Axes, x: float, text: str) -> None:
     """A labelled vertical line."""
-    ax.axvline(x, color=MUTED, linewidth=1, linestyle=":")
-    tag(ax, text, (x, 1), below=True, xycoords=("data", "axes fraction"))
+    ax.axvline(x, color=look.muted, linewidth=1, linestyle=":")
+    mark_tag(ax, x, text)
+
+
+def mark_tag(ax: Axes, x: float, text: str) -> None:
+    tag(ax, text, (x, 1), below=True, xycoords=("data", "axes fraction"), gid=MARK)
 
 
 def tag(ax: Axes, text: str, at: tuple[float, float], *, below: bool = False, **style: Any) -> None:
     """A short text beside a point, on the side that has more room."""
     dx, ha = (7, "left") if at[0] < np.mean(ax.get_xlim()) else (-7, "right")
     dy, va = (-7, "top") if below else (7, "bottom")
-    style["bbox"] = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    style["bbox"] = {"facecolor": look.background, "edgecolor": "none", "alpha": 0.8, "pad": 1}
     write(ax, text, at, (dx, dy), ha=ha, va=va, fontweight="bold", annotation_clip=False, **style)
 
 
@@ -171,23 +183,25 @@ def finish(ax: Axes, caption: Caption) -> Axes:
     # Wrapping and labelling need the size that the axes will have in the end.
     lay_out(ax)
     width = ax.bbox.width
-    _wrap(ax.xaxis.label, width)
-    _wrap(ax.yaxis.label, ax.bbox.height)
+    wrap(ax.xaxis.label, width)
+    wrap(ax.yaxis.label, ax.bbox.height)
     title = ax.set_title(caption.title, loc="left", parse_math=False)
-    _wrap(title, width)
+    wrap(title, width)
     if caption.note:
         under = {"xycoords": ("axes fraction", ax.xaxis.label), "annotation_clip": False}
-        note = write(ax, caption.note, (0, 0), (0, -6), va="top", size=8.5, color=MUTED, **under)
-        _wrap(note, width)
+        note = write(
+            ax, caption.note, (0, 0), (0, -6), va="top", size=8.5, color=look.muted, **under
+        )
+        wrap(note, width)
     if caption.lines:
         label_lines(ax, caption.lines)
         lay_out(ax)
         title.set_text(caption.title)
-        _wrap(title, width if len(ax.figure.axes) == 1 else ax.bbox.width)
+        wrap(title, width if len(ax.figure.axes) == 1 else ax.bbox.width)
     return ax
 
 
-def _wrap(text: Text, pixels: float) -> None:
+def wrap(text: Text, pixels: float) -> None:
     renderer = RendererAgg(1, 1, text.figure.dpi)
     font = text.get_fontproperties()
 
@@ -197,14 +211,20 @@ def _wrap(text: Text, pixels: float) -> None:
     lines = []
     for paragraph in text.get_text().split("\n"):
         full = width(paragraph)
-        line, *words = [paragraph] if full <= pixels else paragraph.split(" ")
+        line, *words = [paragraph] if full <= pixels else _pieces(paragraph, width, pixels)
         # Lines of about one length, so that no word is left alone on the last.
         room = min(pixels, 1.2 * full / max(np.ceil(full / max(pixels, 1)), 1))
         for word in words:
-            longer = f"{line} {word}"
+            longer = line + word
             if width(longer) > room:
                 lines.append(line)
-                longer = word
+                longer = word.removeprefix(" ")
             line = longer
         lines.append(line)
     text.set_text("\n".join(lines))
+
+
+def _pieces(text: str, width: Callable[[str], float], pixels: float) -> list[str]:
+    """Each word with the space before it, but letter by letter if it is too long for a line."""
+    words = re.findall(" ?[^ ]+| ", text)
+    return [piece for word in words for piece in ([word] if width(word) <= 0.9 * pixels else word)]

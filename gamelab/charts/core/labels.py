@@ -1,18 +1,18 @@
 """Keys, and names written beside their lines or points, clear of one another."""
 
 from collections.abc import Mapping, Sequence
-from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
-from gamelab.charts.core.style import LUMA
+from gamelab.charts.core.fonts import fill
+from gamelab.charts.core.style import look
 
 _GAP = 5  # points between a line and its name
 #: The most lines that there can be room to name where they run, and in a key.
@@ -32,12 +32,18 @@ def write(ax: Axes, text: str, at: Any, offset: Any = (0, 0), **style: Any) -> A
     return ax.annotate(text, at, offset, textcoords="offset points", parse_math=False, **style)
 
 
+def halo() -> list[Any]:
+    """Path effects that keep a text or line clear of what is behind it."""
+    return [withStroke(linewidth=2.6, foreground=look.background)]
+
+
 def legend(ax: Axes, *entries: Any, **style: Any) -> Legend:
     """`ax.legend` with its names taken literally, to the right of the axes unless given `loc`."""
     beside = {} if "loc" in style else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     key = ax.legend(*entries, **beside | style)
     for text in key.get_texts():
         text.set_parse_math(False)
+        text.set_text("\n".join(fill(line, 28) for line in text.get_text().split("\n")))
     return key
 
 
@@ -102,10 +108,12 @@ def _beside(name: Annotation, side: tuple[int, int], size: float) -> Bbox:
 
 
 def _name(ax: Axes, name: str, line: Line2D) -> Annotation:
-    colour = np.array(to_rgb(line.get_color()))
-    # Pale colours that work as lines are too faint as text.
-    colour *= min(1, 0.45 / max(colour @ LUMA, 0.01))
-    style = {"color": tuple(colour), "fontsize": 9.5, "fontweight": "bold", "va": "center"}
+    style = {
+        "color": look.legible(line.get_color()),
+        "fontsize": 9.5,
+        "fontweight": "bold",
+        "va": "center",
+    }
     return write(ax, name, (0, 0), annotation_clip=False, **style)
 
 
@@ -205,7 +213,7 @@ def _inset(ax: Axes, texts: list[Annotation], paths: list[Any]) -> bool:
         spots.append((chords[best, 4], reach[best], np.degrees(angles[best])))
     for text, (point, _, angle) in zip(texts, spots, strict=True):
         _place(ax, text, point, (0, 0))
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.6}
+        backing = {"facecolor": look.background, "edgecolor": "none", "pad": 1.6}
         text.set(ha="center", rotation=angle, rotation_mode="anchor", bbox=backing)
     return True
 

@@ -18,11 +18,11 @@ from gamelab.chance import checks
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import new_axes
 from gamelab.charts.core.formats import rough
-from gamelab.charts.core.style import SIZE
+from gamelab.charts.core.style import SIZE, look
 from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import plot
 from gamelab.charts.export.checksum import check_target, stamped
-from gamelab.charts.export.files import to_bytes
+from gamelab.charts.export.pictures import to_bytes
 from gamelab.engine import Bot, Game, Result, Sampling, check_game, intervals, knobs
 
 # Drawn again at this size for phones, where the usual chart would shrink past reading.
@@ -96,6 +96,7 @@ def report(
         trim_blocks=True,
     )
     page = pages.get_template("report.html").render(
+        theme=look.css,
         name=type(game).__name__,
         about=_about(game),
         players=game.players,

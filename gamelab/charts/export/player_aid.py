@@ -1,7 +1,6 @@
 """A results table as a titled, coloured player aid: a web page, or a figure to print."""
 
 from importlib.resources import files
-from textwrap import fill
 from typing import Any
 
 import jinja2
@@ -14,7 +13,8 @@ from matplotlib.textpath import text_to_path
 
 from gamelab.chance import ResultsTable
 from gamelab.chance.display import label
-from gamelab.charts.core.style import INK, MUTED, ink_on, theme
+from gamelab.charts.core.fonts import fill
+from gamelab.charts.core.style import ink_on, look, theme
 from gamelab.charts.plots.stacked import colours_of
 
 #: In inches. A page this size fits inside the margins of both A4 and US Letter.
@@ -39,14 +39,16 @@ def _parts(table: ResultsTable) -> dict[str, Any]:
 
 def aid_page(table: ResultsTable) -> str:
     text = files(__package__).joinpath("player_aid.html").read_text(encoding="utf-8")
-    return jinja2.Template(text, autoescape=True).render(_parts(table))
+    return jinja2.Template(text, autoescape=True).render(_parts(table), theme=look.css)
 
 
 def aid_figure(table: ResultsTable) -> Figure:
     """One page. Type shrinks until the table fits it."""
     parts = _parts(table)
-    grid: list[list[Any]] = [[(x, INK, "white") for x in [parts["corner"], *parts["headings"]]]]
-    grid += [[(roll, "#F0F0F0", INK), *cells] for roll, cells in parts["rows"]]
+    grid: list[list[Any]] = [
+        [(x, look.ink, look.background) for x in [parts["corner"], *parts["headings"]]]
+    ]
+    grid += [[(roll, look.tint(0.07), look.ink), *cells] for roll, cells in parts["rows"]]
     grid = [[(fill(text, 24), *colours) for text, *colours in row] for row in grid]
     with theme():
         font = FontProperties(size=13, weight="bold")
@@ -75,7 +77,7 @@ def aid_figure(table: ResultsTable) -> Figure:
             ys[-1] + 0.15,
             notes,
             size=10,
-            color=MUTED,
+            color=look.muted,
             va="top",
             parse_math=False,
             linespacing=1.35,
@@ -83,7 +85,9 @@ def aid_figure(table: ResultsTable) -> Figure:
         for row, column in np.ndindex(len(heights), len(widths)):
             text, colour, ink = grid[row][column]
             corner, box = (xs[column], ys[row]), (widths[column], heights[row] * size)
-            ax.add_patch(Rectangle(corner, *box, facecolor=colour, edgecolor="white", lw=1.5))
+            ax.add_patch(
+                Rectangle(corner, *box, facecolor=colour, edgecolor=look.background, lw=1.5)
+            )
             style: Any = {"size": 13 * size, "weight": "normal" if row and column else "bold"}
             x, y = np.add(corner, np.divide(box, 2))
             ax.text(

@@ -16,14 +16,17 @@ from gamelab.balance.sweeps.grid import failed, measure_names
 from gamelab.chance import checks
 from gamelab.chance.display import label
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, phrase
 from gamelab.charts.plots import frames
 from gamelab.engine import intervals
 
-_STYLE = """body { font: 15px/1.4 system-ui, sans-serif; margin: 1.5em; color: #222 }
+_STYLE = """body { font: 15px/1.4 var(--font); margin: 1.5em }
+body { color: var(--ink); background: var(--background) }
 h1 { font-size: 1.2em } div { overflow-x: auto } table { border-collapse: collapse }
 th, td { padding: .25em .7em; text-align: right; font-variant-numeric: tabular-nums }
-thead th { border-bottom: 2px solid } tr { border-bottom: 1px solid #ccc; break-inside: avoid }
+thead th { border-bottom: 2px solid }
+tr { border-bottom: 1px solid var(--faint); break-inside: avoid }
 @media print { body { margin: 0; font-size: 9pt } div { overflow: visible } }"""
 
 
@@ -172,7 +175,7 @@ def _html(sheet: _Sheet) -> str:
     lines = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{title}</title>\n<style>\n{_STYLE}\n</style>\n<h1>{title}</h1>",
+        f"<title>{title}</title>\n<style>\n{look.css}\n{_STYLE}\n</style>\n<h1>{title}</h1>",
         f"<div><table>\n<thead><tr>{top}</tr></thead>\n<tbody>",
         *body,
         "</tbody>\n</table></div>",

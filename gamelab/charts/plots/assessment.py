@@ -11,7 +11,7 @@ from gamelab.chance.display import number, possessive
 from gamelab.charts.core.axes import Caption, band, percent_axis, series_style, whole_axis
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import legend, write
-from gamelab.charts.core.style import BLUE, MUTED, PALETTE
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, seat_name, sentences
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.engine import intervals
@@ -34,7 +34,7 @@ def _swings(data: Assessment, ax: Axes, seat: int) -> Caption:
         ending, place, dashes = {1: ("won", 0, "-"), 0: ("lost", 1, "--")}.get(
             share.iloc[-1], ("tied or unfinished", 2, ":")
         )
-        colour = PALETTE[place]
+        colour = look.colour(place)
         (lines[ending],) = ax.plot(steps, share, color=colour, linestyle=dashes, linewidth=1.4)
         ax.plot(steps.iloc[-1], share.iloc[-1], "o", color=colour, clip_on=False)
         if playouts:  # the ending is known, and the rest is estimated
@@ -72,7 +72,9 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
     exact, scored = curve["exact"].all(), curve.attrs["of"] == "score"
     ax.plot(curve["error"], curve["value"], **series_style(0, len(curve)))
     sampled = not exact and curve["low"].notna().all()
-    endless = band(ax, curve["error"], curve["low"], curve["high"], BLUE, 0.16) if sampled else ""
+    endless = (
+        band(ax, curve["error"], curve["low"], curve["high"], look.first, 0.16) if sampled else ""
+    )
     percent_axis(ax.xaxis)
     show, about = number if scored else percentage, "" if exact else "about "
     careful, careless = (about + show(round(value, 12)) for value in curve["value"].iloc[[0, -1]])
@@ -89,8 +91,8 @@ def _skill(data: Assessment, ax: Axes) -> Caption:
     if scored:
         title = f"A careful player's mean score against random play is {careless}"
         return Caption(title, "Opponents' moves made at random", "Score, averaged over seats", note)
-    ax.axhline(1 / players, color=MUTED, linewidth=1, linestyle=":")
-    write(ax, "an even share", (1, 1 / players), (0, -14), ha="right", color=MUTED)
+    ax.axhline(1 / players, color=look.muted, linewidth=1, linestyle=":")
+    write(ax, "an even share", (1, 1 / players), (0, -14), ha="right", color=look.muted)
     return Caption(
         f"A careful player takes {careless} of the wins against random play",
         "Opponents' moves made at random",

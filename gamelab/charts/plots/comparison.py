@@ -11,7 +11,7 @@ from gamelab.charts.core.axes import WHISKER, Caption, interval, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
 from gamelab.charts.core.names import is_chance
-from gamelab.charts.core.style import BLUE, MUTED, PALE_BLUE
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, listed, phrase, sentences
 from gamelab.engine import intervals, measures
 
@@ -30,9 +30,9 @@ def comparison(data: pd.DataFrame, ax: Axes, of: Any = None) -> Caption:
     scale, show = (100, percentage) if chances else (1, number)
     exact, records = bool(shown["exact"].all()), shown.to_dict("records")
     rows(ax, [capital(_name(row)) for row in records])
-    ax.axvline(0, color=MUTED, linewidth=1)
+    ax.axvline(0, color=look.muted, linewidth=1)
     places = range(len(shown))
-    ax.barh(places, scale * shown["difference"], 0.5, color=BLUE if exact else PALE_BLUE)
+    ax.barh(places, scale * shown["difference"], 0.5, color=look.first if exact else look.pale)
     low, high = scale * shown["low"], scale * shown["high"]
     endless = "" if exact else interval(ax, places, low, high, across=True, **WHISKER)
     for place, row in enumerate(records):

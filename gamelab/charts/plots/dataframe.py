@@ -15,6 +15,7 @@ from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 from gamelab.charts.plots.results import history
 from gamelab.charts.plots.roles import matchups, roles
+from gamelab.charts.plots.stacked import table_scene
 from gamelab.charts.plots.strategy import strategy
 
 _DOTS: dict[str, Callable[..., Caption]] = {
@@ -39,6 +40,12 @@ _OWN_CHARTS = {
 }
 
 
+def own_chart(data: pd.DataFrame, kind: str, x: str | None) -> str | None:
+    """The name of the chart that this table has to itself, if any."""
+    fits = (name for name, known in _OWN_CHARTS.items() if kind == "lines" and known <= set(data))
+    return data.attrs.get("kind", next(fits, None)) if x is None else None
+
+
 @draw.register(pd.DataFrame)
 def _frame(
     data: pd.DataFrame,
@@ -52,11 +59,10 @@ def _frame(
     mark: Any = None,
     colours: Mapping[str, str] | None = None,
 ) -> Caption:
-    check_kind(kind, ["lines", "heatmap", *_DOTS])
+    check_kind(kind, ["lines", "heatmap", "stacked", *_DOTS])
     if data.empty:
         raise ValueError("data is an empty table; there is nothing to plot.")
-    fits = (name for name, known in _OWN_CHARTS.items() if kind == "lines" and known <= set(data))
-    own = data.attrs.get("kind", next(fits, None)) if x is None else None
+    own = own_chart(data, kind, x)
     if colours is not None:
         if not isinstance(colours, Mapping):
             raise TypeError(f"colours must be a dict of line: colour, not {colours!r:.60}.")
@@ -85,5 +91,7 @@ def _frame(
             if (unused := options.pop(name)) is not None:
                 raise ValueError(f"{name}={unused!r} does not apply to kind={kind!r}.")
         return _DOTS[kind](data, ax, **options)
+    if kind == "stacked":
+        return table_scene(data, x, of, by, mark).draw(ax, mark)
     table = frames.read(data, x, of, by, percent)
     return heatmap(table, ax, mark) if kind == "heatmap" else lines(table, ax, mark, colours)

@@ -1,6 +1,8 @@
 """Charts of distributions: their chances, and their at-least and at-most curves."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,15 @@ from gamelab.chance.display import label, number
 from gamelab.chance.frequencies import games_behind
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
-from gamelab.charts.core.formats import is_number, percentage
-from gamelab.charts.core.style import BLUE, GOLD, MUTED
-from gamelab.charts.core.text import ranking
-from gamelab.charts.dispatch import check_kind, draw, draw_many
-from gamelab.charts.plots.bars import counted, flag_sampled, named_bars
-from gamelab.charts.plots.stacked import stacked_bars
+from gamelab.charts.core.formats import percentage
+from gamelab.charts.core.marks import Mark
+from gamelab.charts.core.panels import MOST_SINGLE, Panels, group_name, in_groups
+from gamelab.charts.core.scenes import Scene, Series, Span, extent
+from gamelab.charts.core.style import look
+from gamelab.charts.core.text import ranking, sentences
+from gamelab.charts.dispatch import check_kind, draw, draw_many, split_many
+from gamelab.charts.plots.bars import Bars, counted, flag_sampled
+from gamelab.charts.plots.stacked import stacked_scene
 from gamelab.engine import intervals
 
 _YLABELS = {
@@ -28,7 +33,7 @@ _MOST_BARS = 80
 _MOST_GAPS = 32
 _MOST_POINTS = 2000
 _MOST_NAMES = 25
-_TAIL = 1e-4  # the most that may be left off each end of a long distribution
+_TAIL = 1e-4
 
 
 @draw.register(Dist)
@@ -40,6 +45,105 @@ def _dist(data: Dist, ax: Axes, *, kind: str = "chances", mark: Any = None) -> C
 def _dists(
     first: Dist, named: Mapping[str, Dist], ax: Axes, *, kind: str = "chances", mark: Any = None
 ) -> Caption:
+    return dist_scene(named, kind, mark).draw(ax, mark)
+
+
+@split_many.register(Dist)
+def _panels(first: Dist, named: Mapping[str, Dist], options: Mapping[str, Any]) -> Panels | None:
+    facet, kind, mark = (options.get(name) for name in ("facet", "kind", "mark"))
+    if facet is None and (len(named) <= len(look.palette) or set(options) - {"kind", "mark"}):
+        return None
+    if facet not in (None, True) or set(options) - {"facet", "kind", "mark"}:
+        raise ValueError("For a panel to each Dist pass facet=True, with only kind= and mark=.")
+    whole = dist_scene(named, kind or "chances", mark)
+    if not isinstance(whole, Spread):
+        if facet is None:
+            return None
+        if kind == "stacked":
+            raise ValueError('kind="stacked" has a row for each Dist already; leave out facet=.')
+    groups = in_groups(list(named), 1 if facet or len(named) <= MOST_SINGLE else len(look.palette))
+    parts = {}
+    for group in groups:
+        series = {name if len(group) > 1 else "": whole.series[name] for name in group}
+        parts[group_name(group)] = partial(replace(whole, series=series).draw, mark=mark)
+    return Panels(parts, whole.caption, own_keys=len(parts) < len(named))
+
+
+@dataclass
+class Spread(Scene):
+    """Chances along a number line."""
+
+    form = "spread"
+    kind: str = "chances"
+    #: The least and most outcomes that are drawn.
+    shown: Span = (0, 0)
+
+    def style(self, name: str) -> str:
+        """One of "bars", "stems", "line", and the steps "steps-pre" and "steps-post"."""
+        xs, ys = self.series[name][:2]
+        if self.kind != "chances":
+            # A tail is flat between outcomes, so a slope would show chances that do not exist.
+            if _grid_step(xs) != 1 or len(_on_grid(xs, ys)[0]) > len(xs):
+                return "steps-pre" if self.kind == "at_least" else "steps-post"
+            return "line"
+        if len(self.series) == 1 and len(xs) <= _MOST_BARS:
+            return "bars"
+        return "stems" if _grid_step(xs) is None else "line"
+
+    def path(self, name: str) -> tuple[Any, Any]:
+        """The corners of a series' line."""
+        xs, ys = self.series[name][:2]
+        if self.kind == "chances":
+            return _on_grid(xs, ys) if self.style(name) == "line" else (xs, ys)
+        if len(xs) != 1:
+            return xs, ys
+        # A sure result is a cliff, which a lone point would not show.
+        corners = np.unique([*self.shown, xs[0]])
+        return corners, ys[0] * (corners <= xs[0] if self.kind == "at_least" else corners >= xs[0])
+
+    def width(self) -> float:
+        """That of a bar."""
+        xs = next(iter(self.series.values())).places
+        step = np.diff(xs).min() if len(xs) > 1 else 1
+        # Gaps of a pixel or two come out uneven, so many bars stand shoulder to shoulder.
+        return float(step if len(xs) and np.ptp(xs) > _MOST_GAPS * step else 0.8 * step)
+
+    def draw(self, ax: Axes, mark: Any = None) -> Caption:
+        marked, lines = None if mark is None else Mark.read(mark), {}
+        for index, (name, (places, _, lows, highs)) in enumerate(self.series.items()):
+            (xs, ys), way = self.path(name), self.style(name)
+            style = axes.series_style(index, len(xs))
+            if way == "bars":
+                _bars(ax, xs, ys, self.width(), marked)
+            else:
+                if way == "stems":
+                    ax.vlines(xs, 0, ys, color=style["color"], linewidth=1.2)
+                    style.update(linestyle="", marker=".")
+                elif way != "line":
+                    style["drawstyle"] = way
+                elif self.kind == "chances" and len(self.series) <= 2:  # more tints mix to mud
+                    ax.fill_between(xs, ys, color=style["color"], alpha=0.13, linewidth=0)
+                    ax.collections[-1].set_rasterized(len(xs) > _MOST_POINTS)
+                (lines[name],) = ax.plot(xs, ys, **style)
+            colour = style["color"] if lines else look.muted
+            axes.interval(ax, places, lows, highs, colour, alpha=0.7, linewidth=1)
+        every = np.concatenate([each.places for each in self.series.values()])
+        if not lines and self.shown[0] == self.shown[1]:
+            only = self.shown[0]
+            ax.set_xlim(max(only - 2, -0.6) if only >= 0 else only - 2, only + 2)
+        top = max(ax.dataLim.y1, ax.get_ylim()[1] / 1.12 * (not ax.get_autoscaley_on()))
+        ax.set_ylim(0, top * 1.12 if self.kind == "chances" else 1.04)
+        axes.percent_axis(ax.yaxis)
+        axes.whole_axis(ax.xaxis, every)
+        if marked and (lines or not marked.holds(every).any()):
+            marked.draw(ax)
+        return replace(self.caption, lines={name: x for name, x in lines.items() if name})
+
+
+def dist_scene(
+    named: Mapping[str, Dist], kind: str = "chances", mark: Any = None, tail: float = _TAIL
+) -> Scene:
+    """`tail` is the most that may be left off each end of a long distribution."""
     check_kind(kind, [*_YLABELS, "stacked"])
     for dist in named.values():
         if dist.shape:
@@ -50,70 +154,32 @@ def _dists(
     if kind == "stacked":
         seen = dict.fromkeys(x for dist in named.values() for x in dist.outcomes.tolist())
         ordered = sorted(seen) if all(dist.numeric for dist in named.values()) else list(seen)
-        return stacked_bars(ax, named, ordered, mark)
+        return stacked_scene(named, ordered, mark)
     if not all(map(on_number_line, named.values())):
         check_kind(kind, ["chances", "stacked"])
-        return _labelled(named, ax, mark)
-    if mark is not None and not (is_number(mark) and np.isfinite(float(mark))):
-        raise ValueError(f"mark={mark!r} is not an outcome; give a number.")
+        return _labelled(named, mark)
 
+    marked = None if mark is None else Mark.read(mark)
     arrays = {name: _arrays(dist) for name, dist in named.items()}
-    spans = np.array([_span(*pair) for pair in arrays.values()])
-    low, high = spans[:, 0].min(), spans[:, 1].max()
-    if mark is not None:
-        low, high = min(low, float(mark)), max(high, float(mark))
-    caption = Caption(_finding(arrays, bool(games_behind(first))), "Result", _YLABELS[kind])
-    lines, notes, hidden, games = {}, [], 0.0, counted(named)
-    for index, (name, (outcomes, chances)) in enumerate(arrays.items()):
+    low, high = extent(*(_span(*pair, tail) for pair in arrays.values()), marked or ())
+    series, hidden, games = {}, 0.0, counted(named)
+    for name, (outcomes, chances) in arrays.items():
         shown = (outcomes >= low) & (outcomes <= high)
         hidden = max(hidden, chances[~shown].sum())
         heights = _heights(chances, kind)[shown]
-        xs, ys = outcomes[shown], heights
-        if kind != "chances" and len(outcomes) == 1:
-            # A sure result is a cliff, which a lone point would not show.
-            xs = np.unique([low, outcomes[0], high])
-            ys = 1.0 * (xs <= outcomes[0] if kind == "at_least" else xs >= outcomes[0])
-        style = axes.series_style(index, len(xs))
-        if kind != "chances":
-            # A tail is flat between outcomes, so a slope would show chances that do not exist.
-            if len(outcomes) == 1 or _grid_step(xs) != 1 or len(_on_grid(xs, ys)[0]) > len(xs):
-                style["drawstyle"] = "steps-pre" if kind == "at_least" else "steps-post"
-            (lines[name],) = ax.plot(xs, ys, **style)
-        elif len(named) == 1 and len(xs) <= _MOST_BARS:
-            _bars(ax, xs, ys, mark)
-        elif _grid_step(xs) is None:
-            ax.vlines(xs, 0, ys, color=style["color"], linewidth=1.2)
-            style.update(linestyle="", marker=".")
-            (lines[name],) = ax.plot(xs, ys, **style)
-        else:
-            xs, ys = _on_grid(xs, ys)
-            (lines[name],) = ax.plot(xs, ys, **axes.series_style(index, len(xs)))
-            if len(named) <= 2:  # more tints than this mix to mud
-                ax.fill_between(xs, ys, color=style["color"], alpha=0.13, linewidth=0)
-                ax.collections[-1].set_rasterized(len(xs) > _MOST_POINTS)
-        if name in games:
-            lows, highs = np.transpose([intervals.wilson(min(p, 1), games[name]) for p in heights])
-            colour = style["color"] if lines else MUTED
-            axes.interval(ax, outcomes[shown], lows, highs, colour, alpha=0.7, linewidth=1)
-    if hidden:
-        notes.append(
-            f"Results outside {number(low)} to {number(high)} are not drawn "
-            f"(chance {percentage(hidden, 3)})."
-        )
-    if cut := max(float(dist.cut) for dist in named.values()):
-        notes.append(f"There is no upper limit; a chance of {cut:.1g} was cut from its tail.")
-    ax.set_ylim(0, ax.dataLim.y1 * 1.12 if kind == "chances" else 1.04)
-    axes.percent_axis(ax.yaxis)
-    axes.whole_axis(
-        ax.xaxis, np.concatenate([xs[(xs >= low) & (xs <= high)] for xs, _ in arrays.values()])
+        spans = [intervals.wilson(min(p, 1), games[name]) for p in heights] if name in games else ()
+        series[name] = Series.of(heights, spans, outcomes[shown])
+    cut = max(float(dist.cut) for dist in named.values())
+    left_off = percentage(hidden + cut, 2) if hidden + cut >= 1e-4 else "under 0.01%"
+    note = sentences(
+        "There is no upper limit." * bool(cut),
+        f"Results outside {number(low)} to {number(high)} are not drawn (chance {left_off})."
+        * bool(hidden or cut >= 1e-4),
     )
-    if mark is not None:
-        caption.title = _marked(arrays, kind, float(mark))
-        if lines or mark not in next(iter(arrays.values()))[0]:
-            axes.mark_line(ax, float(mark), label(mark))
-    caption.note = " ".join(notes)
-    caption.lines = {name: line for name, line in lines.items() if name}
-    return flag_sampled(caption, named, "ylabel")
+    sampled = bool(games_behind(next(iter(named.values()))))
+    title = _marked(arrays, kind, marked) if marked else _finding(arrays, sampled)
+    caption = flag_sampled(Caption(title, "Result", _YLABELS[kind], note), named, "ylabel")
+    return Spread(caption, series, kind=kind, shown=(low, high))
 
 
 def on_number_line(dist: Dist) -> bool:
@@ -138,8 +204,8 @@ def _middle(chances: Any, tail: float) -> Any:
     return (_heights(chances, "at_most") > tail) & (_heights(chances, "at_least") > tail)
 
 
-def _span(outcomes: Any, chances: Any) -> tuple[float, float]:
-    kept = outcomes[_middle(chances, _TAIL)] if len(outcomes) > 30 else outcomes
+def _span(outcomes: Any, chances: Any, tail: float) -> tuple[float, float]:
+    kept = outcomes[_middle(chances, tail)] if len(outcomes) > 30 else outcomes
     return kept[0], kept[-1]
 
 
@@ -162,15 +228,10 @@ def _on_grid(outcomes: Any, chances: Any) -> tuple[Any, Any]:
     return outcomes[0] + step * np.arange(len(filled)), filled
 
 
-def _bars(ax: Axes, outcomes: Any, chances: Any, mark: Any) -> None:
-    step = np.diff(outcomes).min() if len(outcomes) > 1 else 1
-    colours = [GOLD if mark is not None and x == float(mark) else BLUE for x in outcomes]
+def _bars(ax: Axes, outcomes: Any, chances: Any, width: float, mark: Mark | None) -> None:
+    colours = [look.second if mark and mark.holds(x) else look.first for x in outcomes]
     # The edge keeps a bar visible when outcomes are far apart and bars are thin.
-    # Gaps of a pixel or two come out uneven, so many bars stand shoulder to shoulder.
-    width = step if np.ptp(outcomes) > _MOST_GAPS * step else 0.8 * step
     ax.bar(outcomes, chances, width, color=colours, edgecolor=colours, linewidth=0.8)
-    if len(outcomes) == 1:
-        ax.set_xlim(outcomes[0] - 2, outcomes[0] + 2)
 
 
 def _finding(arrays: Mapping[str, tuple[Any, Any]], seen: bool) -> str:
@@ -193,16 +254,20 @@ def _mean(outcomes: Any, chances: Any) -> float:
     return mean if abs(mean) > 1e-12 * (np.abs(outcomes) @ chances) else 0.0
 
 
-def _marked(arrays: Mapping[str, tuple[Any, Any]], kind: str, mark: float) -> str:
-    test = {"chances": np.equal, "at_least": np.greater_equal, "at_most": np.less_equal}[kind]
-    what = f"chance of {'exactly' if kind == 'chances' else kind.replace('_', ' ')} {label(mark)}"
-    found = {name: chances[test(xs, mark)].sum() for name, (xs, chances) in arrays.items()}
+def _marked(arrays: Mapping[str, tuple[Any, Any]], kind: str, mark: Mark) -> str:
+    what = f"chance of {mark}"
+    if mark.single:
+        what = f"chance of {'exactly' if kind == 'chances' else kind.replace('_', ' ')} {mark}"
+        mark = Mark(
+            -np.inf if kind == "at_most" else mark.low, np.inf if kind == "at_least" else mark.high
+        )
+    found = {name: chances[mark.holds(xs)].sum() for name, (xs, chances) in arrays.items()}
     if list(found) == [""]:
         return f"The {what} is {percentage(found[''])}"
     return ranking(found, what, percentage)
 
 
-def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
+def _labelled(named: Mapping[str, Dist], mark: Any) -> Scene:
     tables = {
         name: dict(zip(dist.outcomes.tolist(), map(float, dist.chances), strict=True))
         for name, dist in named.items()
@@ -218,13 +283,15 @@ def _labelled(named: Mapping[str, Dist], ax: Axes, mark: Any) -> Caption:
         name: [intervals.wilson(min(chance, 1), games) for chance in series[name]]
         for name, games in counted(named).items()
     }
-    named_bars(ax, [label(x) for x in outcomes], series, percentage, mark, spans=spans)
+    names = [label(x) for x in outcomes]
+    axes.check_row(mark, names)
     if len(tables) == 1:
         (table,) = tables.values()
         title = ranking({label(x): chance for x, chance in table.items()}, "chance", percentage)
     else:
         widest = max(outcomes, key=lambda x: np.ptp([t.get(x, 0) for t in tables.values()]))
-        about = widest if mark is None else outcomes[[*map(label, outcomes)].index(label(mark))]
+        about = widest if mark is None else outcomes[names.index(label(mark))]
         chances = {name: table.get(about, 0) for name, table in tables.items()}
         title = ranking(chances, f"chance of {label(about)}", percentage)
-    return flag_sampled(Caption(title, "Chance", note=note), named)
+    bars = {name: Series.of(values, spans.get(name, ())) for name, values in series.items()}
+    return Bars(flag_sampled(Caption(title, "Chance", note=note), named), bars, names)

@@ -27,6 +27,8 @@ class Table:
     of: list[str]
     by: list[str]
     show: Format
+    #: The table that this is one panel of, whose axes it shares.
+    whole: "Table | None" = None
 
     @property
     def sampled(self) -> bool:
@@ -40,13 +42,18 @@ class Table:
 
     @property
     def numeric(self) -> bool:
-        return all(map(is_number, self.frame[self.x]))
+        return all(map(is_number, (self.whole or self).frame[self.x]))
+
+    @property
+    def settings(self) -> list[str]:
+        """Those of x, in the table's order."""
+        return list(dict.fromkeys(map(label, (self.whole or self).frame[self.x])))
 
     def places(self, settings: Any) -> Any:
         """Where settings of x fall along the bottom."""
         if self.numeric:
             return np.asarray(settings, dtype=float)
-        names = list(dict.fromkeys(map(label, self.frame[self.x])))
+        names = self.settings
         return np.array([names.index(label(setting)) for setting in settings])
 
 
@@ -57,7 +64,7 @@ def is_main(name: Any, frame: pd.DataFrame) -> bool:
     )
 
 
-def ends(frame: pd.DataFrame, measure: str) -> list[str]:
+def ends(frame: pd.DataFrame, measure: Any) -> list[str]:
     """The two columns that hold a measure's interval, or none."""
     pair = [f"{measure}_low", f"{measure}_high"]
     return pair if set(pair) <= set(frame) else []

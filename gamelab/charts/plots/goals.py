@@ -18,7 +18,7 @@ from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import format_for, is_number, percentage
 from gamelab.charts.core.labels import legend, write
 from gamelab.charts.core.names import owned
-from gamelab.charts.core.style import BLUE, FAINT, GOLD, MUTED, RED
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, listed, phrase, sentences
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots import frames
@@ -50,13 +50,17 @@ def against_goals(
 
     (old, old_low, old_high), (new, low, high) = read(before), read(now)
     shift = 0.16 * bool(before)
-    endless = axes.interval(ax, places + shift, low, high, BLUE, across=True)
+    endless = axes.interval(ax, places + shift, low, high, look.first, across=True)
     keys: list[Any] = []
     if before:
-        ax.plot([old, new], [places - shift, places + shift], color=FAINT, lw=1, zorder=1)
-        axes.interval(ax, places - shift, old_low, old_high, MUTED, across=True, lw=1.2)
-        keys += ax.plot(old, places - shift, "o", color=MUTED, mfc="white", ms=7, label="before")
-    (dots,) = ax.plot(new, places + shift, "o", color=BLUE, mec="white", ms=8, label="after")
+        ax.plot([old, new], [places - shift, places + shift], color=look.faint, lw=1, zorder=1)
+        axes.interval(ax, places - shift, old_low, old_high, look.muted, across=True, lw=1.2)
+        keys += ax.plot(
+            old, places - shift, "o", color=look.muted, mfc=look.background, ms=7, label="before"
+        )
+    (dots,) = ax.plot(
+        new, places + shift, "o", color=look.first, mec=look.background, ms=8, label="after"
+    )
     keys += [dots] * bool(before)
     spans = np.array([(goals[x].low, goals[x].high) for x in names]) * (100 if edges else 1)
     ax.update_datalim([(end, 0) for end in spans[np.isfinite(spans)]], updatey=False)
@@ -65,9 +69,9 @@ def against_goals(
     for place, (low, high) in enumerate(np.clip(spans, *limits)):
         if not goals[names[place]].extreme:
             band: dict[str, Any] = {"alpha": 0.3, "lw": 2 * (low == high), "zorder": 0}
-            ax.fill_betweenx([place - 0.5, place + 0.5], low, high, color=GOLD, **band)
+            ax.fill_betweenx([place - 0.5, place + 0.5], low, high, color=look.second, **band)
     if not all(goals[x].extreme for x in names):
-        keys.append(Patch(color=GOLD, alpha=0.3, lw=0, label="goal"))
+        keys.append(Patch(color=look.second, alpha=0.3, lw=0, label="goal"))
     if keys:
         legend(ax, handles=keys, fontsize=9)
     if not edges:
@@ -104,7 +108,12 @@ def _check(data: Check, ax: Axes, *, of: Any = None, percent: bool | None = None
     names, caption = against_goals(ax, goals, now, {}, of, percent)
     for place, name in enumerate(names):
         if (verdict := rows[name]["verdict"]) != PASS:
-            style: dict[str, Any] = {"color": RED, "size": 9, "ha": "center", "fontweight": "bold"}
+            style: dict[str, Any] = {
+                "color": look.accent,
+                "size": 9,
+                "ha": "center",
+                "fontweight": "bold",
+            }
             scale = 100 if caption.xlabel == EDGE_AXIS else 1
             write(ax, verdict, (scale * now[name], place), (0, 6), **style)
     caption.title = data.finding.partition(": ")[0]
@@ -128,7 +137,7 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
     caption, missed = lines(read, ax), table[~table["met"]]
     if goal := first.goals.get(shown):
         for end in filter(math.isfinite, {goal.low, goal.high}):
-            ax.axhline(end, color=MUTED, linewidth=1, linestyle="--")
+            ax.axhline(end, color=look.muted, linewidth=1, linestyle="--")
         caption.title = f"The goal is met at every {phrase(read.x)}"
     elif shown in knobs:
         axes.whole_axis(ax.yaxis, table[shown])
@@ -140,7 +149,7 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
             )
     if len(missed):
         spots = read.places(missed[read.x]), missed[shown]
-        ax.plot(*spots, "X", color=RED, mec="white", ms=11, zorder=5)
+        ax.plot(*spots, "X", color=look.accent, mec=look.background, ms=11, zorder=5)
         where = ", ".join(dict.fromkeys(map(label, missed[read.x])))
         caption.title = f"The goal is not met at {phrase(read.x)} {where}"
     others = [phrase(k) for k in varied if k != shown and shown in knobs]

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import rough
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import sentences
 from gamelab.charts.plots import points
 from gamelab.engine import RARELY
@@ -37,7 +38,7 @@ def strength(data: pd.DataFrame, ax: Axes) -> Caption:
     of = "score" if "score" in data else "share"
     table = data.rename(columns={of: "value"})
     drawn = points.intervals(table, ax, "value", "against", of == "share", None)
-    ax.plot(data["par"], range(len(data)), "|", color="black", ms=12)
+    ax.plot(data["par"], range(len(data)), "|", color=look.ink, ms=12)
     title = "The learned bot falls short of no yardstick, beyond the noise"
     if data["loses"].any():
         title = f"The learned bot loses to {' and '.join(data['against'][data['loses']][:3])}"

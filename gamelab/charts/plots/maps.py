@@ -10,32 +10,22 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
 
 from gamelab._lazy import nx
 from gamelab.chance.display import label
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import is_number, percentage, rough
-from gamelab.charts.core.labels import label_points, write
+from gamelab.charts.core.labels import halo, label_points, write
 from gamelab.charts.core.labels import legend as draw_key
 from gamelab.charts.core.names import seat_name
-from gamelab.charts.core.style import MUTED, PALETTE, SHADES
+from gamelab.charts.core.style import look
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.heatmap import colour_key
 from gamelab.maps import Map
 from gamelab.maps.checking import LINKS
 
-_WATER, _LAND = "#5B9BC8", "#F3EFE4"
-_LINES: dict[str, dict[str, Any]] = {
-    "border": {"color": "#A9AEB4", "linestyle": "-", "linewidth": 1.2},
-    "strait": {"color": MUTED, "linestyle": "--", "linewidth": 1.2},
-    "port": {"color": _WATER, "linestyle": "-.", "linewidth": 0.9},
-    "coast": {"color": _WATER, "linestyle": ":", "linewidth": 0.9},
-    "sea": {"color": "#CFE3F1", "linestyle": "-", "linewidth": 2.5},
-}
-_HALO = [withStroke(linewidth=2.5, foreground="white")]
-_SEA_NAME = {"color": "#2F6C99", "style": "italic"}
 _SHAPES = "osD^vPXp"
 
 
@@ -60,11 +50,12 @@ def _map(
         size = max(size, 8)
     _draw_land(ax, data, spots, size)
     keys = _draw_links(ax, data, spots, min(size / 14, 1))
-    texts = {area: area for area in data}
-    water = "#CFE3F1" if values is None else "white"  # or a sea would seem to have a value
-    _discs(ax, [spots[sea] for sea in data.seas], size * 0.7, water, "o", _WATER)
+    texts = {area: fill(area, 24) for area in data}
+    # Among values, a tinted sea would seem to have one.
+    water = look.tint(0.3, look.water) if values is None else look.background
+    _discs(ax, [spots[sea] for sea in data.seas], size * 0.7, water, "o", look.water)
     empty = [spots[area] for area in data.areas if (owners or {}).get(area) is None]
-    _discs(ax, empty, size * 0.55, "white", "o", MUTED)
+    _discs(ax, empty, size * 0.55, look.background, "o", look.muted)
     if values is not None:
         title = _by_value(ax, data, spots, size, values, percent, texts, legend)
     else:
@@ -76,8 +67,10 @@ def _map(
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
         draw_key(ax, handles=keys, ncols=columns, fontsize=8.5, **below)
     if labels:
-        font = {"size": 9.5 if len(spots) < 20 else 7.5, "path_effects": _HALO}
-        styles = dict.fromkeys(data.seas, font | _SEA_NAME)
+        font = {"size": 9.5 if len(spots) < 20 else 7.5, "path_effects": halo()}
+        styles = dict.fromkeys(
+            data.seas, font | {"color": look.legible(look.water), "style": "italic"}
+        )
         names = [write(ax, texts[area], at, **styles.get(area, font)) for area, at in spots.items()]
         links = [(spots[one], spots[other]) for one, other in data.graph(by=LINKS).edges]
         label_points(ax, names, size, links)
@@ -108,9 +101,9 @@ def _draw_land(ax: Axes, data: Map, spots: Mapping[str, Any], size: float) -> No
     # Where areas have very many borders, the rings are countless and their ground is solid anyway.
     sparse = all(degree <= 10 for _, degree in land.degree) and len(land) <= 200
     rings = nx.chordless_cycles(land, length_bound=5) if sparse else ()
-    ground: dict[str, Any] = {"color": _LAND, "zorder": 0, "clip_on": False}
+    ground: dict[str, Any] = {"color": look.land, "zorder": 0, "clip_on": False}
     fields = sorted([tuple(spots[area]) for area in ring] for ring in rings)
-    ax.add_collection(PolyCollection(fields, color=_LAND, zorder=0), autolim=False)
+    ax.add_collection(PolyCollection(fields, color=look.land, zorder=0), autolim=False)
     roads = [(spots[one], spots[other]) for one, other in land.edges]
     ax.add_collection(
         LineCollection(roads, capstyle="round", lw=2.2 * size, **ground), autolim=False
@@ -121,8 +114,14 @@ def _draw_land(ax: Axes, data: Map, spots: Mapping[str, Any], size: float) -> No
 
 def _draw_links(ax: Axes, data: Map, spots: Mapping[str, Any], weight: float) -> list[Line2D]:
     keys = []
-    for kind, usual in _LINES.items():
-        style = usual | {"linewidth": usual["linewidth"] * weight}
+    for kind, (colour, dashes, width) in {
+        "border": (look.tint(0.38), "-", 1.2),
+        "strait": (look.muted, "--", 1.2),
+        "port": (look.water, "-.", 0.9),
+        "coast": (look.water, ":", 0.9),
+        "sea": (look.tint(0.3, look.water), "-", 2.5),
+    }.items():
+        style: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": width * weight}
         edges = data.graph(by=LINKS).edges(data="kind")
         if lines := [(spots[one], spots[other]) for one, other, each in edges if each == kind]:
             ax.add_collection(LineCollection(lines, zorder=1, **style), autolim=False)
@@ -130,9 +129,10 @@ def _draw_links(ax: Axes, data: Map, spots: Mapping[str, Any], weight: float) ->
     return keys
 
 
-def _discs(ax: Axes, points: Any, size: float, fill: Any, shape: str, edge: str = "white") -> None:
+def _discs(ax: Axes, points: Any, size: float, face: Any, shape: str, edge: str = "") -> None:
     xs, ys = np.reshape(points, (-1, 2)).T
-    ax.scatter(xs, ys, size**2, color=fill, marker=shape, edgecolors=edge, linewidths=0.8, zorder=2)
+    edge = edge or look.background
+    ax.scatter(xs, ys, size**2, color=face, marker=shape, edgecolors=edge, linewidths=0.8, zorder=2)
 
 
 def _by_owner(
@@ -145,12 +145,12 @@ def _by_owner(
         raise ValueError(f"colours has no entry for the owner {missing[0]!r}.")
     keys = []
     for place, owner in enumerate(order):
-        fill = colours[owner] if isinstance(colours, Mapping) else PALETTE[place % len(PALETTE)]
+        face = colours[owner] if isinstance(colours, Mapping) else look.colour(place)
         # Shapes tell the owners apart in greyscale.
         shape = _SHAPES[(place + place // len(_SHAPES)) % len(_SHAPES)]
-        _discs(ax, [spots[area] for area in held if held[area] == owner], size, fill, shape)
+        _discs(ax, [spots[area] for area in held if held[area] == owner], size, face, shape)
         name = seat_name(owner) if isinstance(owner, int) else label(owner)
-        keys.append(Line2D([], [], color=fill, marker=shape, markersize=8, ls="", label=name))
+        keys.append(Line2D([], [], color=face, marker=shape, markersize=8, ls="", label=name))
     return keys
 
 
@@ -178,11 +178,11 @@ def _by_value(
         raise ValueError(f"values must give a finite number for each area, not {values!r:.80}.")
     show = (lambda x: percentage(x, 0)) if percent else rough
     low, high = min(figures.values()), max(figures.values())
-    scale = ScalarMappable(Normalize(low, high), SHADES)
+    scale = ScalarMappable(Normalize(low, high), look.shades)
     fills = scale.to_rgba(np.array(list(figures.values()), dtype=float))
-    _discs(ax, [spots[area] for area in figures], size, fills, "o", MUTED)
+    _discs(ax, [spots[area] for area in figures], size, fills, "o", look.muted)
     if len(figures) <= 20:
-        texts |= {area: f"{area}\n{show(value)}" for area, value in figures.items()}
+        texts |= {area: f"{texts[area]}\n{show(value)}" for area, value in figures.items()}
     elif legend:
         colour_key(ax, scale, "", percentage if percent else rough, shrink=0.45, pad=0.04)
     return f"{data.name}: from {show(low)} to {show(high)}"

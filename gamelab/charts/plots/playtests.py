@@ -11,7 +11,7 @@ from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, percent_axis, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import write
-from gamelab.charts.core.style import BLUE, GOLD, MUTED
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import sentences
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots.bars import named_bars
@@ -30,14 +30,31 @@ def _win_rates(data: WinRates, ax: Axes, *, mark: Any = None) -> Caption:
     rows(ax, list(map(data.name_of, table.index)), marked)
     places = np.arange(len(table))
     if table["fair"].notna().all():
-        ax.vlines(table["fair"], places - 0.5, places + 0.5, color=MUTED, linestyle=":", lw=1.2)
+        ax.vlines(
+            table["fair"], places - 0.5, places + 0.5, color=look.muted, linestyle=":", lw=1.2
+        )
         note += " The dotted line is a fair rate."
-    interval(ax, places, table["low"], table["high"], BLUE, across=True, lw=2.5)
-    ax.plot(table["win"], places, "o", color=BLUE, markersize=9, mec="white", clip_on=False)
+    interval(ax, places, table["low"], table["high"], look.first, across=True, lw=2.5)
+    ax.plot(
+        table["win"],
+        places,
+        "o",
+        color=look.first,
+        markersize=9,
+        mec=look.background,
+        clip_on=False,
+    )
     if "adjusted" in table:
         ends = table["adjusted_low"], table["adjusted_high"]
-        interval(ax, places + 0.27, *ends, GOLD, across=True, lw=1.5)
-        ax.plot(table["adjusted"], places + 0.27, "D", color=GOLD, markersize=6, mec="white")
+        interval(ax, places + 0.27, *ends, look.second, across=True, lw=1.5)
+        ax.plot(
+            table["adjusted"],
+            places + 0.27,
+            "D",
+            color=look.second,
+            markersize=6,
+            mec=look.background,
+        )
         note += " Diamonds are adjusted shares."
     for place, row in enumerate(table.to_dict("records")):
         text = f"{percentage(row['win'], 0)} of {row['games']:,}"

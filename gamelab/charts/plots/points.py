@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.chance import checks
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption, interval, make_room, name_ticks, percent_axis, rows
+from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import format_for
-from gamelab.charts.core.style import BLUE, GRID, INK, MUTED
+from gamelab.charts.core.marks import Mark
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, listed, phrase, sampled, sampled_ranking, sentences
 from gamelab.charts.plots import frames
 from gamelab.engine import estimate
@@ -34,13 +35,14 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
         raise ValueError(f"of={of!r} needs finite numbers in every row, with low at most high.")
     names = _names(data, by)
     _rows(ax, names, 0.25)
-    ax.grid(axis="y", color=GRID)
-    line = _line(ax.axvline, mark)
+    ax.grid(axis="y", color=look.grid)
+    line = None if mark is None else Mark.read(mark)
     endless = ""
     for place, (value, low, high) in enumerate(figures):
-        fill = "white" if line is not None and low <= line <= high else BLUE
-        endless = interval(ax, place, low, high, BLUE, across=True) or endless
-        ax.plot(value, place, "o", color=BLUE, mfc=fill, mec=BLUE, mew=1.2)
+        face = look.background if line and low <= line.high and line.low <= high else look.first
+        endless = interval(ax, place, low, high, look.first, across=True) or endless
+        ax.plot(value, place, "o", color=look.first, mfc=face, mec=look.first, mew=1.2)
+    _mark(ax, mark)
     measures = [of]
     if of == "value" and "measure" in (flat := data.reset_index(allow_duplicates=True)):
         measures = list(flat["measure"].unique())
@@ -48,7 +50,11 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     note = "Lines show 95% intervals."
     if "games" in data and pd.api.types.is_integer_dtype(data["games"]) and data["games"].all():
         note = f"{sampled(list(data['games']))}. {note}"
-    hollow = "A hollow point is not clear of the upright line." * (line is not None)
+    hollow = (
+        f"A hollow point is not clear of the {'upright line' if line.single else 'band'}."
+        if line
+        else ""
+    )
     note = sentences(note, endless, hollow)
     measure = phrase(measures[0] if len(measures) == 1 else of)
     percent_axis(ax.xaxis, show)
@@ -70,11 +76,11 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
             raise ValueError(f"The column {name!r} needs two or more numbers, all finite.")
         mean, low, high = estimate(data[name].dropna())
         heights = place + np.linspace(-0.25, 0.25, len(values))
-        ax.plot(values, heights, "o", color=BLUE, alpha=0.3, ms=3, mew=0)
+        ax.plot(values, heights, "o", color=look.first, alpha=0.3, ms=3, mew=0)
         endless = interval(ax, place, low, high, across=True, lw=2) or endless
-        ax.plot(mean, place, "D", color=INK, ms=5, mec="white", mew=0.6)
+        ax.plot(mean, place, "D", color=look.ink, ms=5, mec=look.background, mew=0.6)
         found[label(name)] = mean, low, high
-    _line(ax.axvline, mark)
+    _mark(ax, mark)
     show = format_for(columns, [mean for mean, *_ in found.values()], percent)
     percent_axis(ax.xaxis, show)
     note = "Sampled. Dots are observations; diamonds are means, with 95% intervals."
@@ -84,8 +90,8 @@ def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Cap
 def scatter(data: pd.DataFrame, ax: Axes, x: Any, of: Any, percent: Any, mark: Any) -> Caption:
     """A dot for each row."""
     xs, ys = _numbers(data, "x", x), _numbers(data, "of", of)
-    ax.plot(xs, ys, "o", color=BLUE, alpha=0.6, mew=0)
-    _line(ax.axhline, mark)
+    ax.plot(xs, ys, "o", color=look.first, alpha=0.6, mew=0)
+    _mark(ax, mark, upright=False)
     percent_axis(ax.yaxis, format_for([of], ys, percent))
     left = int((~np.isfinite(xs) | ~np.isfinite(ys)).sum())
     note = f"Rows left out for want of a finite number: {left}." if left else ""
@@ -127,15 +133,17 @@ def _names(data: pd.DataFrame, by: Any) -> list[str]:
 def _rows(ax: Axes, names: list[str], inches: float) -> None:
     rows(ax, names)
     ax.grid(axis="x")
-    # Rows this close have no room for a second line, so long names are set small instead.
-    name_ticks(ax.yaxis, names, **{"size": 8.5} if max(map(len, names)) > 26 else {})
-    make_room(ax, 1.9 + inches * len(names))
+    # Rows are close, so long names are set small before they are wrapped.
+    wrapped = [fill(name, 44) for name in names]
+    lines = 1 + max(name.count("\n") for name in wrapped)
+    name_ticks(ax.yaxis, wrapped, **{"size": 8.5} if max(map(len, names)) > 26 else {})
+    make_room(ax, 1.9 + max(inches, 0.16 * lines) * len(names))
 
 
-def _line(rule: Any, mark: Any) -> float | None:
+def _mark(ax: Axes, mark: Any, *, upright: bool = True) -> None:
     if mark is None:
-        return None
-    if np.ndim(at := checks.number("mark", mark)):
-        raise ValueError(f"mark={mark!r} must be one number.")
-    rule(float(at), color=MUTED, linewidth=1)
-    return float(at)
+        return
+    if (marked := Mark.read(mark)).single:
+        (ax.axvline if upright else ax.axhline)(marked.low, color=look.muted, linewidth=1)
+    else:
+        marked.shade(ax, upright=upright)

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from gamelab.chance.display import number
 from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
 from gamelab.charts.core.formats import Format, percentage, rough
-from gamelab.charts.core.style import MUTED
+from gamelab.charts.core.scenes import Scene, Series
 from gamelab.charts.core.text import (
     capital,
     phrase,
@@ -22,8 +22,9 @@ from gamelab.charts.core.text import (
     sentences,
 )
 from gamelab.charts.dispatch import check_kind, draw, draw_many, render
-from gamelab.charts.plots.bars import named_bars
-from gamelab.charts.plots.roles import roles
+from gamelab.charts.plots.bars import Bars
+from gamelab.charts.plots.distributions import dist_scene
+from gamelab.charts.plots.roles import role_scene, roles
 from gamelab.engine import Result, Sample, intervals, measures
 
 _OTHERS = {"tie": "Tie", "lost": "Nobody wins", "unfinished": "Unfinished"}
@@ -80,7 +81,7 @@ def _for_score(result: Result) -> bool:
     return measures.leads_with_score(measures.of(result)) and not measures.only_points(result)
 
 
-def _scores(named: Mapping[str, Result], ax: Axes, mark: Any = None) -> Caption:
+def _scores(named: Mapping[str, Result]) -> Scene:
     """Each seat's mean score: a row for each seat, or with several results for each result."""
     found = {name: result.to_frame().set_index("measure") for name, result in named.items()}
     values: dict[str, list[float]] = {}
@@ -97,14 +98,13 @@ def _scores(named: Mapping[str, Result], ax: Axes, mark: Any = None) -> Caption:
     exact, first = all(result.exact for result in named.values()), next(iter(values.values()))
     about = "about " * (not exact)
     if list(named) == [""]:
-        one, ends = ({"": [x for (x,) in each.values()]} for each in (values, spans))
-        named_bars(ax, list(values), one, number, spans=ends)
+        names = list(values)
+        bars = {"": Series.of(*([x for (x,) in each.values()] for each in (values, spans)))}
         title = f"{capital(seat_name(0))} scores {about}{number(first[0])} on average"
     else:
-        named_bars(ax, list(named), values, number, mark, spans=spans)
+        names, bars = list(named), {x: Series.of(values[x], spans[x]) for x in values}
         title = _leader(named, "score_0", first, f"mean score for {seat_name(0)}", number)
-    ax.axvline(0, color=MUTED, linewidth=1)
-    return Caption(title, "Mean score", note=note)
+    return Bars(Caption(title, "Mean score", note=note), bars, names, number)
 
 
 def _usual_kind(results: Iterable[Result]) -> str:
@@ -120,13 +120,12 @@ def _result(data: Result, ax: Axes, *, kind: str | None = None) -> Caption:
     check_kind(kind := kind or _usual_kind([data]), ["bars", "roles", "matchups"])
     if kind != "bars":
         return _cautioned(render(getattr(data, kind), ax), {"": data})
-    if measures.only_points(data):
-        return replace(draw(data.score[0], ax), xlabel="Score")
-    if _for_score(data):
-        return _scores({"": data}, ax)
+    return result_scene({"": data}, kind).draw(ax)
+
+
+def _one(data: Result) -> Scene:
     endings = _endings({"": data})
     values, spans = zip(*(_reading(data, name) for name in endings), strict=True)
-    named_bars(ax, list(endings.values()), {"": values}, percentage, spans={"": spans})
     about = "" if data.exact else "about "
     title = f"{capital(seat_name(0))} wins {about}{percentage(data.win[0])} of games"
     if len(data.win) == 2:
@@ -134,7 +133,8 @@ def _result(data: Result, ax: Axes, *, kind: str | None = None) -> Caption:
     elif len(data.win) > 2:
         seats = {capital(seat_name(x)): (p, *(spans[x] or ())) for x, p in enumerate(data.win)}
         title = _ranked(seats, "chance to win", percentage)
-    return Caption(title, "Chance", note=_note({"": data}))
+    caption = Caption(title, "Chance", note=_note({"": data}))
+    return Bars(caption, {"": Series.of(values, spans)}, list(endings.values()))
 
 
 @draw_many.register(Result)
@@ -150,18 +150,29 @@ def _results(
     check_kind(kind := kind or usual, ["bars", "roles"])
     if kind == "roles":
         return _cautioned(roles({name: x.roles for name, x in named.items()}, ax, mark), named)
+    return result_scene(named, kind, mark).draw(ax, mark)
+
+
+def result_scene(named: Mapping[str, Result], kind: str | None = None, mark: Any = None) -> Scene:
+    """Of several results, or of one that has no name."""
+    check_kind(kind := kind or _usual_kind(named.values()), ["bars", "roles"])
+    if kind == "roles":
+        scene = role_scene({name: x.roles for name, x in named.items()})
+        return replace(scene, caption=_cautioned(scene.caption, named))
     if mark is None and all(map(measures.only_points, named.values())):
-        scores = {name: result.score[0] for name, result in named.items()}
-        return replace(render(scores, ax), xlabel="Score")
+        scene = dist_scene({name: result.score[0] for name, result in named.items()})
+        return replace(scene, caption=replace(scene.caption, xlabel="Score"))
     if all(map(_for_score, named.values())):
-        return _scores(named, ax, mark)
-    values, spans = {}, {}
-    for name, words in _endings(named).items():
-        values[words], spans[words] = zip(*(_reading(r, name) for r in named.values()), strict=True)
-    named_bars(ax, list(named), values, percentage, mark, spans=spans)
+        return _scores(named)
+    if list(named) == [""]:
+        return _one(named[""])
+    bars = {
+        words: Series.of(*zip(*(_reading(r, name) for r in named.values()), strict=True))
+        for name, words in _endings(named).items()
+    }
     wins = [result.win[0] for result in named.values()]
     title = _leader(named, "win_0", wins, f"chance that {seat_name(0)} wins", percentage)
-    return Caption(title, "Chance", note=_note(named))
+    return Bars(Caption(title, "Chance", note=_note(named)), bars, list(named))
 
 
 def history(data: pd.DataFrame, ax: Axes) -> Caption:

@@ -1,6 +1,7 @@
 """Charts of roles: each one's edge over a fair share, and role against role."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from matplotlib.colors import CenteredNorm
 from gamelab.chance.display import label, points
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import percentage, rough
 from gamelab.charts.core.labels import legend, write
-from gamelab.charts.core.style import DIVERGING, MARKERS, MUTED, PALETTE
+from gamelab.charts.core.scenes import Scene, Series
+from gamelab.charts.core.style import MARKERS, look
 from gamelab.charts.core.text import capital, overlap, sentences
+from gamelab.charts.plots.bars import Bars
 from gamelab.charts.plots.heatmap import cells, colour_key
 
 EDGE_AXIS = "Edge: share of the wins less a fair share, in points"
@@ -41,9 +45,9 @@ def roles(named: Mapping[str, pd.DataFrame], ax: Axes, mark: Any = None) -> Capt
     for index, (name, (_, figures)) in enumerate(read.items()):
         value, low, high = scale * figures.reindex(names).to_numpy(float).T
         places = np.arange(len(names)) + 0.7 * ((index + 0.5) / len(read) - 0.5)
-        colour, marker = PALETTE[index % len(PALETTE)], MARKERS[index % len(MARKERS)]
+        colour, marker = look.colour(index), MARKERS[index % len(MARKERS)]
         endless = axes.interval(ax, places, low, high, colour, across=True) or endless
-        ax.plot(value, places, marker, color=colour, ms=8, mec="white", label=name)
+        ax.plot(value, places, marker, color=colour, ms=8, mec=look.background, label=name)
     if len(named) > 1:
         legend(ax, [line for line in ax.lines if line.get_marker() != "None"], list(named))
     else:
@@ -52,11 +56,28 @@ def roles(named: Mapping[str, pd.DataFrame], ax: Axes, mark: Any = None) -> Capt
             text = percentage(row["share"]) + " of wins" if of == "edge" else rough(row["score"])
             write(ax, text, (1.02, place), xycoords=ax.get_yaxis_transform(), va="center", size=9)
     if of == "edge":
-        ax.axvline(0, color=MUTED, linewidth=1, zorder=1)
+        ax.axvline(0, color=look.muted, linewidth=1, zorder=1)
+    caption = _caption(named, read)
+    return replace(caption, note=sentences(caption.note, endless))
+
+
+def role_scene(named: Mapping[str, pd.DataFrame]) -> Scene:
+    """The same as bars, with the roles in an order that holds still under a slider."""
+    read = {name: _reading(table) for name, table in named.items()}
+    names, bars = sorted({role for table in named.values() for role in table.index}), {}
+    for name, (of, figures) in read.items():
+        value, *ends = (100 if of == "edge" else 1) * figures.reindex(names).to_numpy(float).T
+        spans = [(a, b) if 0 < b - a < np.inf else None for a, b in zip(*ends, strict=True)]
+        bars[name] = Series.of(value.round(9), spans)
+    return Bars(_caption(named, read), bars, list(map(capital, names)), rough)
+
+
+def _caption(named: Mapping[str, pd.DataFrame], read: Mapping[str, tuple[str, Any]]) -> Caption:
+    of = next(iter(read.values()))[0]
     sampled = any("edge_low" in table for table in named.values())
     methods = dict.fromkeys(table.attrs.get("method", "") for table in named.values())
     method = f"{capital(next(iter(methods)))}." * (len(methods) == 1 and "" not in methods)
-    note = sentences(method, "Lines show 95% intervals." * sampled, endless)
+    note = sentences(method, "Lines show 95% intervals." * sampled)
     return Caption(_finding(read), EDGE_AXIS if of == "edge" else "Mean score", note=note)
 
 
@@ -94,10 +115,10 @@ def matchups(data: pd.DataFrame, ax: Axes) -> Caption:
     axes.make_room(ax, float(np.clip(2.3 + 0.45 * len(names), 3.4, 8)))
     written = len(names) <= 10
     texts = [[show(x) if np.isfinite(x) else "" for x in row] for row in values]
-    mesh = cells(ax, values, texts if written else None, 9, -0.5, cmap=DIVERGING, norm=norm)
+    mesh = cells(ax, values, texts if written else None, 9, -0.5, cmap=look.diverging, norm=norm)
     if not written:
         colour_key(ax, mesh, capital(what), show)
-    axes.name_ticks(ax.yaxis, ticks := [capital(label(name)) for name in names])
+    axes.name_ticks(ax.yaxis, ticks := [fill(capital(label(name)), 22) for name in names])
     crowded = len(ticks) * max(map(len, ticks)) > 60
     axes.name_ticks(ax.xaxis, ticks, rotation=90 * crowded)
     ax.set_ylim(len(names) - 0.5, -0.5)

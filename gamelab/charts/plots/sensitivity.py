@@ -12,7 +12,7 @@ from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import format_for, percentage
 from gamelab.charts.core.labels import write
-from gamelab.charts.core.style import BLUE, GOLD, INK, RED
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, phrase, sentences, the
 from gamelab.charts.dispatch import draw
 from gamelab.engine import intervals
@@ -28,7 +28,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
         swings = data.swings[data.swings["knob"] == row["knob"]]
         moves = [(data.base[row["knob"]], base)]
         moves += zip(swings["setting"], swings["value"], strict=True)
-        for choose, side, colour in ((min, -1, GOLD), (max, 1, BLUE)):
+        for choose, side, colour in ((min, -1, look.second), (max, 1, look.first)):
             setting, value = choose(moves, key=lambda move: move[1])
             if value == base:
                 continue
@@ -43,7 +43,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
             share += f" ({percentage(row['total_low'], 0)} to {percentage(row['total_high'], 0)})"
         names.append(phrase(row["knob"]) + share)
     axes.name_ticks(ax.yaxis, names)
-    ax.axvline(base, color=INK, linewidth=1)
+    ax.axvline(base, color=look.ink, linewidth=1)
     notes = [
         f"Bars move one knob at a time from a base of {show(base)}; their ends name its setting.",
         "Under each knob is its share of the variation when all move together.",
@@ -53,7 +53,7 @@ def _tornado(data: Sensitivity, ax: Axes, *, percent: bool | None = None) -> Cap
     ]
     if data.goal is not None:
         for end in filter(math.isfinite, (data.goal.low, data.goal.high)):
-            ax.axvline(end, color=RED, linewidth=1, linestyle="--", zorder=0.8)
+            ax.axvline(end, color=look.accent, linewidth=1, linestyle="--", zorder=0.8)
         notes.append(f"Dashed: {data.verdict(show, phrase(data.of))}")
     ax.use_sticky_edges = False
     ax.margins(x=0.15)

@@ -2,15 +2,13 @@
 
 from textwrap import shorten
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 
 from gamelab.charts.core.axes import Caption, percent_axis, rows
 from gamelab.charts.core.formats import percentage
 from gamelab.charts.core.labels import legend
-from gamelab.charts.core.style import INK, LUMA, PALETTE
+from gamelab.charts.core.style import ink_on, look
 from gamelab.charts.core.text import capital, seat_name, sentences
 
 _MOST_ROWS, _MOST_LETTERS = 14, 72
@@ -33,14 +31,17 @@ def strategy(data: pd.DataFrame, ax: Axes) -> Caption:
     ]
     rows(ax, names)
     # The share of a bar that one letter needs. With more options than colours, bars carry names.
-    letter, keyed = 0.12 * ax.figure.dpi / ax.bbox.width, table.shape[1] <= len(PALETTE)
+    letter, keyed = (
+        0.12 * ax.figure.dpi / ax.bbox.width,
+        table.shape[1] <= max(len(look.palette), 8),
+    )
     starts = table.cumsum(axis=1) - table
     for place, option in enumerate(table):
-        colour = PALETTE[place % len(PALETTE)]
+        colour = look.colour(place)
         bars = ax.barh(range(len(names)), table[option], 0.7, starts[option], color=colour, ec="w")
         texts = [f"{option} " * (not keyed) + percentage(chance, 0) for chance in table[option]]
         fitted = [x * bool(p >= letter * len(x)) for x, p in zip(texts, table[option], strict=True)]
-        ink = "white" if np.dot(to_rgb(colour), LUMA) < 0.58 else INK
+        ink = ink_on(colour)
         ax.bar_label(bars, fitted, label_type="center", color=ink, fontsize=9.5)
     ax.set_xlim(0, 1)
     percent_axis(ax.xaxis)

@@ -1,7 +1,5 @@
 """Charts of a tournament or a play-off: who beats whom, and worth against cost."""
 
-from textwrap import fill
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
@@ -10,9 +8,10 @@ from gamelab.balance.tournaments.payoff_matrix import Matchups
 from gamelab.balance.tournaments.units import PlayOff
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
+from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import percentage, rough
 from gamelab.charts.core.labels import label_points, write
-from gamelab.charts.core.style import BLUE, DIVERGING, FAINT, MUTED
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots.heatmap import cells, colour_key
@@ -42,7 +41,7 @@ def _matchups(data: Matchups, ax: Axes, *, kind: str = "heatmap") -> Caption:
         ends = np.floor(100 * low[row, column]) / 100, np.ceil(100 * high[row, column]) / 100
         texts[row][column] += f"\n({'–'.join(percentage(end, 0)[:-1] for end in ends)})"
     font = min(9.5, points / 3.2)
-    mesh = cells(ax, share, texts if written else None, font, -0.5, cmap=DIVERGING, norm=scale)
+    mesh = cells(ax, share, texts if written else None, font, -0.5, cmap=look.diverging, norm=scale)
     if not written:
         colour_key(ax, mesh, capital(what), show)
     axes.name_ticks(ax.yaxis, names)
@@ -78,7 +77,7 @@ def _play_off(data: PlayOff, ax: Axes, *, kind: str = "heatmap") -> Caption:
     title, gaps, segments = "Worth against cost", worth - worth.mean(), []
     if np.ptp(cost) and len(names) > 2:
         line = np.polynomial.Polynomial.fit(cost, worth, 1)
-        ax.plot(*line.linspace(2), color=MUTED, linestyle="--", lw=1)
+        ax.plot(*line.linspace(2), color=look.muted, linestyle="--", lw=1)
         segments.append(np.transpose(line.linspace(2)))
         note += " The dashed line is the least-squares trend."
         gaps = worth - line(cost)
@@ -86,10 +85,10 @@ def _play_off(data: PlayOff, ax: Axes, *, kind: str = "heatmap") -> Caption:
         if gaps[best] > max(worth[best] - low[best], 0.005):
             title = f"{names[best]} is furthest above the trend of worth against cost"
     if not data.exact:
-        axes.interval(ax, cost, low, high, FAINT, lw=4)
+        axes.interval(ax, cost, low, high, look.faint, lw=4)
         segments += list(np.transpose([[cost, cost], [low, high]]))
         note += " Bars show 95% intervals."
-    ax.plot(cost, worth, "o", color=BLUE, markersize=8, mec="white")
+    ax.plot(cost, worth, "o", color=look.first, markersize=8, mec=look.background)
     ax.margins(0.12)
     axes.whole_axis(ax.xaxis, cost)
     axes.percent_axis(ax.yaxis)

@@ -15,7 +15,7 @@ from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
 from gamelab.charts.core.labels import label_points, legend, write
-from gamelab.charts.core.style import BLUE, FAINT, GOLD, INK, MUTED, PALETTE, RED
+from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, listed, phrase, sentences, the
 from gamelab.charts.dispatch import check_kind, draw, render
 from gamelab.charts.plots import frames
@@ -23,9 +23,19 @@ from gamelab.charts.plots.goals import against_goals
 from gamelab.charts.plots.heatmap import heatmap
 from gamelab.charts.plots.lines import lines
 
-_MISSES = ((GOLD, "^"), (PALETTE[3], "v"), (PALETTE[4], "<"), (PALETTE[6], ">"))
 _MOST_NAMED = 4
-_STAR: dict[str, Any] = {"marker": "*", "s": 330, "color": RED, "edgecolor": "white", "zorder": 5}
+
+
+def _miss(index: int) -> tuple[str, str]:
+    """The colour and marker of settings that miss a goal."""
+    return look.colour((1, 3, 4, 6)[index % 4]), "^v<>"[index % 4]
+
+
+def _star(ax: Axes, x: Any, y: Any, met: bool) -> None:
+    name = "best" if met else "nearest"
+    ax.scatter(
+        x, y, 330, color=look.accent, marker="*", edgecolor=look.background, zorder=5, label=name
+    )
 
 
 @draw.register(Tuning)
@@ -187,14 +197,16 @@ def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Form
         best = float(table.places([data.best[table.x]])[0]), data.values[of]
         ends = sorted(filter(math.isfinite, {data.goals[of].low, data.goals[of].high}))
         for end in ends:
-            ax.axhline(end, color=MUTED, linewidth=1, linestyle="--")
-        ax.plot(*best, "o", color=RED, markersize=10, markeredgecolor="white", zorder=5)
+            ax.axhline(end, color=look.muted, linewidth=1, linestyle="--")
+        ax.plot(
+            *best, "o", color=look.accent, markersize=10, markeredgecolor=look.background, zorder=5
+        )
         # The label goes on the side of the goal that the curve does not start from.
         if ends:
             below = bool(np.asarray(ax.lines[0].get_ydata())[0] > ends[-1]) and len(ends) > 1
             corner = ax.get_xlim()[0], ends[0 if below else -1]
             axes.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
-        ax.axvline(best[0], color=RED, linewidth=1, linestyle=":")
+        ax.axvline(best[0], color=look.accent, linewidth=1, linestyle=":")
     value = f"{'about ' * bool(data.games or data.inherited)}{show(data.values[of])}"
     found = f"At {_setting(data)}, {the(table.measure)} is {value}"
     if data.goals[of].extreme:
@@ -234,16 +246,16 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
     }
     if missed:
         count = np.sum(list(missed.values()), axis=0)
-        groups = [("misses several", count > 1, FAINT, ".")]
+        groups = [("misses several", count > 1, look.faint, ".")]
         for i, (name, rows) in enumerate(missed.items()):
-            groups.append((f"misses on\n{phrase(name)}", rows & (count == 1), *_MISSES[i % 4]))
-        groups.append(("in range", count == 0, BLUE, "s"))
+            groups.append((f"misses on\n{phrase(name)}", rows & (count == 1), *_miss(i)))
+        groups.append(("in range", count == 0, look.first, "s"))
     else:
         values = table[data.of].to_numpy(dtype=float)
         split = data.target if math.isfinite(data.target) else float(np.nanmedian(values))
         groups = [
-            (f"{phrase(data.of)}\n{shows[data.of](split)} or over", values >= split, *_MISSES[0]),
-            (f"{phrase(data.of)}\nunder {shows[data.of](split)}", values < split, *_MISSES[1]),
+            (f"{phrase(data.of)}\n{shows[data.of](split)} or over", values >= split, *_miss(0)),
+            (f"{phrase(data.of)}\nunder {shows[data.of](split)}", values < split, *_miss(1)),
         ]
     size = float(np.clip(12_000 / len(table), 8, 90))
     # A marker under the star would show between its points. Its place in the key stays.
@@ -252,7 +264,7 @@ def _map(data: Tuning, ax: Axes, knobs: list[str], shows: dict[str, Format]) -> 
         if rows.any():
             places = xs[:-1][rows], ys[:-1][rows]
             ax.scatter(*places, sizes[rows], colour, marker=marker, label=name, lw=0)
-    ax.scatter(xs[-1], ys[-1], label="best" if data.met else "nearest", **_STAR)
+    _star(ax, xs[-1], ys[-1], data.met)
     ax.grid(False)
     handles: Any = legend(ax, fontsize=9, labelspacing=1).legend_handles
     for handle in handles[:-1]:
@@ -268,26 +280,28 @@ def _tradeoff(data: Tuning, ax: Axes, names: list[str], shows: dict[str, Format]
         raise ValueError(f"kind='tradeoff' needs two targets, not {names}.")
     x, y, *others = names
     table, front = data.table, data.tradeoff
-    ax.scatter(table[x], table[y], 14, FAINT, lw=0, label="tried")
+    ax.scatter(table[x], table[y], 14, look.faint, lw=0, label="tried")
     endless = ""
     for name, other in ((x, y), (y, x)):
         if pair := frames.ends(front, name):
             at, low, high = front[[other, *pair]].to_numpy(dtype=float).T
             faint: dict[str, Any] = {"across": name == x, "alpha": 0.35, "linewidth": 1}
-            endless = axes.interval(ax, at, low, high, BLUE, **faint) or endless
-    ax.scatter(front[x], front[y], 36, BLUE, lw=0, zorder=3, label="best\ncompromises")
-    ax.scatter(data.values[x], data.values[y], label="best" if data.met else "nearest", **_STAR)
+            endless = axes.interval(ax, at, low, high, look.first, **faint) or endless
+    ax.scatter(front[x], front[y], 36, look.first, lw=0, zorder=3, label="best\ncompromises")
+    _star(ax, data.values[x], data.values[y], data.met)
     pairs = [(data.goals[x], ax.axvline), (data.goals[y], ax.axhline)]
     for goal, line in pairs:
         for end in filter(math.isfinite, {goal.low, goal.high}):
-            line(end, color=MUTED, linewidth=1, linestyle="--", zorder=1)
+            line(end, color=look.muted, linewidth=1, linestyle="--", zorder=1)
     ax.margins(0.1, 0.16)  # room for names
     limits = ax.get_xlim(), ax.get_ylim()
     if not any(goal.nearest for goal, _ in pairs):
         across, up = (
             np.clip([g.low, g.high], *ends) for (g, _), ends in zip(pairs, limits, strict=True)
         )
-        ax.fill_between(across, *up, color=GOLD, alpha=0.35, lw=0, zorder=0, label="the goal")
+        ax.fill_between(
+            across, *up, color=look.second, alpha=0.35, lw=0, zorder=0, label="the goal"
+        )
     ax.set(xlim=limits[0], ylim=limits[1])
     axes.percent_axis(ax.xaxis, shows[x])
     axes.percent_axis(ax.yaxis, shows[y])
@@ -311,7 +325,7 @@ def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
         words = _words({k: point[k] for k in own[:3]}) + ", ..." * (len(own) > 3)
         if words and np.isfinite([point[x], point[y]]).all():
             texts.setdefault(words, (point[x], point[y]))
-    names = [write(ax, words, at, size=8, color=INK, zorder=6) for words, at in texts.items()]
+    names = [write(ax, words, at, size=8, color=look.ink, zorder=6) for words, at in texts.items()]
     dots = np.repeat(front[[x, y]].to_numpy(float), 2, axis=0)
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     across, up = data.goals[x], data.goals[y]
@@ -321,7 +335,7 @@ def _name_compromises(data: Tuning, ax: Axes, x: str, y: str) -> str:
     ink = ink[np.isfinite(ink).all(axis=1)]
     dropped = label_points(ax, names, 12, ink, drop=True) if names else 0
     ringed = np.reshape([name.xy for name in names if name in ax.texts], (-1, 2))
-    ax.scatter(ringed[:, 0], ringed[:, 1], 100, "none", edgecolor=INK, lw=0.7)
+    ax.scatter(ringed[:, 0], ringed[:, 1], 100, "none", edgecolor=look.ink, lw=0.7)
     some = "Only the ringed compromises are named."
     partly = "Names give what differs from the starred setting." * (len(knobs) > 3)
     return sentences(some * bool(dropped or len(rows) < len(front)), partly)

@@ -32,7 +32,8 @@ def explore(
     """Sliders for a model's knobs, over a live chart of its answer.
 
     A Dist or Odds is drawn as by `plot`, a number as a curve along the longest slider, and a dict
-    of numbers as bars. `title`, `xlabel`, `ylabel` and `percent` are as for `plot`.
+    of numbers as bars. `title`, `xlabel`, `ylabel` and `percent` are as for `plot`. The view has
+    the current `setting` and `answer`, and `save` writes it as a picture, table or live page.
 
     Args:
         knobs: The values of each knob, as for `sweep`; for a `Game`, a list of names will do.
@@ -51,8 +52,8 @@ def explore(
     from gamelab.charts.widgets.explorer import Explorer
 
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
-    look = {"of": of, "kind": kind, "words": words, "percent": percent}
-    return Explorer(model, knobs, start or {}, using, **look)
+    options = {"of": of, "kind": kind, "words": words, "percent": percent}
+    return Explorer(model, knobs, start or {}, using, **options)
 
 
 def play(

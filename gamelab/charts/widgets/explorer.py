@@ -1,148 +1,215 @@
 """The widget that `explore` returns."""
 
-from base64 import b64encode
 from collections.abc import Mapping
+from functools import partial
 from html import escape
+from itertools import chain, count
+from pathlib import Path
+from threading import RLock
+from time import monotonic
 from typing import Any
 
 import ipywidgets as widgets
+from matplotlib.axes import Axes
 
-from gamelab.balance.model import Model
-from gamelab.balance.space import Between, Knobs, read_knobs
+from gamelab.balance.space import Between, Knobs, Setting
 from gamelab.chance.display import label
-from gamelab.charts.core.formats import is_number
-from gamelab.charts.widgets.explorer_chart import ExplorerChart
+from gamelab.charts.core.style import applied
+from gamelab.charts.export.explored import Saveable, save_explored
+from gamelab.charts.export.names import file_stem
+from gamelab.charts.widgets import pictures, sliders
+from gamelab.charts.widgets.background import Job
+from gamelab.charts.widgets.explorer_chart import ExplorerChart, longest_slider
+from gamelab.charts.widgets.panel import Panel, alert, text
+from gamelab.charts.widgets.readings import Explored, Reading
+
+#: Seconds that may go on filling in a curve after a move, and between its redraws.
+_FILLING, _REDRAW = 20.0, 0.7
+_FORMATS = {"PNG": "png", "SVG": "svg", "PDF": "pdf", "live page": "html", "CSV": "csv"}
+# Only the browser can reach the clipboard. Where it may not, the code is left selected.
+_COPY = (
+    "const code = this.nextElementSibling; getSelection().selectAllChildren(code); "
+    "navigator.clipboard?.writeText(code.textContent).then(() => this.textContent = 'Copied')"
+)
 
 
-class Panel(widgets.VBox):
-    """A box that shows its `image` and `_describe()` as a still, where widgets do not run."""
+class Explorer(Panel, Saveable):
+    """Controls by knob in `controls`, their values in `setting`, and the chart's Axes in `ax`.
 
-    # IPython prefers this method of ipywidgets 7 to `_repr_mimebundle_`, and would lose the still.
-    _ipython_display_ = None
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": self._describe()}
-        if self.image.value and not self.error:
-            bundle["image/png"] = b64encode(self.image.value).decode()
-        return bundle
-
-
-class Explorer(Panel):
-    """Controls by knob in `controls`, their values in `setting`, and the chart's Axes in `ax`."""
+    A control that a program sets has been redrawn by the time that the program goes on. One that
+    is moved in the browser is worked out in the background.
+    """
 
     def __init__(
-        self, model: Any, knobs: Knobs, start: Mapping[str, Any], using: Any, **look: Any
+        self, model: Any, knobs: Knobs, start: Mapping[str, Any], using: Any, **options: Any
     ) -> None:
-        super().__init__()
-        self._knobs = read_knobs(knobs, model)
-        asked = Model(model, list(self._knobs), using=using, wanted=[look["of"]])
-        self._start = _starting_setting(self._knobs, start, asked.defaults)
-        self._chart = ExplorerChart(asked, self._knobs, self._start, **look)
-        self.controls = {
-            name: _control(name, values, self._start[name])
-            for name, values in self._knobs.items()
-            if isinstance(values, Between) or len(values) > 1
-        }
-        self.image = widgets.Image(format="png", layout={"width": "720px", "max_width": "100%"})
-        self.message = widgets.HTML()
-        self.error: Exception | None = None
-        self.children = [*self.controls.values(), self.message, self.image]
+        super().__init__(width="720px")
+        values = sliders.slider_values(knobs, model)
+        explored = Explored(model, list(values), using, longest_slider(values), **options)
+        start = sliders.starting_setting(values, start, explored.defaults, model)
+        self.chart = ExplorerChart(explored, values, start)
+        moving = {k: x for k, x in values.items() if isinstance(x, Between) or len(x) > 1}
+        letters = max(map(len, moving), default=0)
+        self.controls = {k: sliders.control(k, x, start[k], letters) for k, x in moving.items()}
+        self.message, self._code = widgets.HTML(), widgets.HTML()
+        self._status = widgets.HTML(layout={"min_height": "28px"})
+        self._format = widgets.Dropdown(options=_FORMATS, layout={"width": "auto"})
+        self._saved, save = widgets.HTML(), widgets.Button(description="Save chart")
+        save.on_click(lambda _: Job(partial(self._save, self.setting, self._format.value)))
+        tools = widgets.HBox([save, self._format, self._code], layout={"flex_flow": "row wrap"})
+        self.hold(
+            *self.controls.values(), self._status, self.message, self.image, tools, self._saved
+        )
+        self._lock = RLock()
+        self._job: Job | None = None
+        self._ax: Axes | None = None
+        #: The setting whose full answer, or error, is on show.
+        self._shown: Setting | None = None
+        self._show_code()
         try:
-            self._chart.answer(self._start)
+            self.chart.ask(start)
         except Exception as error:
-            self._show(error)
+            if vars(error).get("unreadable"):
+                raise
+            self._fail(start, error)
         else:
             # Not caught: no slider can mend a wrong `of` or `kind`.
-            self.image.value = self._chart.picture(self._start)
+            self._draw(start)
         for control in self.controls.values():
-            control.observe(self._redraw, "value")
+            control.observe(self._moved, "value")
 
     @property
-    def setting(self) -> dict[str, Any]:
+    def setting(self) -> Setting:
         """The value of every knob."""
-        return self._start | {name: control.value for name, control in self.controls.items()}
+        moved = {name: sliders.tidy(control.value) for name, control in self.controls.items()}
+        return self.chart.start | moved
+
+    @property
+    def answer(self) -> Any:
+        """What the model returns at the current setting."""
+        self._catch_up()
+        return self.chart.ask(self.setting).answer
 
     @property
     def ax(self) -> Any:
-        """The last chart drawn, for `save`."""
-        return self._chart.ax
+        """The chart on screen, or None if the model fails at the current setting."""
+        self._catch_up()
+        return self._ax
 
-    def _redraw(self, change: Any) -> None:
-        try:
-            self.image.value = self._chart.picture(self.setting)
-        except Exception as error:
-            self._show(error)
-        else:
-            self._show(None)
-
-    def _show(self, error: Exception | None) -> None:
-        self.error = error
-        # The old chart would pass for the answer at the new setting.
-        self.image.layout.visibility = "hidden" if error else "visible"
-        self.message.value = alert(self._describe()) if error else ""
-
-    def _describe(self) -> str:
+    def describe(self) -> str:
         where = ", ".join(f"{name}={label(value)}" for name, value in self.setting.items())
         if self.error:
             return f"{type(self.error).__name__} at {where}: {self.error}"
         return f"Sliders at {where}. Run this notebook in JupyterLab to move them."
 
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        self._catch_up()
+        return super()._repr_mimebundle_(**kwargs)
 
-def alert(text: str) -> str:
-    """An error's text as HTML."""
-    return (
-        '<pre role="alert" style="white-space: pre-wrap; line-height: 1.4; padding: 8px; '
-        f'color: #222; background: #fdd">{escape(text)}</pre>'
-    )
+    def _moved(self, change: Any) -> None:
+        with self._lock:
+            self._shown, setting = None, self.setting
+            self._show_code()
+            self._mark("stale", f"Working out {sliders.in_words(setting)}…")
+            if sliders.moved_by_hand(change.owner):
+                if self._job:
+                    self._job.drop()
+                self._job = Job(partial(self._work, setting), self._job)
+                return
+        self._catch_up()
 
+    def _catch_up(self) -> None:
+        """Draw the current setting here and now, unless it is on show."""
+        if self._shown is not None:
+            return
+        if self._job:
+            self._job.drop(at_once=True)
+        try:
+            self._draw(setting := self.setting)
+        except Exception as error:
+            self._fail(setting, error)
+        except KeyboardInterrupt:
+            self._mark("stale", "Interrupted: this chart is of an earlier setting.")
+            raise
 
-def _starting_setting(
-    knobs: Mapping[str, Any], start: Mapping[str, Any], defaults: Mapping[str, Any]
-) -> dict[str, Any]:
-    if not isinstance(start, Mapping):
-        raise TypeError(f"start is {start!r}; give a dict from knob to value.")
-    for name, value in start.items():
-        if name not in knobs:
-            raise ValueError(f"start names {name!r}; the knobs are {', '.join(knobs)}.")
-        if not _matches(knobs[name], value):
-            raise ValueError(f"start has {name}={value!r}; it must be in {knobs[name]!r:.200}.")
-    setting = {}
-    for name, values in knobs.items():
-        wanted = [source[name] for source in (start, defaults) if name in source]
-        found = [match for value in wanted for match in _matches(values, value)]
-        if found:
-            setting[name] = found[0]
-        elif isinstance(values, Between):
-            setting[name] = (values.low + values.high) / 2
+    def _work(self, setting: Setting, job: Job) -> None:
+        try:
+            for rough in self.chart.rough(setting):
+                self._draw(setting, job, rough)
+                if job.dropped:
+                    return
+            self._draw(setting, job)
+            drawn = began = monotonic()
+            for left, gap in reversed(list(enumerate(self.chart.gaps(setting)[::-1]))):
+                if job.dropped:
+                    return
+                self.chart.try_out(gap)
+                if (
+                    last := not left or monotonic() > began + _FILLING
+                ) or monotonic() > drawn + _REDRAW:
+                    self._draw(setting, job)
+                    drawn = monotonic()
+                if last:
+                    return
+        except Exception as error:
+            with self._lock:
+                if not job.dropped:
+                    self._fail(setting, error)
+
+    def _draw(self, setting: Setting, job: Job | None = None, rough: Reading | None = None) -> None:
+        chart, warning = self.chart, ""
+        if rough is not None:
+            warning = f"Rough, from the first {rough.played:,} games."
+        elif chart.limits is None:
+            chart.survey(setting)
         else:
-            setting[name] = values[(len(values) - 1) // 2 if is_number(values[0]) else 0]
-    return setting
+            chart.fill(setting)
+        scene, start = chart.scene(setting, rough), None
+        if chart.known(chart.start) is not chart.known(setting):
+            start = pictures.comparable(scene, chart.baseline())
+        with applied(self.theme):
+            ax, png = pictures.on_screen(
+                scene, start, chart.limits or {}, chart.model.words, warning
+            )
+        with self._lock:
+            if job and job.dropped:
+                # While a slider is dragged, a chart marked as stale is better than none.
+                if self._shown is None and rough is None and not self.error:
+                    self.image.value = png
+                return
+            self.image.value, self.image.layout.visibility = png, "visible"
+            self.error, self.message.value = None, ""
+            if rough is None:
+                self._ax, self._shown = ax, setting
+            self._mark("rough" * bool(warning), warning and f"{warning} Sharpening…")
 
+    def _fail(self, setting: Setting, error: Exception) -> None:
+        self.error, self._ax, self._shown = error, None, setting
+        # The old chart would pass for the answer at the new setting.
+        self.image.layout.visibility = "hidden"
+        self.message.value = alert(self.describe())
+        self._mark("", "")
 
-def _matches(values: Any, wanted: Any) -> list[Any]:
-    if isinstance(values, Between):
-        return [float(wanted)] if is_number(wanted) and values.low <= wanted <= values.high else []
-    if is_number(wanted):
-        return [v for v in values if is_number(v) and abs(v - wanted) <= 1e-12 * abs(wanted)]
-    return [v for v in values if v is wanted or (v == wanted) is True]
+    def _mark(self, state: str, words: str) -> None:
+        for name in ("stale", "rough"):
+            (self.image.add_class if name == state else self.image.remove_class)(f"gamelab-{name}")
+        wait = 'class="gamelab-busy"' * (state == "stale")
+        self._status.value = words and text(words, "font-family: inherit", f'role="status" {wait}')
 
-
-def _control(name: str, values: Any, value: Any) -> Any:
-    common = {
-        "description": name.replace("_", " "),
-        "value": value,
-        "style": {"description_width": "130px"},
-        "layout": {"width": "520px", "max_width": "100%"},
-    }
-    if isinstance(values, Between):
-        step = (values.high - values.low) / 200
-        return widgets.FloatSlider(
-            min=values.low, max=values.high, step=step, readout_format=".4g", **common
+    def _show_code(self) -> None:
+        self._code.value = (
+            f'<button class="jupyter-widgets jupyter-button widget-button" onclick="{_COPY}">'
+            f"Copy setting</button> <code>{escape(sliders.as_code(self.setting))}</code>"
         )
-    if len(values) == 2 and {type(v) for v in values} == {bool}:
-        return widgets.Checkbox(**common)
-    options = [(getattr(v, "__name__", None) or label(v), v) for v in values]
-    if all(map(is_number, values)):
-        return widgets.SelectionSlider(options=options, **common)
-    return widgets.Dropdown(options=options, equals=lambda a, b: bool(_matches([a], b)), **common)
+
+    def _save(self, setting: Setting, ending: str, job: Job) -> None:
+        self._saved.value = text("Saving…", attributes='role="status"')
+        stem = file_stem(f"{self.chart.model.subject} {sliders.in_words(setting)}")
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        try:
+            path = next(x for name in names if not (x := Path(f"{name}.{ending}")).exists())
+            save_explored(self, path, setting=setting)
+        except Exception as error:
+            self._saved.value = alert(f"Not saved. {type(error).__name__}: {error}")
+        else:
+            self._saved.value = text(f"Saved {path.resolve()}", attributes='role="status"')

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gamelab.charts.core.style import theme
-from gamelab.charts.widgets.explorer import Panel, alert
+from gamelab.charts.widgets.panel import Panel, alert
 from gamelab.engine import Bot, Game, HumanSession, names_of_seats
 
 _MOST_BUTTONS = 16
@@ -122,7 +122,7 @@ class GameView(Panel):
             self.buttons.append(widgets.Button(description=name, layout=layout))
             self.buttons[-1].on_click(partial(self._click, place))
 
-    def _describe(self) -> str:
+    def describe(self) -> str:
         return f"{self._status}\nRun this notebook in JupyterLab to play."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,15 +18,20 @@ class Replication:
     number: int
     scale: float
     games: int = 0
+    #: The simulations that played those games, and the least that scaling leaves to each.
+    runs: int = 0
+    fewest: int = _FEWEST_GAMES
+    #: Whether simulations are only counted, and run just as they would otherwise.
+    passive: bool = False
 
 
 _ACTIVE: ContextVar[Replication | None] = ContextVar("replication", default=None)
 
 
 @contextmanager
-def replication(number: int, scale: float) -> Iterator[Replication]:
+def replication(number: int, scale: float, **options: Any) -> Iterator[Replication]:
     """Simulations inside play `scale` times their games, and add them to its count."""
-    token = _ACTIVE.set(active := Replication(number, scale))
+    token = _ACTIVE.set(active := Replication(number, scale, **options))
     try:
         yield active
     finally:
@@ -33,7 +39,7 @@ def replication(number: int, scale: float) -> Iterator[Replication]:
 
 
 def is_replicating() -> bool:
-    return _ACTIVE.get() is not None
+    return (active := _ACTIVE.get()) is not None and not active.passive
 
 
 def count_games(games: int) -> None:
@@ -47,11 +53,15 @@ def replicate(games: int, seed: int | None) -> tuple[int, int | None]:
     active = _ACTIVE.get()
     if active is None:
         return games, seed
+    active.runs += 1
+    if active.passive:
+        active.games += games
+        return games, seed
     # Unseeded calls get seeds that are alike between settings but differ within one.
     seed = 2**62 + active.games if seed is None else seed
     if active.number:
         # Hashed, since seed + number would meet the model's own seed + 1.
         seed = int(np.random.SeedSequence([seed, active.number]).generate_state(1, "u8")[0]) >> 16
-    games = max(round(games * active.scale), min(games, _FEWEST_GAMES))
+    games = max(round(games * active.scale), min(games, active.fewest))
     active.games += games
     return games, seed

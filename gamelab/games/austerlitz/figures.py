@@ -5,22 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from gamelab.charts import (
-    BLUE,
-    FAINT,
-    GOLD,
-    Caption,
-    cells,
-    finish,
-    legend,
-    new_axes,
-    theme,
-    whole_axis,
-)
+from gamelab.charts import Caption, cells, finish, legend, look, new_axes, theme, whole_axis
 
 from .models.fatigue import RestPlan
-
-_KEY = {"Be under orders": BLUE, "Either": FAINT, "Rest": GOLD}
 
 
 def rest_chart(plan: RestPlan, *, title: str | None = None, ax: Axes | None = None) -> Axes:
@@ -44,11 +31,12 @@ def rest_chart(plan: RestPlan, *, title: str | None = None, ax: Axes | None = No
     edges = np.arange(turns + 1)
     with theme():
         ax = ax or new_axes((7.2, 5))
-        colours = ListedColormap(list(_KEY.values()))
+        uses = {"Be under orders": look.first, "Either": look.faint, "Rest": look.second}
+        colours = ListedColormap(list(uses.values()))
         cells(ax, choice, None, 0, (-0.5, 0.5), cmap=colours, vmin=-1, vmax=1).set_linewidth(1)
         whole_axis(ax.xaxis, edges[1:])
         whole_axis(ax.yaxis, edges[:-1])
-        key = [Patch(color=colour, label=name) for name, colour in _KEY.items()]
+        key = [Patch(color=colour, label=name) for name, colour in uses.items()]
         legend(ax, handles=key[::-1], loc="upper left")
         note = (
             f"Exact. Best play is worth {plan.best:.1f} turns at full strength, and never resting "

@@ -1,14 +1,12 @@
 """One game on the map."""
 
-from base64 import b64encode
-from io import BytesIO
 from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from gamelab.charts import MUTED, Chart, new_axes, plot, theme
+from gamelab.charts import Chart, Panel, look, new_axes, plot, theme
 from gamelab.engine import Bot, simulate
 
 from .game import RoyalHouse
@@ -32,7 +30,7 @@ def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Ax
         figure.set_size_inches(11, 3.4)
         figure.supxlabel(
             "One simulated game. Each player has a colour and a shape; hollow areas are empty.",
-            color=MUTED,
+            color=look.muted,
             size=9,
         )
     return ax
@@ -48,15 +46,14 @@ def follow(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Any:
     return _Follower(game, _round_ends(game, bots, seed))
 
 
-class _Follower(widgets.VBox):
+class _Follower(Panel):
     def __init__(self, game: RoyalHouse, states: dict[int, State]) -> None:
-        super().__init__()
+        super().__init__(width="720px")
         self._game, self._states = game, states
         self.slider = widgets.IntSlider(
             game.rounds, 1, game.rounds, description="round", continuous_update=False
         )
-        self.image = widgets.Image(format="png", layout={"width": "720px", "max_width": "100%"})
-        self.children = [self.slider, self.image]
+        self.hold(self.slider, self.image)
         self.slider.observe(self._redraw, "value")
         self._redraw(None)
 
@@ -64,18 +61,10 @@ class _Follower(widgets.VBox):
         game, state = self._game, self._states[self.slider.value]
         held = ", ".join(map(str, game.tables.scores(state.units, game.players)))
         title = f"After round {state.round}, the seats hold {held} titles"
-        ax, picture = new_axes(), BytesIO()
-        # Closed first, or a notebook would show each frame under the slider too.
-        plt.close(ax.figure.figure)
-        _draw(game, state, ax, title=title).figure.figure.savefig(picture, dpi=110)
-        self.image.value = picture.getvalue()
+        self.paint(lambda: _draw(game, state, new_axes(), title=title))
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        still = {
-            "text/plain": "Run this notebook in JupyterLab to step through the game.",
-            "image/png": b64encode(self.image.value).decode(),
-        }
-        return super()._repr_mimebundle_(**kwargs) | still
+    def describe(self) -> str:
+        return "Run this notebook in JupyterLab to step through the game."
 
 
 def _round_ends(game: RoyalHouse, bots: Bot | None, seed: int) -> dict[int, State]:
@@ -85,8 +74,13 @@ def _round_ends(game: RoyalHouse, bots: Bot | None, seed: int) -> dict[int, Stat
     return {step.state.round: step.state for step in steps if step.state.phase == DRAW}
 
 
-def _draw(game: RoyalHouse, state: State, ax: Axes, **look: Any) -> Axes:
+def _draw(game: RoyalHouse, state: State, ax: Axes, **options: Any) -> Axes:
     owners = {x: seat for x, seat in zip(game.map, state.units, strict=True) if seat != NOBODY}
     return plot(
-        game.map, owners=owners, colours=range(game.players), ax=ax, seats=game.seat_names, **look
+        game.map,
+        owners=owners,
+        colours=range(game.players),
+        ax=ax,
+        seats=game.seat_names,
+        **options,
     )

@@ -3,19 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Rectangle
 
 from gamelab import charts
 from gamelab.chance import checks, percent
-from gamelab.charts import BLUE, GOLD, INK, MUTED, RED, Caption, finish, new_axes, theme
+from gamelab.charts import Caption, finish, ink_on, look, new_axes, theme
 from gamelab.engine import solve
 
 from .game import Ur
 from .state import CELL, WAITING, Position
-
-_SEATS = ("Blue", BLUE, "white"), ("Gold", GOLD, INK)
 
 
 def heat(
@@ -24,7 +21,7 @@ def heat(
     """The board, with a chance for some of its squares shown as a percentage and a shade.
 
     Args:
-        chances: By square. A change in a chance may be negative, and is shaded orange.
+        chances: By square. A change in a chance may be negative, and gets the second colour.
         note: A line of small print under the board.
 
     >>> heat(Ur(), {5: 0.4, 6: 0.2}, title="Danger").get_title("left")
@@ -36,16 +33,16 @@ def heat(
     }
     top = max(map(abs, shown.values()), default=0) or 1
     with theme():
-        ax = _board(game, ax, 0)
+        ax, inks = _board(game, ax, 0), {}
         for square, chance in shown.items():
             depth = abs(chance) / top
-            colour = mpl.colormaps["Blues" if chance >= 0 else "Oranges"](0.05 + 0.8 * depth)
-            ink = "white" if depth > 0.65 else INK
+            colour = look.tint(0.05 + 0.85 * depth, look.colour(chance < 0))
+            ink = inks[square] = ink_on(colour)
             for x, y in {_place(game, seat, square) for seat in (0, 1)}:
-                ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec=INK, lw=0.8))
+                ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec=look.ink, lw=0.8))
                 words = percent(chance, 0 if top > 0.2 else 1)
                 ax.text(x, y - 0.1, words, ha="center", va="center", color=ink, size=9)
-        _number(game, ax, {square for square, x in shown.items() if abs(x) / top > 0.65})
+        _number(game, ax, inks)
         return finish(ax, Caption(title, note=f"{note} A star marks a rosette.".strip()))
 
 
@@ -76,13 +73,14 @@ def draw(
         rolled = checks.one_whole("rolled", rolled, 0, game.off)
     with theme():
         ax = _board(game, ax, 0.55)
-        _number(game, ax, set())
+        _number(game, ax, {})
         for seat, side in enumerate(position.sides):
-            name, colour, ink = _SEATS[seat]
+            name, colour = game.seat_names[seat], look.colour(seat)
+            ink = ink_on(colour)
             for square in side:
                 if WAITING < square < game.off:
                     x, y = _place(game, seat, square)
-                    ax.add_patch(Circle((x, y - 0.08), 0.27, fc=colour, ec=INK, zorder=3))
+                    ax.add_patch(Circle((x, y - 0.08), 0.27, fc=colour, ec=look.ink, zorder=3))
                     ax.text(x, y - 0.1, name[0], color=ink, ha="center", va="center", zorder=4)
             counts = {"waiting": WAITING, "off": game.off}
             counts |= {"in the cell": CELL} if game.prison else {}
@@ -90,7 +88,7 @@ def draw(
             ax.text(-0.5, 3.6 * seat - 1.8, f"{name}: {words}", va="center")
         for source in game.moves(position, rolled or 0):
             _arrow(game, ax, position.seat, source, game.target(source, rolled or 0), worths or {})
-        mover = _SEATS[position.seat][0]
+        mover = game.seat_names[position.seat]
         words = f"{mover} to roll" if rolled is None else f"{mover} has rolled {rolled}"
         note = f"Each arrow has {mover}'s exact chance to win after that move." if worths else ""
         if game.frags:
@@ -150,17 +148,18 @@ def _board(game: Ur, ax: Axes | None, margin: float) -> Axes:
     height = 3.1 + 2 * margin
     ax = ax or new_axes((7.2, 1.25 + 6.8 * height / max(width, 9)))
     for x, y in sorted(places):
-        ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc="#F6F3EC", ec=INK, lw=0.8))
+        ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=look.land, ec=look.ink, lw=0.8))
     ax.set(xlim=(-0.55, max(width, 9) - 0.55), ylim=(-height / 2, height / 2), aspect="equal")
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     return ax
 
 
-def _number(game: Ur, ax: Axes, dark: set[int]) -> None:
+def _number(game: Ur, ax: Axes, inks: Mapping[int, str]) -> None:
+    """`inks` has the colour of text on each shaded square."""
     for square in range(1, game.off):
         for x, y in {_place(game, seat, square) for seat in (0, 1)}:
-            ink, star = ("white", "white") if square in dark else (MUTED, RED)
+            ink, star = inks.get(square, look.muted), inks.get(square, look.accent)
             ax.text(x - 0.44, y + 0.44, str(square), size=7, va="top", color=ink)
             if square in game.path.rosettes:
                 ax.plot(x + 0.31, y + 0.31, marker=(8, 1, 0), markersize=10, color=star, mew=0)
@@ -172,11 +171,13 @@ def _arrow(
     start, end = _place(game, seat, source), _place(game, seat, target)
     best = source in worths and worths[source] == max(worths.values())
     style = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.25", "shrinkA": 12, "shrinkB": 9}
-    ax.annotate("", end, start, arrowprops=style | {"color": RED, "lw": 2.4 if best else 1.2})
+    ax.annotate(
+        "", end, start, arrowprops=style | {"color": look.accent, "lw": 2.4 if best else 1.2}
+    )
     if source == CELL:
-        ax.text(*start, "cell", ha="center", va="center", color=RED)
+        ax.text(*start, "cell", ha="center", va="center", color=look.accent)
     if source in worths:
-        box = {"fc": "white", "ec": RED, "boxstyle": "round,pad=0.2"}
+        box = {"fc": look.background, "ec": look.accent, "boxstyle": "round,pad=0.2"}
         words, weight = percent(worths[source]), "bold" if best else "normal"
         x, y = end[0], end[1] + (-0.33 if end[1] else -0.62 if seat else 0.66)
         ax.text(x, y, words, ha="center", va="center", size=9, weight=weight, bbox=box, zorder=5)

@@ -1,0 +1,102 @@
+"""What `explore` returns, as a file: a still, a table of its numbers, or a live page."""
+
+import math
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from gamelab._files import atomic_write
+from gamelab._warnings import warn
+from gamelab.balance.space import Setting
+from gamelab.charts.core.formats import percentage
+from gamelab.charts.core.scenes import Scene
+from gamelab.charts.core.style import Theme, applied, block_theme, current
+from gamelab.charts.export import live_page
+from gamelab.charts.export.live_grid import SECONDS, live_data
+from gamelab.charts.export.pictures import FORMATS, to_bytes
+from gamelab.charts.export.tables import odds_table
+from gamelab.charts.widgets import pictures
+from gamelab.charts.widgets.explorer_chart import ExplorerChart
+from gamelab.charts.widgets.sliders import in_words, name_of
+
+
+class Saveable:
+    """The part of a view that `save` needs, which does not load ipywidgets."""
+
+    chart: ExplorerChart
+    #: That of the `with` block in which it was made.
+    theme: Theme | None
+
+    @property
+    def setting(self) -> Setting:
+        raise NotImplementedError
+
+
+def theme_of(view: Saveable) -> Theme:
+    return block_theme() or view.theme or current()
+
+
+def still(view: Saveable, setting: Setting) -> Axes:
+    chart = view.chart
+    scene = chart.scene(setting, whole=True)
+    with applied(theme_of(view)):
+        return pictures.to_save(scene, chart.model.words, in_words(setting | chart.model.fixed))
+
+
+def save_explored(
+    view: Saveable,
+    path: str | PathLike[str],
+    dpi: float = 200,
+    seconds: float | None = None,
+    setting: Setting | None = None,
+) -> None:
+    setting, ending = setting or view.setting, Path(path).suffix.lower()
+    if ending[1:] in FORMATS:
+        atomic_write(path, to_bytes(still(view, setting), ending[1:], dpi))
+    elif ending in (".csv", ".md"):
+        scene = view.chart.scene(setting, whole=True)
+        table = _table(scene, setting | view.chart.model.fixed, view.chart.model.x)
+        atomic_write(path, odds_table(table, ending, None, scene.show is percentage, False))
+    elif ending == ".html":
+        live_page.library()  # before the long work, since it may be missing
+        picture = to_bytes(still(view, setting), "svg")
+        data = live_data(view.chart, setting, theme_of(view), seconds or SECONDS)
+        atomic_write(path, live_page.page(data, picture, theme_of(view)))
+        if data["thinned"]:
+            warn(f"{data['thinned']} {data['advice']}")
+    else:
+        raise ValueError(
+            f"path is {str(path)!r}; sliders are saved as a live .html page, a still .svg, .pdf or "
+            ".png, or their numbers as .csv or .md."
+        )
+
+
+def _table(scene: Scene, setting: Setting, x: str | None) -> pd.DataFrame:
+    """A row for each bar or point of the chart, after the knobs."""
+    key = str(x) if scene.form == "curve" else "outcome" if not scene.rows else "name"
+    while key in setting and scene.form != "curve":
+        key += " drawn"
+    columns = {}
+    for name, (places, *figures) in scene.series.items():
+        if scene.form != "curve":
+            name = name or (scene.caption.xlabel if scene.rows else scene.caption.ylabel) or "value"
+        name += " result" * (name in setting)
+        for end, values in zip(("", "_low", "_high"), figures, strict=True):
+            if not end or not all(map(math.isnan, values)):
+                columns[name + end] = pd.Series(values, scene.rows or places)
+    table = pd.DataFrame(columns).rename_axis(key).reset_index()
+    table = (
+        table.fillna(0)
+        if scene.form == "spread"
+        and len(columns) == len(scene.series)
+        and getattr(scene, "kind", "") == "chances"
+        else table
+    )
+    knobs = {
+        k: v if isinstance(v, int | float) else name_of(v) for k, v in setting.items() if k != key
+    }
+    table = table.assign(**knobs)[[*knobs, key, *columns]]
+    table.attrs["knobs"] = [*knobs, key]
+    return table
