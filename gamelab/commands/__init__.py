@@ -5,6 +5,7 @@ Each is a module listed in `gamelab.cli`, with a one-line docstring for the help
 a user's mistake by raising one of `MISTAKES`, and keeps slow imports inside `run`.
 """
 
+import argparse
 import sys
 from pathlib import Path
 
@@ -19,6 +20,10 @@ def complain(problem: Exception | str) -> None:
         problem = f"{problem.filename}: {problem.strerror}."
     lines = (line.strip() for line in str(problem).splitlines())
     print("gamelab:", *filter(None, lines), file=sys.stderr, flush=True)
+
+
+def add_theme(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--theme", choices=["light", "dark", "print"], help="of charts and pages")
 
 
 def bundled_notebooks() -> dict[str, Path]:

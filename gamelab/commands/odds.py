@@ -16,6 +16,7 @@ from gamelab.chance.notation import NotationError
 from gamelab.chance.notation.nodes import DIALECTS
 from gamelab.chance.notation.roll import Roll
 from gamelab.chance.statistics import places
+from gamelab.commands import add_theme
 
 _BARS = 36
 
@@ -31,13 +32,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dialect", type=str.lower, choices=DIALECTS, help="read the rolls as this program does"
     )
     parser.add_argument("--plot", metavar="FILE", type=Path, help="save a chart: .svg, .png, .pdf")
+    add_theme(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def run(args: argparse.Namespace) -> int:
     rolls = {text: _read(text, args.dialect) for text in dict.fromkeys(args.rolls)}
     if args.plot:
-        gl.save(gl.plot(rolls), args.plot.expanduser())
+        with gl.theme(args.theme):
+            gl.save(gl.plot(rolls), args.plot.expanduser())
     if args.json:
         records = [_record(text, rolls[text], args.at_least) for text in args.rolls]
         print(json.dumps(records if len(records) > 1 else records[0], indent=2))

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gamelab.commands import add_theme
 from gamelab.commands.finding import find_game, naming_the_users_line
 from gamelab.commands.settings import add_game, configured
 
@@ -10,6 +11,7 @@ from gamelab.commands.settings import add_game, configured
 def configure(parser: argparse.ArgumentParser) -> None:
     add_game(parser)
     parser.add_argument("--to", metavar="FILE", type=Path, required=True, help="the .html to write")
+    add_theme(parser)
     parser.add_argument("--games", metavar="N", type=int, help="games in each sample")
     parser.add_argument(
         "--effort", metavar="X", type=float, help="of learning a large game; 1 is about a minute"
@@ -23,8 +25,10 @@ def run(args: argparse.Namespace) -> int:
     import matplotlib
 
     matplotlib.use("agg")
-    from gamelab.charts import report
+    from gamelab.charts import report, use_theme
 
+    if args.theme:
+        use_theme(args.theme)
     with naming_the_users_line(args.game):
         game = configured(find_game(args.game), args.set)
         options = {

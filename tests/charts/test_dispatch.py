@@ -93,7 +93,7 @@ def test_tuning_shows_goal_and_best():
 @pytest.mark.parametrize("count", [2, 4, 9])
 def test_text_neither_collides_nor_is_clipped(kind, count):
     rolls = {f"{n} six-sided dice": n @ gl.d(6) for n in range(2, 2 + count)}
-    ax = gl.plot(rolls, kind=kind, title="A title that goes on and on " * 5)
+    ax = gl.plot(rolls, kind=kind, title="A title that goes on and on " * 5, facet=False)
     ax.figure.canvas.draw()
     names = [t for t in (ax.get_legend() or ax).texts if t.get_text() in rolls]
     boxes = [text.get_window_extent() for text in names]

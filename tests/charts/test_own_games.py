@@ -59,17 +59,3 @@ def test_nothing_shows_beneath_the_star():
     places = np.vstack([group.get_offsets() for group in groups])
     hidden = np.concatenate([group.get_sizes() for group in groups]) == 0
     assert places[hidden].tolist() == star.get_offsets().tolist()
-
-
-@pytest.mark.parametrize(("exporting", "gaps"), [("", True), ("1", False)])
-def test_an_export_waits_for_a_slow_curve(monkeypatch, exporting, gaps):
-    clock = [0.0]
-
-    def slow(n=2):
-        clock[0] += 1
-        return n
-
-    monkeypatch.setattr("gamelab.charts.widgets.explorer_chart.perf_counter", lambda: clock[0])
-    monkeypatch.setenv("GAMELAB_EXPORTING", exporting)
-    lines = gl.explore(slow, {"n": range(6)}).ax.lines
-    assert any(np.isnan(np.asarray(line.get_ydata(), float)).any() for line in lines) == gaps

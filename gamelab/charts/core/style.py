@@ -69,7 +69,7 @@ def mix(colour: Any, other: Any, part: float) -> str:
 
 def ink_on(colour: Any) -> str:
     """The colour of text that can be read on this one."""
-    return _DARK_INK if lightness(colour) > 0.55 else "#FFFFFF"
+    return _DARK_INK if lightness(colour) > 0.5 else "#FFFFFF"
 
 
 @dataclass(frozen=True)
@@ -194,7 +194,12 @@ class Theme:
 
     @property
     def css(self) -> str:
-        """The same as a style rule that sets variables, such as `--ink`. It holds no markup."""
+        """A style rule that sets the `variables` for a whole page. It holds no markup."""
+        return f":root {{ {self.variables} }}"
+
+    @property
+    def variables(self) -> str:
+        """The colours and fonts as CSS variables, such as `--ink`."""
         names = "background", "ink", "muted", "faint", "grid", "first", "second", "accent"
         found = {name: getattr(self, name) for name in names}
         found |= {"link": self.legible(self.first), "shade": self.tint(0.05)}
@@ -202,7 +207,7 @@ class Theme:
         found["font"] = ", ".join([*own, "system-ui", "sans-serif"])
         found["prose"] = ", ".join([*own, "Georgia", "serif"])
         variables = "".join(f" --{name}: {value};" for name, value in found.items())
-        return f":root {{ color-scheme: {'dark' if self.dark else 'light'};{variables} }}"
+        return f"color-scheme: {'dark' if self.dark else 'light'};{variables}"
 
 
 def _ramp(*stops: str) -> Colormap:

@@ -1,8 +1,10 @@
 """What `explore` returns, as a file: a still, a table of its numbers, or a live page."""
 
 import math
+from copy import copy
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -45,6 +47,12 @@ def still(view: Saveable, setting: Setting) -> Axes:
         return pictures.to_save(scene, chart.model.words, in_words(setting | chart.model.fixed))
 
 
+def live(view: Saveable, setting: Setting, seconds: float | None) -> dict[str, Any]:
+    """The data of a live page."""
+    live_page.library()  # before the long work, since it may be missing
+    return live_data(view.chart, setting, theme_of(view), seconds or SECONDS)
+
+
 def save_explored(
     view: Saveable,
     path: str | PathLike[str],
@@ -56,14 +64,10 @@ def save_explored(
     if ending[1:] in FORMATS:
         atomic_write(path, to_bytes(still(view, setting), ending[1:], dpi))
     elif ending in (".csv", ".md"):
-        scene = view.chart.scene(setting, whole=True)
-        table = _table(scene, setting | view.chart.model.fixed, view.chart.model.x)
-        atomic_write(path, odds_table(table, ending, None, scene.show is percentage, False))
+        atomic_write(path, _numbers(view.chart, setting, ending))
     elif ending == ".html":
-        live_page.library()  # before the long work, since it may be missing
-        picture = to_bytes(still(view, setting), "svg")
-        data = live_data(view.chart, setting, theme_of(view), seconds or SECONDS)
-        atomic_write(path, live_page.page(data, picture, theme_of(view)))
+        data = live(view, setting, seconds)
+        atomic_write(path, live_page.page(data, to_bytes(still(view, setting), "svg")))
         if data["thinned"]:
             warn(f"{data['thinned']} {data['advice']}")
     else:
@@ -71,6 +75,15 @@ def save_explored(
             f"path is {str(path)!r}; sliders are saved as a live .html page, a still .svg, .pdf or "
             ".png, or their numbers as .csv or .md."
         )
+
+
+def _numbers(chart: ExplorerChart, setting: Setting, ending: str) -> str:
+    model, known = copy(chart.model), chart.ask(setting)
+    model.tail = 0  # a table has room for the long tail that a chart leaves off
+    scene = model.read_answer(known.answer).scene or chart.scene(setting, whole=True)
+    table = _table(scene, setting | model.fixed, model.x)
+    with model.naming(known.reading):
+        return odds_table(table, ending, None, scene.show is percentage, False)
 
 
 def _table(scene: Scene, setting: Setting, x: str | None) -> pd.DataFrame:
@@ -87,16 +100,12 @@ def _table(scene: Scene, setting: Setting, x: str | None) -> pd.DataFrame:
             if not end or not all(map(math.isnan, values)):
                 columns[name + end] = pd.Series(values, scene.rows or places)
     table = pd.DataFrame(columns).rename_axis(key).reset_index()
-    table = (
-        table.fillna(0)
-        if scene.form == "spread"
-        and len(columns) == len(scene.series)
-        and getattr(scene, "kind", "") == "chances"
-        else table
-    )
+    if getattr(scene, "kind", "") == "chances" and len(columns) == len(scene.series):
+        table = table.fillna(0)  # an outcome that only another Dist has
     knobs = {
         k: v if isinstance(v, int | float) else name_of(v) for k, v in setting.items() if k != key
     }
-    table = table.assign(**knobs)[[*knobs, key, *columns]]
-    table.attrs["knobs"] = [*knobs, key]
+    labels = [*knobs, key] if scene.rows != [""] else [*knobs]
+    table = table.assign(**knobs)[[*labels, *columns]]
+    table.attrs["knobs"] = labels
     return table

@@ -33,10 +33,10 @@
         { name: "x", domain: { signal: "xLimits" }, range: "width", zero: false },
         { name: "y", domain: { signal: "yLimits" }, range: "height", zero: false },
       ],
-      axes: [axis("x", "bottom", { labelFlush: true }), axis("y", "left", { grid: true, domain: false, ticks: false, labelPadding: 6 })],
+      axes: [axis("x", "bottom", { labelFlush: 12 }), axis("y", "left", { grid: true, domain: false, ticks: false, labelPadding: 6 })],
       marks: [
         mark("rect", "boxes", { ...box, ...own("fill", "fillOpacity", "stroke") }),
-        { type: "group", from: { facet: { data: "lines", name: "line", groupby: "line" } }, marks: [mark("line", "line", line)] },
+        { type: "group", from: { facet: { data: "lines", name: "line", groupby: "line" } }, sort: { field: "datum.line" }, marks: [mark("line", "line", line)] },
         mark("rule", "rules", { ...box, ...own("stroke", "strokeWidth", "strokeOpacity", "strokeDash") }),
         mark("symbol", "dots", { ...at, ...own("fill", "size", "shape"), yOffset: { field: "dy" } }),
         mark("text", "texts", { ...at, ...own("text", "fill", "dx", "dy", "align", "fontWeight"), font: { value: font }, fontSize: { value: 13 }, baseline: { value: "middle" } }),
@@ -134,6 +134,7 @@
     writeAddress() {
       const given = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
       this.data.knobs.forEach((knob, index) => {
+        given.delete(this.parameter(knob)); // so that the sliders last moved come last
         if (knob.values.length > 1) given.set(this.parameter(knob), knob.values[this.at[index]]);
       });
       try {
@@ -170,6 +171,8 @@
       this.root.hidden = false;
       this.figure.querySelector(".still").hidden = true;
       await this.update();
+      const last = [...new URLSearchParams(location.hash.slice(1)).keys()].at(-1);
+      if (this.figure.dataset.key && last?.startsWith(`${this.figure.dataset.key}.`)) setTimeout(() => this.figure.scrollIntoView());
       addEventListener("hashchange", () => {
         if (!location.hash.includes("=") && location.hash) return; // a link to a heading
         this.readAddress();
@@ -325,9 +328,9 @@
           const [xs, ys] = path ?? [places, values];
           xs.forEach((x, i) => {
             const y = ys[i];
-            if (style === "bars") shapes.boxes.push({ x: x - width / 2, x2: x + width / 2, y: 0, y2: y, fill: colour, fillOpacity: old ? 0.45 : 1, stroke: colour, old });
+            if (style === "bars") shapes.boxes.push({ x: x - width / 2, x2: x + width / 2, y: 0, y2: y, fill: colour, fillOpacity: old ? 0.45 : 1, stroke: old ? colour : null, old });
             else if (style === "stems") this.interval(shapes, { x, x2: x, y: 0, y2: y }, { stroke: colour });
-            else shapes.lines.push({ x, y, line: `${old}${index}`, stroke: colour, strokeDash: DASHES[Math.floor(index / 3) % 4], interpolate: STEPS[style] ?? "linear" });
+            else shapes.lines.push({ x, y, line: old ? -1 - index : index, stroke: colour, strokeDash: DASHES[Math.floor(index / 3) % 4], interpolate: STEPS[style] ?? "linear" });
             if (style !== "bars" && y !== null && (curve || xs.length <= 41)) shapes.dots.push({ x, y, dy: 0, shape: "circle", size: 22, fill: colour });
           });
           (old || !lows ? [] : places).forEach((x, i) => {
@@ -353,5 +356,5 @@
     }
   }
 
-  for (const figure of document.querySelectorAll("figure.live")) new Live(figure).open();
+  for (const figure of document.querySelectorAll("figure.live[data-key]")) new Live(figure).open();
 })();

@@ -45,12 +45,12 @@ class Frames:
             "pool": self._pool,
             "frames": frames,
             "colours": colours,
+            "style": look.variables,
         }
 
     def _put(self, value: Any) -> int:
-        if (place := self._places.setdefault(json.dumps(value), len(self._pool))) == len(
-            self._pool
-        ):
+        place = self._places.setdefault(json.dumps(value), len(self._pool))
+        if place == len(self._pool):
             self._pool.append(value)
         return place
 

@@ -6,7 +6,7 @@ The page only looks up and draws. Every figure and sentence in it was written he
 import itertools
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from random import Random
 from time import perf_counter
@@ -53,9 +53,7 @@ def live_data(
             quick = _thinned(grid, setting, seconds / _pace(chart, grid, setting, seconds))
             found = measured_rows(model, settings(quick), None, None, 0)
     cause = "quick to make" if _size(quick) < _size(grid) else cause
-    readings = dict(
-        zip(itertools.product(*map(range, map(len, quick.values()))), found, strict=True)
-    )
+    readings: dict[Any, Any] = dict(zip(_every(quick), found, strict=True))
     grid = quick
     while True:
         places = [[_place(quick[k], x) for x in values] for k, values in grid.items()]
@@ -78,35 +76,32 @@ def live_data(
         _knob(name, values, place) for (name, values), place in zip(grid.items(), at, strict=True)
     ]
     knobs += [_knob(name, [value], 0) for name, value in model.fixed.items()]
-    return data | {
-        "knobs": knobs,
-        "thinned": f"To keep this page {cause}, {', and '.join(fewer)}. Each one shown was worked "
-        "out, and none is interpolated."
-        if fewer
-        else "",
-        "advice": "To keep them all, give the knobs fewer values"
-        + ", or allow more seconds." * (cause != "small")
-        + "." * (cause == "small"),
-    }
+    thinned = f"To keep this page {cause}, {', and '.join(fewer)}. None is interpolated."
+    longer = ", or allow more seconds" * (cause != "small")
+    advice = f"To choose which are kept, give the knobs fewer values{longer}."
+    return data | {"knobs": knobs, "thinned": thinned * bool(fewer), "advice": advice}
 
 
 def _knob(name: str, values: list[Any], at: int) -> dict[str, Any]:
     kind = "range" if all(map(is_number, values)) else "select"
     if len(values) == 2 and {type(x) for x in values} == {bool}:
         kind = "checkbox"
-    names = list(map(name_of, values))
+    names, taken = list(map(name_of, values)), set()
     # The address holds a value by its name, so two alike must be told apart.
-    names = (
-        [x if x not in names[:i] else f"{x} ({i + 1})" for i, x in enumerate(names)]
-        if len(set(names)) < len(names)
-        else names
-    )
+    for place, each in enumerate(names):
+        names[place] += f" ({place + 1})" * (each in taken)
+        taken.add(each)
     return {"name": name, "kind": kind, "values": names, "start": at}
 
 
 def _place(values: list[Any], value: Any) -> int:
     same = next((i for i, x in enumerate(values) if x is value), None)
     return values.index(matches(values, value)[0]) if same is None else same
+
+
+def _every(grid: Grid) -> Iterator[tuple[int, ...]]:
+    """Each setting, as the place of each knob's value."""
+    return np.ndindex(*map(len, grid.values()))
 
 
 def _size(grid: Grid) -> int:
@@ -152,9 +147,8 @@ def _pace(chart: ExplorerChart, grid: Grid, setting: Setting, seconds: float) ->
         with suppress(Exception):
             times.append(chart.ask(probe).seconds)
     cores = cpu_count() if sharing.may_share(None) else 1
-    return max(float(np.mean(times or [chart.ask(setting).seconds])), 1e-6) / (
-        1 + 0.6 * (cores - 1)
-    )
+    each = max(float(np.mean(times or [chart.ask(setting).seconds])), 1e-6)
+    return each / (1 + 0.6 * (cores - 1))
 
 
 def _batch_room(chart: ExplorerChart, grid: Grid, setting: Setting, seconds: float) -> float:
@@ -180,7 +174,7 @@ def _batched(model: Explored, grid: Grid) -> list[Any]:
     answers: dict[tuple[int, ...], Any] = {}
     found = []
     with Progress("Working out", "settings", _size(grid)) as bar:
-        for at in itertools.product(*map(range, map(len, grid.values()))):
+        for at in _every(grid):
             menus = {k: i for k, i in zip(grid, at, strict=True) if k not in arrays}
             if (key := tuple(menus.values())) not in answers:
                 answers[key], count = model.counted(

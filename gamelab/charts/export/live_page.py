@@ -8,8 +8,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gamelab.charts.core.style import Theme
-
 _NOTICE = (
     "/* Vega, Vega-Lite and Vega-Embed. Copyright University of Washington Interactive Data Lab, "
     "under the BSD 3-Clause licence; they include D3, copyright Mike Bostock, under the ISC. */"
@@ -57,8 +55,12 @@ def figure(data: Mapping[str, Any], svg: bytes, key: str = "") -> str:
     return _PAGES.get_template("live_figure.html").render(data=shown, still=still, key=key)
 
 
-def page(data: Mapping[str, Any], svg: bytes, theme: Theme) -> str:
+def page(data: Mapping[str, Any], svg: bytes) -> str:
     tags, policy = scripts()
-    parts = {"css": f"{theme.css}\n{style()}", "figure": figure(data, svg), "scripts": tags}
+    parts = {
+        "css": f":root {{ {data['style']} }}\n{style()}",
+        "figure": figure(data, svg),
+        "scripts": tags,
+    }
     title = data["heading"] or ", ".join(x["name"].replace("_", " ") for x in data["knobs"])
     return _PAGES.get_template("live.html").render(parts, title=title, policy=policy)

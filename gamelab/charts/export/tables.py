@@ -16,6 +16,7 @@ from gamelab.balance.sweeps.grid import failed, measure_names
 from gamelab.chance import checks
 from gamelab.chance.display import label
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
+from gamelab.charts.core.names import naming
 from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, phrase
 from gamelab.charts.plots import frames
@@ -66,7 +67,8 @@ def odds_table(
         raise ValueError("The table must have at least one row, and no two columns of one name.")
     if table.index.name is not None or table.index.dtype.kind not in "iu":
         table = table.reset_index()
-    return writers[suffix](_lay_out(table, of, percent, grid))
+    with naming(table):
+        return writers[suffix](_lay_out(table, of, percent, grid))
 
 
 def _lay_out(table: pd.DataFrame, of: str | None, percent: Any, grid: bool | None) -> _Sheet:

@@ -37,12 +37,15 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     _rows(ax, names, 0.25)
     ax.grid(axis="y", color=look.grid)
     line = None if mark is None else Mark.read(mark)
+    if line and line.single:
+        _mark(ax, mark)
     endless = ""
     for place, (value, low, high) in enumerate(figures):
         face = look.background if line and low <= line.high and line.low <= high else look.first
         endless = interval(ax, place, low, high, look.first, across=True) or endless
         ax.plot(value, place, "o", color=look.first, mfc=face, mec=look.first, mew=1.2)
-    _mark(ax, mark)
+    if line and not line.single:
+        _mark(ax, mark)  # last, since a band with no end runs to the edge of the data
     measures = [of]
     if of == "value" and "measure" in (flat := data.reset_index(allow_duplicates=True)):
         measures = list(flat["measure"].unique())

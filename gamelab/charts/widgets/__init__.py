@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gamelab import engine
 from gamelab.balance.space import Knobs
 from gamelab.chance import checks
-from gamelab.engine import Bot, Game, check_game, seat_bots
+from gamelab.engine import Bot, End, Game, check_game, seat_bots
 
 if TYPE_CHECKING:
     from gamelab.charts.widgets.explorer import Explorer
@@ -65,18 +65,22 @@ def play(
     draw: Callable[[Any, Seen], Any] | None = None,
     label: Callable[[Any, Seen, Any], str] | None = None,
     comment: Callable[[Any, Seen, Any], str | None] | None = None,
+    narrate: Callable[[Any, Seen], str | None] | None = None,
+    ending: Callable[[Any, Seen, End], Any] | None = None,
 ) -> "GameView":
     """Play a game by hand in a notebook, against one bot for all other seats or a list by seat.
 
-    You see your view, this step's answers so far (`seen`) and a log.
+    You see your view, this step's answers so far (`seen`) and a log, and can undo your moves.
 
     Args:
         bots: Your opponents, random by default. In a list, your own seat may be None.
         seat: The seat that you play.
         seed: Fixes the dice, which are otherwise fresh.
         draw: `draw(view, seen)` pictures the position, as matplotlib Axes or a Figure.
-        label: `label(view, seen, option)` names a button.
+        label: `label(view, seen, option)` names a button, and that move in the log.
         comment: `comment(view, seen, option)` remarks on the move that you made.
+        narrate: `narrate(view, seen)` words a finished step, anyone's, for the log.
+        ending: `ending(view, seen, end)` pictures the last step, in place of `draw`.
 
     >>> import gamelab as gl
     >>> class Guess(gl.Game):
@@ -95,7 +99,8 @@ def play(
     given: Any = bots
     if isinstance(bots, list | tuple):
         given = [engine.bots.random if place == seat else bot for place, bot in enumerate(bots)]
-    for name, hook in {"draw": draw, "label": label, "comment": comment}.items():
+    hooks = {"draw": draw, "label": label, "comment": comment, "narrate": narrate, "ending": ending}
+    for name, hook in hooks.items():
         if hook is not None and not callable(hook):
             raise TypeError(f"{name} must be a function, not {hook!r:.60}.")
-    return GameView(game, seat_bots(given, players), seat, seed, draw, label, comment)
+    return GameView(game, seat_bots(given, players), seat, seed, **hooks)

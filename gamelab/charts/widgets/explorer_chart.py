@@ -1,6 +1,5 @@
 """The answers behind the sliders, and the scene that each setting makes of them."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -23,8 +22,8 @@ from gamelab.engine import evaluate, simulate
 
 # Seconds that may go on settings nobody asked for: once to size the axes, then in each redraw.
 _SURVEY_TIME, _CURVE_TIME = 1.0, 0.08
-#: Seconds for the first curve. An export has no sliders to fill in its gaps, so it waits longer.
-_FIRST_TIME, _EXPORT_TIME = 0.5, 15.0
+#: Seconds for the first curve.
+_FIRST_TIME = 0.5
 #: Seconds for the first rough answer, and the least that the full one must need to be worth it.
 _ROUGH_TIME, _SLOW = 0.08, 0.3
 _REMEMBERED = 2000
@@ -152,7 +151,7 @@ class ExplorerChart:
 
     def survey(self, setting: Setting) -> None:
         """Draw the first curve, and size the axes by the sliders' ends if the model is quick."""
-        self.fill(setting, _EXPORT_TIME if os.environ.get("GAMELAB_EXPORTING") else _FIRST_TIME)
+        self.fill(setting, _FIRST_TIME)
         first, others, deadline = self.scene(setting), [], perf_counter() + _SURVEY_TIME
         visited = set(self._visited)
         for each in self.extremes():

@@ -25,21 +25,8 @@ from gamelab.charts.plots.distributions import dist_scene
 from gamelab.charts.plots.results import result_scene
 from gamelab.engine import Game, Result, intervals, replication, same
 
-#: The most that is left off each end of a long distribution, whose tail would crowd out the rest.
-_TAIL = 2e-3
-_NAMELESS = {
-    "<lambda>",
-    "partial",
-    "model",
-    "f",
-    "fn",
-    "func",
-    "function",
-    "solve",
-    "evaluate",
-    "simulate",
-    "best_play",
-}
+#: Names of functions that say nothing of what they give.
+_NAMELESS = "<lambda> partial model f fn func function solve evaluate simulate best_play".split()
 
 
 class Reading(Measures):
@@ -79,6 +66,9 @@ def brief(value: float) -> str:
 
 class Explored(Model):
     """A model and the options of `explore`. `x` is the knob along which a curve would run."""
+
+    #: The most that is left off each end of a long distribution, lest its tail crowd out the rest.
+    tail = 2e-3
 
     def __init__(
         self, model: Any, knobs: Sequence[str], using: Any, x: str | None, **options: Any
@@ -137,7 +127,7 @@ class Explored(Model):
             return odds_scene(named, self.kind or "bars")
         if not all_are(Dist):
             return None
-        scene = dist_scene(named, self.kind or "chances", tail=_TAIL)
+        scene = dist_scene(named, self.kind or "chances", tail=self.tail)
         if scene.caption.xlabel == "Result":
             scene.caption.xlabel = capital(self.subject or "outcome")
         return scene

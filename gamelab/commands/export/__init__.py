@@ -1,9 +1,13 @@
-"""Run notebooks and write each as an HTML essay, with its charts as SVG and PNG."""
+"""Run notebooks and write each as an HTML essay with live sliders, and its charts as files."""
 
 import argparse
+import json
+from collections.abc import Collection
+from copy import copy
 from pathlib import Path
+from typing import Any
 
-from gamelab.commands import MISTAKES, bundled_notebooks, complain
+from gamelab.commands import MISTAKES, add_theme, bundled_notebooks, complain
 from gamelab.commands.export.folder import ExportFolder
 from gamelab.engine import workers
 
@@ -16,6 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="an .ipynb file or the name of a bundled notebook (default: all the bundled ones)",
     )
     parser.add_argument("--to", metavar="DIR", type=Path, required=True, help="where to write")
+    add_theme(parser)
+    parser.add_argument("--still", action="store_true", help="pictures for sliders, and no scripts")
+    parser.add_argument("--markdown", action="store_true", help="also write Markdown, for a blog")
+    parser.add_argument(
+        "--seconds", metavar="S", type=float, help="to spend on each set of sliders (default: 60)"
+    )
     parser.add_argument("--jobs", metavar="N", type=int, help="cores to use (default: all)")
     parser.add_argument(
         "--force", action="store_true", help="also replace files that you wrote or edited"
@@ -25,28 +35,57 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from joblib import cpu_count
 
-    from gamelab.commands.export.charts import chart_files
-    from gamelab.commands.export.essay import essay
+    from gamelab.charts.core.style import THEMES
+    from gamelab.commands.export.index import write_index
     from gamelab.commands.export.together import in_turn
 
     workers.check_jobs(args.jobs)
+    if args.seconds is not None and not args.seconds > 0:
+        raise ValueError(f"--seconds is {args.seconds:g}; it must be above 0.")
     paths = _find_all(args.notebooks)
     folder = ExportFolder(args.to.expanduser(), force=args.force)
     essays = {path.stem for path in paths} | {page.stem for page in folder.path.glob("*.html")}
-    failed = False
+    options = json.dumps({name: getattr(args, name) for name in ("theme", "still", "seconds")})
+    usual, styles = THEMES[args.theme or "light"].css, []
     cores = cpu_count() if args.jobs in (None, -1) else args.jobs
-    for number, (ran, path) in enumerate(zip(in_turn(paths, cores), paths, strict=True), 1):
+    for number, (ran, path) in enumerate(
+        zip(in_turn(paths, cores, options), paths, strict=True), 1
+    ):
         label = f"[{number}/{len(paths)}] {path.name}"
         try:
-            charts = chart_files(notebook := ran())
-            page = folder.publish(path.stem, essay(notebook, path, essays), charts)
+            styles.append(_publish(ran(), path, essays, folder, usual, args.markdown, label))
         except MISTAKES as error:
             complain(f"{path}: {error}")
-            failed = True
-        else:
-            count = len(charts) // 2
-            print(f"{label}: wrote {page} and {count} chart{'s' * (count != 1)}", flush=True)
-    return int(failed)
+    if styles and (index := write_index(folder, max(styles, key=styles.count))):
+        print(f"Wrote {index}")
+    return int(len(styles) < len(paths))
+
+
+def _publish(
+    notebook: Any,
+    path: Path,
+    essays: Collection[str],
+    folder: ExportFolder,
+    css: str,
+    markdown: bool,
+    label: str,
+) -> str:
+    """Write the files of a notebook that has been run, and return the CSS of its last theme."""
+    from gamelab.commands.export.blog import blog
+    from gamelab.commands.export.capture import THEME
+    from gamelab.commands.export.charts import chart_files, sent
+    from gamelab.commands.export.essay import content, essay
+
+    pictures, css = chart_files(notebook), [css, *(x["css"] for x in sent(notebook, THEME))][-1]
+    body, charts = content(notebook, path, essays)
+    text, more = blog(copy(body), path.stem, charts) if markdown else ("", {})
+    page = folder.publish(path.stem, essay(body, path.stem, charts, css), pictures | more, text)
+    for chart in charts.values():
+        if chart.get("notice"):
+            complain(f'warning: {path.name}, the sliders of "{chart["title"]}": {chart["notice"]}')
+    count = len(pictures) // 2
+    print(f"{label}: wrote {page} and {count} chart{'s' * (count != 1)}", flush=True)
+    return css
 
 
 def _find_all(names: list[str]) -> list[Path]:

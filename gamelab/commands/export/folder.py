@@ -22,11 +22,12 @@ class ExportFolder:
         # Finds a read-only folder before any notebook has been run for nothing.
         self._record({})
 
-    def publish(self, name: str, html: str, charts: dict[str, bytes]) -> Path:
+    def publish(self, name: str, html: str, charts: dict[str, bytes], markdown: str = "") -> Path:
         """Write an essay, with its charts in a folder of the same name; return the page."""
         page, chart_folder = self.path / f"{name}.html", self.path / name
         files = {chart_folder / file: content for file, content in charts.items()}
-        files[page] = html.encode()
+        files[page], text = html.encode(), self.path / f"{name}.md"
+        files |= {text: markdown.encode()} if markdown else {}
         self._digests = self._read_record()
         if not self._force:
             self._refuse_users_files(files)
@@ -38,18 +39,22 @@ class ExportFolder:
         for path, content in files.items():
             atomic_write(path, content)
         # A title states a finding, so a chart left under an old title would state a stale one.
-        for path in list(chart_folder.glob("*.*")):
-            if path not in files and self._is_ours(path):
+        for path in [*chart_folder.glob("*.*"), text]:
+            if path not in files and self.is_ours(path):
                 path.unlink()
                 new[self._key(path)] = []
         self._record(new)
         return page
 
+    def pages(self) -> list[Path]:
+        """The essays that exports have written here, edited since or not."""
+        return sorted(x for x in self.path.glob("*.html") if self._key(x) in self._digests)
+
     def _refuse_users_files(self, files: dict[Path, bytes]) -> None:
         theirs = [
             str(path)
             for path, content in files.items()
-            if path.is_file() and not self._is_ours(path, _digest(path, content))
+            if path.is_file() and not self.is_ours(path, _digest(path, content))
         ]
         if theirs:
             raise ValueError(
@@ -60,7 +65,7 @@ class ExportFolder:
     def _key(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()
 
-    def _is_ours(self, path: Path, *also: str) -> bool:
+    def is_ours(self, path: Path, *also: str) -> bool:
         digests = {*self._digests.get(self._key(path), ()), *also}
         if not digests or not path.is_file():
             return False
@@ -95,5 +100,5 @@ class ExportFolder:
 
 def _digest(path: Path, content: bytes) -> str:
     """Git may change the line ends of a text file, which is no edit."""
-    is_text = path.suffix in (".html", ".svg")
+    is_text = path.suffix in (".html", ".svg", ".md")
     return sha256(re.sub(rb"\r+\n", b"\n", content) if is_text else content).hexdigest()

@@ -58,12 +58,10 @@ def _fresh(cell: NotebookNode) -> NotebookNode:
     raise ValueError(cell.cell_type)
 
 
-def execute(
-    notebook: NotebookNode, folder: Path, label: str, beside: dict[str, str] | None = None
-) -> None:
+def execute(notebook: NotebookNode, folder: Path, label: str, variables: dict[str, str]) -> None:
     """Fill in the outputs, running in `folder`. A ValueError names the first cell that fails.
 
-    `beside` has environment variables for one that runs beside others.
+    `variables` are added to the kernel's environment.
     """
     # Windows' default event loop cannot watch the kernel's sockets.
     ensure_event_loop(prefer_selector_loop=True)
@@ -80,8 +78,7 @@ def execute(
         cwd=str(folder),
         env=os.environ
         | {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "TQDM_DISABLE": "1"}
-        | {"GAMELAB_EXPORTING": "1"}
-        | (beside or {}),
+        | variables,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -94,7 +91,7 @@ def execute(
                 desc=label,
                 unit="cell",
                 leave=False,
-                disable=capture.MARK in (beside or ()) or None,
+                disable=capture.MARK in variables or None,
             ) as progress,
         ):
             for number, index in enumerate(progress, 1):

@@ -19,20 +19,22 @@ from gamelab.commands.export import capture
 from gamelab.commands.export.notebook import execute, read
 
 
-def in_turn(paths: Sequence[Path], cores: int) -> Iterator[Callable[[], NotebookNode]]:
+def in_turn(
+    paths: Sequence[Path], cores: int, options: str
+) -> Iterator[Callable[[], NotebookNode]]:
     """For each path, a call that gives the notebook with its outputs, or raises what went wrong."""
     labels = [f"[{number}/{len(paths)}] {path.name}" for number, path in enumerate(paths, 1)]
     each, done = str(max(cores // len(paths), 1)), [False] * len(paths)
 
-    def run(place: int, beside: dict[str, str] | None = None) -> NotebookNode:
+    def run(place: int, beside: dict[str, str]) -> NotebookNode:
         notebook = read(paths[place])
-        if capture.AHEAD not in (beside or ()):
+        if capture.AHEAD not in beside:
             print(f"{labels[place]}: running", flush=True)
-        execute(notebook, paths[place].parent, labels[place], beside)
+        execute(notebook, paths[place].parent, labels[place], beside | {capture.OPTIONS: options})
         return notebook
 
     if cores == 1 or len(paths) == 1:
-        alone = {"LOKY_MAX_CPU_COUNT": "1"} if cores == 1 else None
+        alone = {"LOKY_MAX_CPU_COUNT": "1"} if cores == 1 else {}
         yield from (partial(run, place, alone) for place in range(len(paths)))
         return
     with tempfile.TemporaryDirectory() as folder, ThreadPool(min(cores, len(paths))) as pool:

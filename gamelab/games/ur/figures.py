@@ -1,6 +1,6 @@
 """The board, drawn: positions, heat on the squares, and play by hand."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,10 +9,10 @@ from matplotlib.patches import Circle, Rectangle
 from gamelab import charts
 from gamelab.chance import checks, percent
 from gamelab.charts import Caption, finish, ink_on, look, new_axes, theme
-from gamelab.engine import solve
+from gamelab.engine import End, solve
 
 from .game import Ur
-from .state import CELL, WAITING, Position
+from .state import CELL, WAITING, Position, Side
 
 
 def heat(
@@ -72,20 +72,7 @@ def draw(
     if rolled is not None:
         rolled = checks.one_whole("rolled", rolled, 0, game.off)
     with theme():
-        ax = _board(game, ax, 0.55)
-        _number(game, ax, {})
-        for seat, side in enumerate(position.sides):
-            name, colour = game.seat_names[seat], look.colour(seat)
-            ink = ink_on(colour)
-            for square in side:
-                if WAITING < square < game.off:
-                    x, y = _place(game, seat, square)
-                    ax.add_patch(Circle((x, y - 0.08), 0.27, fc=colour, ec=look.ink, zorder=3))
-                    ax.text(x, y - 0.1, name[0], color=ink, ha="center", va="center", zorder=4)
-            counts = {"waiting": WAITING, "off": game.off}
-            counts |= {"in the cell": CELL} if game.prison else {}
-            words = ", ".join(f"{side.count(x)} {where}" for where, x in counts.items())
-            ax.text(-0.5, 3.6 * seat - 1.8, f"{name}: {words}", va="center")
+        ax = _pieces(game, position.sides, ax)
         for source in game.moves(position, rolled or 0):
             _arrow(game, ax, position.seat, source, game.target(source, rolled or 0), worths or {})
         mover = game.seat_names[position.seat]
@@ -125,8 +112,64 @@ def challenge(game: Ur, *, seat: int = 0, seed: int | None = None) -> Any:
     def picture(view: Position, seen: tuple[int, ...]) -> Axes:
         return draw(game, view, seen[0] if seen else None)
 
+    def narrate(view: Position, seen: tuple[int, ...]) -> str:
+        roll = f"{game.seat_names[view.seat]} rolled {seen[0]}"
+        if len(seen) == 1:
+            return f"{roll} and could not move."
+        target = game.target(seen[1], seen[0])
+        capture = f", capturing a {game.seat_names[1 - view.seat]} piece"
+        capture *= _captures(game, view, target)
+        rosette = ", on a rosette" * (target in game.path.rosettes)
+        return f"{roll}: {label(view, seen, seen[1])}{capture}{rosette}."
+
+    def ending(view: Position, seen: tuple[int, ...], end: End) -> Axes:
+        ax = _pieces(game, _after(game, view, *seen))
+        if len(seen) > 1:
+            _arrow(game, ax, view.seat, seen[1], game.target(seen[1], seen[0]), {})
+        result = "A tie" if end.winner is None else f"{game.seat_names[end.winner]} wins"
+        return finish(ax, Caption(f"{result}. {narrate(view, seen)}"))
+
     hooks: dict[str, Any] = {"draw": picture, "label": label, "comment": comment}
-    return charts.play(game, best.bot, seat=seat, seed=seed, **hooks)
+    return charts.play(
+        game, best.bot, seat=seat, seed=seed, narrate=narrate, ending=ending, **hooks
+    )
+
+
+def _captures(game: Ur, position: Position, target: int) -> bool:
+    return target in position.sides[1 - position.seat] and game.path.is_shared(target)
+
+
+def _after(game: Ur, position: Position, rolled: int, source: int | None = None) -> list[Side]:
+    """The pieces after the last move of a game, for which the rules give no position."""
+    sides = [list(side) for side in position.sides]
+    if source is not None:
+        own, other, target = (
+            sides[position.seat],
+            sides[1 - position.seat],
+            game.target(source, rolled),
+        )
+        own[own.index(source)] = target
+        if _captures(game, position, target):
+            other[other.index(target)] = CELL if game.prison else WAITING
+    return [tuple(side) for side in sides]
+
+
+def _pieces(game: Ur, sides: Sequence[Side], ax: Axes | None = None) -> Axes:
+    ax = _board(game, ax, 0.55)
+    _number(game, ax, {})
+    for seat, side in enumerate(sides):
+        name, colour = game.seat_names[seat], look.colour(seat)
+        ink = ink_on(colour)
+        for square in side:
+            if WAITING < square < game.off:
+                x, y = _place(game, seat, square)
+                ax.add_patch(Circle((x, y - 0.08), 0.27, fc=colour, ec=look.ink, zorder=3))
+                ax.text(x, y - 0.1, name[0], color=ink, ha="center", va="center", zorder=4)
+        counts = {"waiting": WAITING, "off": game.off}
+        counts |= {"in the cell": CELL} if game.prison else {}
+        words = ", ".join(f"{side.count(x)} {where}" for where, x in counts.items())
+        ax.text(-0.5, 3.6 * seat - 1.8, f"{name}: {words}", va="center")
+    return ax
 
 
 def _place(game: Ur, seat: int, square: int) -> tuple[float, float]:

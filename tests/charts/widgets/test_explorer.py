@@ -61,14 +61,16 @@ def test_controls_suit_their_knobs():
     kinds = [type(control).__name__ for control in view.controls.values()]
     assert kinds == ["FloatSlider", "Checkbox", "Dropdown", "SelectionSlider"]
     view.controls["twice"].value = False
-    assert [bar.get_width() for bar in view.ax.patches] == [10.5, 2, 11, 2]
+    assert [bar.get_width() for bar in view.ax.patches] == [10.5, 2]
+    assert view.ax.lines[-1].get_xdata().tolist() == [11, 2]
 
 
 def test_odds_keep_their_start():
     view = gl.explore(lambda n=2: gl.contest(gl.d(n), gl.d(2)), {"n": [1, 2]})
     view.controls["n"].value = 1
     widths = [bar.get_width() * 4 for bar in view.ax.patches]
-    assert widths == pytest.approx([0, 1, 2, 2, 2, 1])
+    assert widths == pytest.approx([0, 2, 2])
+    assert view.ax.lines[-1].get_xdata() * 4 == pytest.approx([1, 3])
 
 
 def test_a_still_picture_stands_in_for_the_widget():

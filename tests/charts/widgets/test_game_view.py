@@ -9,7 +9,7 @@ def game(step, **more):
 
 
 def shown(board):
-    return " ".join(getattr(part, "value", "") for part in board.children[1:])
+    return " ".join(getattr(part, "value", "") for part in board.children[1:-1])
 
 
 def test_several_decisions_roll_once_and_ask_bots_once():
