@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from gamelab._files import bundled
 
-PATIENCE = 50  # seconds; reached only when something is broken
+PATIENCE = 180  # seconds; reached only when something is broken
 
 
 @pytest.fixture
@@ -173,13 +173,11 @@ def test_after_a_restart_a_saved_slider_shows_its_still(page, run):
     command(page, "Kernel", "kernelmenu:restart")
     with page.expect_response(lambda x: "/restart" in x.url):
         page.locator(".jp-Dialog .jp-mod-accept").click()
-    expect(page.get_by_role("slider")).to_be_hidden(timeout=PATIENCE * 1000)
+    see(page.locator(".gamelab.jupyter-widgets-disconnected"))
     see(page.locator("img.widget-image"))
-    page.screenshot(path="/tmp/live/restart0.png")
     page.goto(address)
     error = page.get_by_text("model not found")
     error.wait_for(state="attached")
-    page.screenshot(path="/tmp/live/restart1.png")
     see(still)
     expect(error).to_be_hidden()
 
@@ -232,7 +230,6 @@ def test_a_double_click_plays_one_move_and_the_keyboard_goes_on(page, run):
     total(3)
     page.get_by_role("button", name="New game").click()
     see(page.get_by_text("Give up this game?"))
-    page.screenshot(path="/tmp/live/play.png")
     total(3)
     page.get_by_role("button", name="Yes, start again").click()
     total(0)

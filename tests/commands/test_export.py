@@ -58,13 +58,14 @@ def test_a_failing_notebook_gets_one_line_and_no_page(exported):
     assert [page.name for page in exported.folder.glob("out/*.html")] == ["essay.html"]
 
 
-def test_sliders_become_a_still_chart_unless_the_model_fails(tmp_path, write_notebook, capsys):
+def test_still_makes_sliders_a_picture_unless_the_model_fails(tmp_path, write_notebook, capsys):
     explore = "import gamelab as gl\ngl.explore(lambda n: %s, {'n': [2, 3]}, start={'n': 2})"
     good = write_notebook(tmp_path / "good.ipynb", explore % "n @ gl.d(6)")
     bad = write_notebook(tmp_path / "bad.ipynb", explore % "gl.d(6 // (n - 2))")
-    assert main(["export", str(good), str(bad), "--to", str(tmp_path)]) == 1
+    assert main(["export", str(good), str(bad), "--to", str(tmp_path), "--still"]) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err
-    assert "Shown at n = 2." in (tmp_path / "good.html").read_text("utf-8")
+    page = (tmp_path / "good.html").read_text("utf-8")
+    assert "Shown at n = 2." in page and "<script" not in page
     assert len(list(tmp_path.glob("good/*.svg"))) == 1
 
 

@@ -17,9 +17,7 @@ from gamelab.charts.core.style import applied, block_theme
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 # In a saved notebook, JupyterLab writes an error in place of a widget whose kernel has gone, and
 # tries none of its other forms. So a hidden picture follows, which shows where that has happened.
-_FAILED = (
-    f'.jp-OutputArea-child:has(> [data-mime-type="{_WIDGET}"]):not(:has(.lm-Widget .lm-Widget))'
-)
+_FAILED = ".jp-OutputArea-child:not(:has(.gamelab))"
 _STILL = f"""<style>
 {_FAILED}:has(+ * .gamelab-still) {{ display: none }}
 {_FAILED} + * .gamelab-still {{ display: block !important }}
@@ -33,8 +31,8 @@ STYLE = """<style>
 .gamelab .gamelab-rough { opacity: 0.8 }
 .gamelab .gamelab-busy { animation: gamelab-wait 0.2s step-end }
 @keyframes gamelab-wait { from { opacity: 0 } }
-.gamelab.jupyter-widgets-disconnected > :not(img) { display: none }
-.gamelab.jupyter-widgets-disconnected::before { display: none }
+.gamelab.jupyter-widgets-disconnected > :not(img) { opacity: 0.5; pointer-events: none }
+.gamelab::before, .gamelab .jupyter-widgets-disconnected::before { display: none !important }
 .gamelab.jupyter-widgets-disconnected::after { content: "Run this cell again to use its controls." }
 </style>"""
 

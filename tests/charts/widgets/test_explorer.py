@@ -1,7 +1,13 @@
+import itertools
+from dataclasses import dataclass
+
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
 
 import gamelab as gl
+from gamelab.charts.export import explored
 from gamelab.charts.widgets import explorer_chart
 
 
@@ -91,3 +97,84 @@ def test_a_still_picture_stands_in_for_the_widget():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         gl.explore(damage, {"dice": [1, 2]}, **options)
+
+
+def notes(ax):
+    return " ".join(" ".join(text.get_text().split()) for text in ax.texts)
+
+
+def test_axes_fit_the_answer_and_are_named():
+    def deserters(dice=4):
+        return gl.binomial(dice, 0.5)
+
+    ax = gl.explore(deserters, {"dice": range(1, 60)}).ax
+    assert ax.get_xlabel() == "Deserters"
+    assert -1 < ax.get_xlim()[0] < ax.get_xlim()[1] < 10 and ax.get_ylim()[1] < 0.85
+
+
+def test_a_bare_number_is_called_by_its_model():
+    def gold_lead(tax=1):
+        return -0.0832412 * tax
+
+    title = gl.explore(gold_lead, {"tax": range(4)}).ax.get_title("left")
+    assert title == "At tax 1, the gold lead is −0.0832"
+
+
+def test_values_come_back_as_typed():
+    view = gl.explore(
+        lambda a=0.0, b=0.0: a + b, {"a": np.arange(0, 1, 0.1), "b": gl.between(0, 1)}
+    )
+    view.controls["a"].index = 3
+    view.controls["b"].value = 0.1 + 0.2
+    assert repr(view.setting) == "{'a': 0.3, 'b': 0.3}"
+    assert "{&quot;a&quot;: 0.3, &quot;b&quot;: 0.3}" in view._code.value
+
+
+@dataclass(frozen=True)
+class Joust(gl.Game):
+    health: int = gl.knob(3, 1, 6)
+    lance: int = gl.knob(0, 0, 2)
+
+    def start(self):
+        return 0
+
+    def step(self, state, play):
+        return gl.End(winner=int(play.roll("d40") > self.health + self.lance))
+
+
+def test_a_game_starts_at_its_own_value_or_says_why_not():
+    view = gl.explore(Joust(health=20), ["health"], using=gl.evaluate)
+    assert view.setting == {"health": 20} and view.answer.win[0] == pytest.approx(0.5)
+    with pytest.warns(UserWarning, match="health=20.*starts at 2"):
+        gl.explore(Joust(health=20), {"health": [1, 2, 3]}, using=gl.evaluate)
+
+
+def test_a_saved_chart_is_whole_and_names_every_knob(monkeypatch):
+    ticks = itertools.count(step=5)
+    monkeypatch.setattr(explorer_chart, "perf_counter", lambda: next(ticks))
+    view = gl.explore(Joust(lance=2), ["health"], using=gl.evaluate)
+    view.controls["health"].value = 6
+    assert "Gaps" in notes(view.ax) and "Faint" in notes(view.ax)
+    ax = explored.still(view, view.setting)
+    assert ax.lines[0].get_ydata() * 40 == pytest.approx([3, 4, 5, 6, 7, 8])
+    assert "With health = 6, lance = 2." in notes(ax)
+    assert "Gaps" not in notes(ax) and "Faint" not in notes(ax)
+
+
+def test_the_numbers_are_saved_with_their_tails(tmp_path):
+    view = gl.explore(lambda dice=2: dice @ gl.d(6), {"dice": [2, 10]})
+    view.controls["dice"].value = 10
+    table = pd.read_csv(gl.save(view, tmp_path / "a.csv"))
+    assert table.outcome.tolist() == list(range(10, 61)) and set(table.dice) == {10}
+    assert table["Chance (%)"][0] == pytest.approx(100 / 6**10)
+
+
+def test_a_failing_setting_saves_nothing(tmp_path):
+    view = gl.explore(lambda n=1: gl.d(6 // n), {"n": [0, 1]})
+    view.controls["n"].value = 0
+    for ending in ("png", "csv", "html"):
+        with pytest.raises(ZeroDivisionError):
+            gl.save(view, tmp_path / f"a.{ending}")
+    with pytest.raises(ValueError, match=r"live \.html"):
+        gl.save(view, tmp_path / "a.gif")
+    assert not list(tmp_path.iterdir())

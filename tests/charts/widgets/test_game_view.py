@@ -1,7 +1,10 @@
+import re
+
 import matplotlib.pyplot as plt
 import pytest
 
 import gamelab as gl
+from gamelab.games import ur
 
 
 def game(step, **more):
@@ -77,3 +80,45 @@ def test_endless_play_stops_and_a_bad_seat_is_refused():
     assert "unfinished" in shown(gl.play(endless))
     with pytest.raises(ValueError, match="seat"):
         gl.play(endless, seat=2)
+
+
+def test_undo_restores_the_dice_the_log_and_the_bots_memory():
+    def counter(view, options, play):
+        play.memory.setdefault("turns", []).append(play.roll("d1000"))
+        return len(play.memory["turns"])
+
+    def step(self, state, play):
+        return state + play.roll("d1000") + play.choose(0, (0, 5000)) + play.choose(1, range(9))
+
+    def log_after(*clicks):
+        board = gl.play(game(step), counter, seed=1)
+        for click in clicks:
+            (board.undo if click == "undo" else board.buttons[click]).click()
+        return board.session.log, board.position.value, board.undo.disabled
+
+    assert log_after(0, 1, 1, "undo", "undo", 0, 1, 0) == log_after(0, 0, 1, 0)
+    assert log_after(1, "undo", "undo") == log_after()
+    assert log_after(0, 1) != log_after(0, 0)
+
+
+def test_undo_leaves_an_error_or_an_ending():
+    board = gl.play(game(lambda _, state, play: gl.End(winner=1 // play.choose(0, (0, 1)))))
+    for place, said in enumerate(["ZeroDivisionError", "Game over"]):
+        board.buttons[place].click()
+        assert said in shown(board)
+        board.undo.click()
+        assert said not in shown(board) and len(board.buttons) == 2
+
+
+def test_ur_tells_its_moves_and_shows_the_last(monkeypatch):
+    titles, finish = [], ur.figures.finish
+    monkeypatch.setattr(ur.figures, "finish", lambda ax, x: titles.append(x.title) or finish(ax, x))
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
+    board = ur.challenge(ur.Ur(ur.Board(6, (2, 6), (1,)), pieces=1, dice=2), seed=2)
+    while board.buttons:
+        board.buttons[0].click()
+    *log, last, end = board.session.log
+    assert any(re.fullmatch(r"Blue rolled (\d): Enter on \1.*", line) for line in log)
+    assert any("capturing a" in line for line in log) and not any("chose" in x for x in log)
+    assert last.endswith(" off.") and titles[-1] == f"{end} {last}"
+    assert "to roll" not in board.position.value
