@@ -1,5 +1,7 @@
 """What `explore` returns, as a file: a still, a table of its numbers, or a live page."""
 
+# ruff: noqa: SLF001 (`Saveable` keeps its chart from users, and not from this module)
+
 import math
 from copy import copy
 from os import PathLike
@@ -27,7 +29,7 @@ from gamelab.charts.widgets.sliders import in_words, name_of
 class Saveable:
     """The part of a view that `save` needs, which does not load ipywidgets."""
 
-    chart: ExplorerChart
+    _chart: ExplorerChart
     #: That of the `with` block in which it was made.
     theme: Theme | None
 
@@ -41,7 +43,7 @@ def theme_of(view: Saveable) -> Theme:
 
 
 def still(view: Saveable, setting: Setting) -> Axes:
-    chart = view.chart
+    chart = view._chart
     scene = chart.scene(setting, whole=True)
     with applied(theme_of(view)):
         return pictures.to_save(scene, chart.model.words, in_words(setting | chart.model.fixed))
@@ -50,7 +52,7 @@ def still(view: Saveable, setting: Setting) -> Axes:
 def live(view: Saveable, setting: Setting, seconds: float | None) -> dict[str, Any]:
     """The data of a live page."""
     live_page.library()  # before the long work, since it may be missing
-    return live_data(view.chart, setting, theme_of(view), seconds or SECONDS)
+    return live_data(view._chart, setting, theme_of(view), seconds or SECONDS)
 
 
 def save_explored(
@@ -64,7 +66,7 @@ def save_explored(
     if ending[1:] in FORMATS:
         atomic_write(path, to_bytes(still(view, setting), ending[1:], dpi))
     elif ending in (".csv", ".md"):
-        atomic_write(path, _numbers(view.chart, setting, ending))
+        atomic_write(path, _numbers(view._chart, setting, ending))
     elif ending == ".html":
         data = live(view, setting, seconds)
         atomic_write(path, live_page.page(data, to_bytes(still(view, setting), "svg")))

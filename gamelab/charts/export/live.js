@@ -103,8 +103,10 @@
         this.at[index] = knob.kind === "checkbox" ? knob.values.indexOf(input.checked ? "True" : "False") : (input.value - min) / step;
         this.notice.textContent = "";
         this.update();
+      };
+      // Not during a drag: browsers are slow to change an address, and refuse to do it often.
+      input.onchange = () => {
         this.writeAddress();
-        // Browsers ignore an address that changes too often, as it does in a drag.
         clearTimeout(this.later);
         this.later = setTimeout(() => this.writeAddress(), 400);
       };
@@ -250,9 +252,13 @@
       const across = percent && rows.length > 0;
       const xTicks = ticks(xLimits, Math.min(width / 52, 12), whole).filter((tick) => !across || xLimits[1] > 1.17 || tick <= 1);
       const signals = { xLimits, yLimits: limits.y ?? [height, 0], xTicks, yTicks, yNames, xNames: xTicks.map((tick) => written(tick, across)) };
-      for (const [name, value] of Object.entries(signals)) this.view.signal(name, value);
+      Object.assign(signals, { width, height, padding: { left, right: 2, top: 8, bottom: 24 } });
+      // Axes and sizes are slow to redo, and seldom change.
+      for (const [name, value] of Object.entries(signals)) {
+        if (JSON.stringify(value) !== JSON.stringify(this.view.signal(name))) this.view.signal(name, value);
+      }
       for (const [name, values] of Object.entries(shapes)) this.view.data(name, values);
-      return this.view.padding({ left, right: 2, top: 8, bottom: 24 }).width(width).height(height).runAsync();
+      return this.view.runAsync();
     }
 
     // Bars and parts, each row under its name. The y scale is in pixels. Returns the height.

@@ -47,7 +47,7 @@ class Explorer(Panel, Saveable):
         values = sliders.slider_values(knobs, model)
         explored = Explored(model, list(values), using, longest_slider(values), **options)
         start = sliders.starting_setting(values, start, explored.defaults, model)
-        self.chart = ExplorerChart(explored, values, start)
+        self._chart = ExplorerChart(explored, values, start)
         moving = {k: x for k, x in values.items() if isinstance(x, Between) or len(x) > 1}
         letters = max(map(len, moving), default=0)
         self.controls = {k: sliders.control(k, x, start[k], letters) for k, x in moving.items()}
@@ -67,7 +67,7 @@ class Explorer(Panel, Saveable):
         self._shown: Setting | None = None
         self._show_code()
         try:
-            self.chart.ask(start)
+            self._chart.ask(start)
         except Exception as error:
             if vars(error).get("unreadable"):
                 raise
@@ -82,13 +82,13 @@ class Explorer(Panel, Saveable):
     def setting(self) -> Setting:
         """The value of every knob."""
         moved = {name: sliders.tidy(control.value) for name, control in self.controls.items()}
-        return self.chart.start | moved
+        return self._chart.start | moved
 
     @property
     def answer(self) -> Any:
         """What the model returns at the current setting."""
         self._catch_up()
-        return self.chart.ask(self.setting).answer
+        return self._chart.ask(self.setting).answer
 
     @property
     def ax(self) -> Any:
@@ -134,16 +134,16 @@ class Explorer(Panel, Saveable):
 
     def _work(self, setting: Setting, job: Job) -> None:
         try:
-            for rough in self.chart.rough(setting):
+            for rough in self._chart.rough(setting):
                 self._draw(setting, job, rough)
                 if job.dropped:
                     return
             self._draw(setting, job)
             drawn = began = monotonic()
-            for left, gap in reversed(list(enumerate(self.chart.gaps(setting)[::-1]))):
+            for left, gap in reversed(list(enumerate(self._chart.gaps(setting)[::-1]))):
                 if job.dropped:
                     return
-                self.chart.try_out(gap)
+                self._chart.try_out(gap)
                 if (
                     last := not left or monotonic() > began + _FILLING
                 ) or monotonic() > drawn + _REDRAW:
@@ -157,7 +157,7 @@ class Explorer(Panel, Saveable):
                     self._fail(setting, error)
 
     def _draw(self, setting: Setting, job: Job | None = None, rough: Reading | None = None) -> None:
-        chart, warning = self.chart, ""
+        chart, warning = self._chart, ""
         if rough is not None:
             warning = f"Rough, from the first {rough.played:,} games."
         elif chart.limits is None:
@@ -204,7 +204,7 @@ class Explorer(Panel, Saveable):
 
     def _save(self, setting: Setting, ending: str, job: Job) -> None:
         self._saved.value = text("Saving…", attributes='role="status"')
-        stem = file_stem(f"{self.chart.model.subject} {sliders.in_words(setting)}")
+        stem = file_stem(f"{self._chart.model.subject} {sliders.in_words(setting)}")
         names = chain([stem], (f"{stem}-{number}" for number in count(2)))
         try:
             path = next(x for name in names if not (x := Path(f"{name}.{ending}")).exists())
