@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from typing import Any
 
 import matplotlib as mpl
@@ -201,14 +202,13 @@ def finish(ax: Axes, caption: Caption) -> Axes:
     return ax
 
 
+@lru_cache(maxsize=4096)  # a slider's pictures repeat most of their words
+def _width(font: Any, dpi: float, words: str) -> float:
+    return RendererAgg(1, 1, dpi).get_text_width_height_descent(words or " ", font, False)[0]
+
+
 def wrap(text: Text, pixels: float) -> None:
-    renderer = RendererAgg(1, 1, text.figure.dpi)
-    font = text.get_fontproperties()
-
-    def width(words: str) -> float:
-        return renderer.get_text_width_height_descent(words or " ", font, False)[0]
-
-    lines = []
+    width, lines = partial(_width, text.get_fontproperties().copy(), text.figure.dpi), []
     for paragraph in text.get_text().split("\n"):
         full = width(paragraph)
         line, *words = [paragraph] if full <= pixels else _pieces(paragraph, width, pixels)

@@ -7,8 +7,10 @@ import subprocess
 import textwrap
 import warnings
 from pathlib import Path
+from typing import Any
 
 import nbformat
+from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
@@ -20,6 +22,13 @@ from gamelab.commands._kernel import OwnKernel
 from gamelab.commands.export import capture
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+class _Client(AsyncKernelClient):
+    """It has no heartbeat, whose thread can hang for good if the kernel dies as it starts."""
+
+    def start_channels(self, *args: Any, **options: Any) -> None:
+        super().start_channels(hb=False)
 
 
 def plain(text: str) -> str:
@@ -67,7 +76,9 @@ def execute(notebook: NotebookNode, folder: Path, label: str, variables: dict[st
     ensure_event_loop(prefer_selector_loop=True)
     client = NotebookClient(
         notebook,
-        km=AsyncKernelManager(kernel_name="python3", kernel_spec_manager=OwnKernel()),
+        km=AsyncKernelManager(
+            kernel_name="python3", kernel_spec_manager=OwnKernel(), client_factory=_Client
+        ),
         extra_arguments=[f"--IPKernelApp.extra_extensions={capture.__name__}"],
         startup_timeout=180,
         record_timing=False,
