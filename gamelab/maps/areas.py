@@ -6,6 +6,7 @@ from typing import Any
 from gamelab._lazy import nx
 from gamelab.chance.checks import suggestion
 from gamelab.maps.checking import BORDER, COAST, LINKS, STRAIT, Area, read_areas
+from gamelab.maps.drawing import Drawing, read_drawing
 
 By = str | tuple[str, ...]
 OVERLAND = (BORDER, STRAIT)
@@ -21,11 +22,15 @@ class Map:
     Args:
         areas: Each land area's name and its details, as in a map file.
         seas: The same for seas.
+        drawing: Its coasts, outlines and landmarks, as in a map file's `[drawing]` table.
 
     >>> isle = Map({"A": {"borders": ["B"]}, "B": {"straits": ["C"]}, "C": {"terrain": "marsh"}})
     >>> isle.neighbours("B"), isle.distance("A", "C"), isle["C"].terrain
     (('A', 'C'), 2, 'marsh')
     """
+
+    # A map with no drawing holds none, so that a kept sweep knows it for the same map.
+    drawing = Drawing()
 
     def __init__(
         self,
@@ -33,8 +38,11 @@ class Map:
         seas: Mapping[str, Mapping[str, Any]] | None = None,
         *,
         name: str = "Map",
+        drawing: Mapping[str, Any] | None = None,
     ) -> None:
         found, self._links = read_areas(areas, {} if seas is None else seas)
+        if drawing is not None:
+            self.drawing = read_drawing(drawing, found)
         self.name = str(name)
         self._areas = {area.name: area for area in found}
         self.areas = tuple(area.name for area in found if not area.sea)

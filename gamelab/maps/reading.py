@@ -7,8 +7,8 @@ from gamelab._files import read_toml
 from gamelab.chance.checks import suggestion
 from gamelab.maps.areas import Map
 
-FORMAT = 1
-_KEYS = ("format", "name", "areas", "seas")
+FORMAT = 2
+_KEYS = ("format", "name", "areas", "seas", "drawing")
 
 
 def read_map(path: str | os.PathLike[str]) -> Map:
@@ -26,6 +26,7 @@ def read_map(path: str | os.PathLike[str]) -> Map:
         for key in data:
             if key not in _KEYS:
                 raise ValueError(f"{key!r} is not part of a map. {suggestion(key, _KEYS)}")
-        return Map(data.get("areas", {}), data.get("seas"), name=data.get("name", Path(path).stem))
+        name = data.get("name", Path(path).stem)
+        return Map(data.get("areas", {}), data.get("seas"), name=name, drawing=data.get("drawing"))
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None

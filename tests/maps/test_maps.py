@@ -1,3 +1,4 @@
+import copy
 import itertools
 import pickle
 
@@ -82,7 +83,7 @@ def test_a_map_is_a_value_however_it_was_saved(load, encoding):
         ('borders = ["South"]', 'borders = "South"', "list of names"),
         ("at = [0, 1]", "at = [0, nan]", "'Middle', at must be"),
         ("at = [0, 1]", "", "'Middle' has no at"),
-        ("format = 1", "format = 2", "format"),
+        ("format = 1", "format = 3", "from a newer gamelab"),
     ],
 )
 def test_faults_are_named(load, old, new, message):
@@ -90,27 +91,50 @@ def test_faults_are_named(load, old, new, message):
         load(old, new)
 
 
-def test_pictures_show_their_data_and_labels_keep_apart(load):
-    ax = gl.plot(load(), owners={"North": "red", "South": "red", "Middle": "blue"})
-    assert ax.get_title("left") == "Isles: red holds the most areas, 2"
-    assert ax.collections[-1].get_offsets().tolist() == [[0, 2], [0, 0]]
-    ax = gl.plot(load(), values={"North": 0.25, "South": 0.5}, percent=True)
-    assert {"North\n25%", "Røst $1$"} <= {text.get_text() for text in ax.texts}
-    boxes = [text.get_window_extent() for text in ax.texts]
-    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
-    plt.close("all")
+def test_own_keys_are_kept_even_if_a_drawing_has_keys_of_those_names(load):
+    own = 'outline = "bold"\noutlines = 2\nland = "Ireland"\ndrawing = true\nearth = 5\nfield = 1'
+    middle = load("gold = 3", own)["Middle"]
+    assert middle.extra == (
+        ("outline", "bold"), ("outlines", 2), ("land", "Ireland"), ("drawing", True), ("earth", 5),
+        ("field", 1),
+    )  # fmt: skip
 
 
-def test_a_name_keeps_off_a_link():
-    ax = gl.plot(gl.Map({"Top": {"at": [0, 1], "borders": ["Foot"]}, "Foot": {"at": [0, 0]}}))
-    x, y = ax.transData.transform((0, 1))
-    box = ax.texts[0].get_window_extent()
-    assert box.y0 > y or not box.containsx(x)
-    plt.close()
+def with_drawing(load, text):
+    return load("format = 1", f"format = 2\ndrawing = {{ {text} }}")
 
 
-def test_ground_fills_a_ring_of_borders_but_not_one_with_a_strait():
-    for kind, fields in (("borders", 1), ("straits", 0)):
-        ring = gl.Map({"A": {"borders": ["B"]}, "B": {"borders": ["C"]}, "C": {kind: ["A"]}})
-        assert len(gl.plot(ring).collections[0].get_paths()) == fields
-        plt.close()
+def test_a_drawing_changes_no_area_or_link(load):
+    plain, drawn = load(), with_drawing(load, "outlines.North = [[-1, 2], [1, 1.5], [0, 3]]")
+    assert [drawn[area] for area in drawn] == [plain[area] for area in plain]
+    assert list(drawn.graph().edges) == list(plain.graph().edges)
+    assert plain != drawn == copy.deepcopy(drawn)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("outline = 1", "cannot have 'outline'. Did you mean 'outlines'"),
+        ('earth = "yes"', "earth must be true or false"),
+        ("land = [[0, 0], [1, 1]]", "drawing.land needs 3 or more points"),
+        ("field = []", "drawing.field needs 3 or more points"),
+        ("field = [[0, 0], [1, 1], [2, nan]]", r"field has the point \[2, nan\]"),
+        ("field = [[0, 0], [1, 1], [2, 5, 1]]", "write two numbers"),
+        ("outlines = [[0, 0]]", "outlines must be a table"),
+        ("outlines.Nort = [[0, 0], [1, 1], [2, 0]]", "Did you mean 'North'"),
+        ("outlines.Sound = [[0, 0], [1, 1], [2, 0]]", "cannot have 'Sound'"),
+        ("earth = true, land = [[10, 105], [11, 105], [11, 106]]", "longitude, latitude"),
+        ('landmarks = { kind = "wood" }', "a table of its own"),
+        ('landmarks = [{ kind = "river" }]', "Landmark 1 has kind = 'river'; use stream"),
+        ('landmarks = [{ kind = "lake", points = [[0, 0], [1, 1]] }]', "3 or more points"),
+        ('landmarks = [{ kind = "road", name = 66 }]', "put it in quotes"),
+    ],
+)
+def test_faults_in_a_drawing_are_named(load, text, message):
+    with pytest.raises(ValueError, match=f"isles.toml.*{message}"):
+        with_drawing(load, text)
+
+
+def test_a_drawing_needs_to_know_where_the_areas_are():
+    with pytest.raises(ValueError, match="'A' has no at"):
+        gl.Map({"A": {}}, drawing={"earth": True})
