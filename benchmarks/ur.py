@@ -4,6 +4,8 @@ import os
 import random
 import tempfile
 from functools import partial
+from itertools import combinations, product
+from math import sqrt
 from time import process_time
 
 from harness import apart, peak_megabytes, race, run_cases, timed
@@ -45,9 +47,29 @@ def random_games(games=200_000, fewer=150):
     print(f"random games a second: {games / ours:,.0f}, royalur {fewer / theirs:.0f}")
 
 
+def bot_order():
+    """Each bot's share of the win against each later one, with half of the games in each seat."""
+    mixes = [{"board": "classic"}] + [
+        {"blocked_loses": warchief, "frags": frags, "prison": prison}
+        for warchief, frags, prison in product((False, True), (False, True), (None, 2))
+    ]
+    for game in (ur.Ur(**mix) for mix in mixes):
+        print(game.title)
+        for (name, bot), (rival, other) in combinations(game.strategies().items(), 2):
+            games = 100 if name == "cautious" else 10_000  # it has no compiled twin
+            shares = [
+                gl.simulate(game, seated, games=games, seed=seat, jobs=1).share[seat]
+                for seat, seated in enumerate([(bot, other), (other, bot)])
+            ]
+            # Ties only narrow the interval, so this one errs on the wide side.
+            error = 1.96 * sqrt(sum(x * (1 - x) for x in shares) / games) / 2
+            print(f"  {name} against {rival}: {sum(shares) / 2:.3f} ± {error:.3f}")
+
+
 CASES = {
     "small": lambda: [apart(solve, ur.Ur(board, 3)) for board in ("classic", "long")],
     "random": random_games,
+    "bots": bot_order,
     "classic": partial(solve, ur.Ur("classic")),
     "long": partial(solve, ur.Ur()),
     "prison": partial(solve, ur.Ur(pieces=5, prison=2)),

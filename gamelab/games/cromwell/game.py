@@ -91,11 +91,12 @@ class Cromwell(Rules):
         )
 
     def strategies(self) -> dict[str, Bot]:
+        """The strongest first; docs/cromwell.md has the evidence."""
         return {
-            "accept terms": bots.accept_terms,
-            "reject terms": bots.reject_terms,
-            "give aid": bots.give_aid,
             "calculate": bots.calculate,
+            "accept terms": bots.accept_terms,
+            "give aid": bots.give_aid,
+            "reject terms": bots.reject_terms,
         }
 
     def _roll_role(self, at: Position, play: Play) -> Position:

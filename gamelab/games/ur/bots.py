@@ -1,7 +1,7 @@
-"""Bots for Ur. `simulate` runs compiled twins of these, and of `gl.bots.random`."""
+"""Bots for Ur. `simulate` runs compiled twins of `gl.bots.random` and of all but `cautious`."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from gamelab.engine import bots, solve
@@ -43,6 +43,21 @@ def expectimax(view: Position, options: Sequence[int], play: Any) -> int:
     True
     """
     return _expectimax(view, options, play)
+
+
+def cautious(view: Position, options: Sequence[int], play: Any) -> int:
+    """For Warchief: keeps its own next roll playable, blocks the other side's, and hangs back."""
+    return bots.greedy(partial(_safety, play.game))(view, options, play)
+
+
+def _safety(game: Any, state: Position, seat: int) -> float:
+    own, other = (_chance_blocked(game, state._replace(seat=x)) for x in (seat, 1 - seat))
+    return other - own - (sum(state.sides[seat]) - sum(state.sides[1 - seat])) / 1000
+
+
+def _chance_blocked(game: Any, state: Position) -> float:
+    rolls = zip(game.roll.outcomes.tolist(), game.roll.chances.tolist(), strict=True)
+    return sum(chance for rolled, chance in rolls if rolled and not game.moves(state, rolled))
 
 
 def perfect(view: Position, options: Sequence[int], play: Any) -> int:

@@ -9,7 +9,7 @@ from gamelab.engine import Backend, Bot, End, Game, Play, bots, knob
 from gamelab.gamedata import one_of
 
 from . import data
-from .bots import expectimax, greedy
+from .bots import cautious, expectimax, greedy
 from .data import Board
 from .models import roll
 from .state import CELL, WAITING, Position, Side
@@ -177,7 +177,15 @@ class Ur(Game):
         return " ".join([*words, f"{self.seat_names[view.seat]} to roll."])
 
     def strategies(self) -> dict[str, Bot]:
-        """The bots that need no solving, the usual one first. `ur.perfect` is the other."""
+        """The bots that need no solving, the strongest first. `ur.perfect` is stronger still."""
+        if self.blocked_loses and not self.frags:
+            # In Warchief, the bots that race ahead run out of moves, and lose even to random play.
+            return {
+                "cautious": cautious,
+                "random": bots.random,
+                "greedy": greedy,
+                "expectimax": expectimax,
+            }
         return {"expectimax": expectimax, "greedy": greedy, "random": bots.random}
 
     def __post_init__(self) -> None:

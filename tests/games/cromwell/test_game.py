@@ -26,6 +26,40 @@ def test_ten_makes_a_protestant_and_the_roll_off_orders_the_towns():
     assert (at.catholics, at.protestants, at.tokens) == ((3, 0, 2), (1,), (8, 8, 6, 5, 3))
 
 
+def test_a_whole_game_town_by_town():
+    roles, roll_off = (9, 12, 3, 10), (2,)
+    drogheda = (1, "stand by", "stand by", "accept terms")
+    wexford = (0, "reject terms", 4, "stand by", "give aid")
+    clonmel, waterford, kilkenny = (0, 5), (3, 9), (1, 0)
+    settlement = (2, 3, 1, 1)  # released, then resettled, for each Catholic's town
+    sieges = (*drogheda, *wexford, *clonmel, *waterford, *kilkenny)
+    end, play = run(Cromwell(), *roles, *roll_off, *sieges, *settlement, steps=18)
+    # Seat 2 held Drogheda and seat 0 Wexford, which seat 3 helped. Seat 1 has all the resettled.
+    assert (end.scores, end.winner) == ((1, 4, 2, 1), 1)
+    assert [play.tallies[fate] for fate in FATES] == [15, 3, 4, 5, 3]
+    assert [seat for kind, seat, _ in play.asked if kind == "choose"] == [1, 3, 2, 0, 1, 3]
+
+
+def test_the_dice_thrown_are_the_designers():
+    thrown = []
+
+    class Watching(Script):
+        def roll(self, dice):
+            thrown.append(dice)
+            return super().roll(dice)
+
+    game, play = Cromwell(players=1, towns=(8,)), Watching(2, 1, "reject terms", 3, 1, 2)
+    at = game.start()
+    while play.left:
+        at = game.step(at, play)
+    role, assault, massacre, released, resettled = thrown
+    assert role.at_least(10) == pytest.approx(6 / 36)
+    assert assault.p(3) == pytest.approx(1 / 6**3)
+    assert massacre.p(0) == pytest.approx((5 / 6) ** (10 * 3))
+    # Four are arrested. Of the five faces that do not release a token, three are even.
+    assert (released.p(4), resettled.p(3)) == pytest.approx((1 / 6**4, (3 / 5) ** 3))
+
+
 def test_rolled_roles_favour_no_seat():
     game = Cromwell(players=3, towns=(2, 1))
     result = gl.evaluate(game, game.strategies()["reject terms"])
@@ -143,6 +177,12 @@ def test_the_calculating_bot_matches_best_play_for_a_pair():
     assert result.share == pytest.approx(gl.solve(pair()).share)
 
 
+def test_the_first_bot_beats_each_of_the_others():
+    game = Cromwell(players=2, towns=(8, 8))
+    first, *others = game.strategies().values()
+    assert min(gl.evaluate(game, [first, other]).share[0] for other in others) > 0.51
+
+
 def test_a_replay_names_the_towns():
     game = Cromwell()
     told = str(gl.simulate(game, game.strategies()["give aid"], games=1, seed=3).replay(0))
@@ -158,6 +198,13 @@ def test_a_replay_names_the_towns():
         ({"towns": 8}, "towns must list"),
         ({"towns": (8, 0)}, "each of towns"),
         ({"catholics": 5}, "catholics must be a whole number from 0 to 4, not 5"),
+        ({"catholics": -1}, "catholics"),
+        ({"role_dice": 0}, "role_dice"),
+        ({"massacre_dice": -1}, "massacre_dice"),
+        ({"rerolls": 1.5}, "rerolls"),
+        ({"kill_from": 7}, "kill_from"),
+        ({"aids": -1}, "aids"),
+        ({"sees_dice": "no"}, "sees_dice"),
         ({"release_faces": 4}, "add up to 6"),
     ],
 )

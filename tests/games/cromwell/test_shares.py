@@ -8,7 +8,7 @@ from gamelab.games.cromwell import Cromwell, prospects, win_shares
 
 def played(surrenders, protestants, **knobs):
     game = Cromwell(players=len(surrenders) + protestants, catholics=len(surrenders), **knobs)
-    accept, reject, *_ = game.strategies().values()
+    accept, reject = (game.strategies()[f"{x} terms"] for x in ("accept", "reject"))
     bots = [accept if answer else reject for answer in surrenders] + [accept] * protestants
     return gl.evaluate(game, bots)
 

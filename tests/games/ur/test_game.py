@@ -13,6 +13,7 @@ class Script:
         self.rolled, self.source, self.options = rolled, source, ()
 
     def roll(self, dice):
+        self.dice = dice
         return self.rolled
 
     def choose(self, seat, options):
@@ -28,6 +29,37 @@ class Script:
 
 def after(game, first, second, rolled, source=None, **more):
     return game.step(game.position(first, second)._replace(**more), Script(rolled, source))
+
+
+@pytest.mark.parametrize(("name", "own_squares"), [("classic", 6), ("long", 4)])
+def test_both_boards_have_twenty_squares(name, own_squares):
+    path = ur.board(name)
+    shared = [path.is_shared(square) for square in range(1, path.squares + 1)]
+    assert (shared.count(False), shared.count(True) + 2 * own_squares) == (own_squares, 20)
+
+
+def test_the_first_roll_enters_one_of_seven_pieces():
+    game, play = Ur(), Script(3, 0)
+    assert game.step(game.start(), play) == ur.Position(1, ((0,) * 6 + (3,), (0,) * 7))
+    assert (play.dice.chances * 16).tolist() == pytest.approx([1, 4, 6, 4, 1])
+
+
+def test_one_piece_moves_the_whole_roll_and_may_jump():
+    game, play = Ur(pieces=3), Script(3, 6)
+    moved = game.step(game.position((6, 7), (8,)), play)
+    assert (moved, play.options) == (game.position((7, 9), (8,), seat=1), (0, 6, 7))
+
+
+def test_a_zero_or_a_roll_with_no_move_loses_the_turn():
+    game = Ur(pieces=1)
+    passed = game.position((6,), (8,), seat=1)
+    assert after(game, (6,), (8,), 0) == after(game, (6,), (8,), 2) == passed
+
+
+def test_the_game_goes_on_until_the_last_piece_is_off():
+    game = Ur(pieces=2)
+    assert after(game, (3, 16), (), 1, 16) == game.position((3, 17), (), seat=1)
+    assert after(game, (), (16, 17), 1, 16, seat=1) == gl.End(1)
 
 
 def test_captures_rosettes_and_private_squares():
@@ -69,11 +101,41 @@ def test_frags():
     assert after(game, (16,), (), 1, 16, lead=28) == gl.End(0)
 
 
+def test_frags_lasts_twenty_turns_each():
+    game, seats = Ur(frags=True), []
+    state = game.start()
+    while not isinstance(state, gl.End):
+        seats.append(state.seat)
+        state = game.step(state, Script(0))
+    assert seats == [0, 1] * 20
+
+
+def test_the_three_variants_mix():
+    game = Ur(pieces=1, prison=2, blocked_loses=True, frags=True)
+    caught = after(game, (5,), (7,), 2, 5)
+    assert (caught.sides, caught.lead) == (((7,), (-1,)), 1)
+    assert game.step(caught, Script(2, -1)).sides == ((7,), (0,))
+    assert game.step(caught, Script(3)) == gl.End(0)
+
+
+def test_warchiefs_first_bot_beats_its_second_even_from_the_second_seat():
+    game = Ur(blocked_loses=True)
+    first, second, *_ = game.strategies().values()
+    assert gl.simulate(game, [second, first], games=30, seed=1, jobs=1).win[1] > 0.6
+
+
 @pytest.mark.parametrize(
     ("make", "words"),
     [
         (lambda: Ur("round"), "board cannot be 'round'"),
         (lambda: Ur(pieces=8), "pieces"),
+        (lambda: Ur(pieces=0), "pieces"),
+        (lambda: Ur(dice=0), "dice"),
+        (lambda: Ur(dice="d20"), "the length of the path"),
+        (lambda: Ur(frags=True, turns=0), "turns"),
+        (lambda: Ur(prison=0), "prison"),
+        (lambda: Ur().position((-1,)), "first"),
+        (lambda: Ur(pieces=1).position((17,)), "game is over"),
         (lambda: Ur(prison=5), "prison=5 never"),
         (lambda: Ur(prison=True), "release roll"),
         (lambda: Ur(frags="yes"), "frags"),
