@@ -1,12 +1,15 @@
 """Lines for the links that touching territories cannot show: straits, coasts and far borders."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import shapely
 from scipy import ndimage, sparse, spatial
 
-from gamelab.maps.territories import Layout, Shape
+from gamelab.maps.areas import Map
+from gamelab.maps.checking import LINKS
+from gamelab.maps.territories import Layout, Shape, layout_of
 
 _CELLS = 130  # along the longer side of the grid on which ships find their way
 _PORTAGE = 40  # the cost of a step on land, where one on open water costs 1
@@ -45,7 +48,18 @@ def _landing(layout: Layout, area: str) -> Shape:
     return main.difference(shapely.union_all(near)) if near else main
 
 
-def voyages(layout: Layout, frame: Shape, sea: str, ends: list[str]) -> list[Shape]:
+@lru_cache(maxsize=16)
+def sea_links(board: Map, frame: Shape) -> list[tuple[str, Shape]]:
+    """The kind and the line of each link to a sea."""
+    links, found = board.graph(by=LINKS), []
+    for place, sea in enumerate(board.seas):
+        ends = [name for name in links[sea] if name not in board.seas[:place]]
+        lines = _voyages(layout_of(board), frame, sea, ends)
+        found += [(links[sea][name]["kind"], line) for name, line in zip(ends, lines, strict=True)]
+    return found
+
+
+def _voyages(layout: Layout, frame: Shape, sea: str, ends: list[str]) -> list[Shape]:
     """Lines to a sea's name from each of these areas or seas, by water wherever there is any."""
     left, foot, right, top = frame.bounds
     cell = max(right - left, top - foot) / _CELLS

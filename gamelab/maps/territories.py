@@ -124,12 +124,19 @@ def _open_borders(board: Map, spots: dict[str, Any], step: float) -> list[Pair]:
 
 def _rings(borders: list[Pair], spots: dict[str, Any]) -> Iterator[tuple[list[str], Shape]]:
     """Each ring of four or five areas with no other inside it, and its middle."""
-    everywhere = shapely.STRtree(shapely.points(list(spots.values())))
-    for ring in sorted(nx.chordless_cycles(nx.Graph(borders), length_bound=5), key=sorted):
-        inside = shapely.Polygon([spots[area] for area in ring])
-        empty = not len(everywhere.query(inside, "contains"))
-        if len(ring) > 3 and empty and inside.contains(inside.centroid):
-            yield ring, inside.centroid
+    everywhere, flat = shapely.STRtree(shapely.points(list(spots.values()))), nx.PlanarEmbedding()
+    graph = nx.Graph(borders)
+    bearing = {(a, b): np.arctan2(*spots[b] - spots[a]) for a in graph for b in graph[a]}
+    flat.set_data({a: [b for _, b in sorted((bearing[a, b], b) for b in graph[a])] for a in graph})
+    walked: set[Pair] = set()
+    for edge in bearing:
+        ring = [] if edge in walked else flat.traverse_face(*edge, walked)
+        if len(ring) == len(set(ring)) in (4, 5):
+            inside = shapely.Polygon([spots[area] for area in ring])
+            # The walk around the outside of a group of areas goes the other way.
+            empty = not inside.exterior.is_ccw and not len(everywhere.query(inside, "contains"))
+            if empty and inside.contains(inside.centroid):
+                yield ring, inside.centroid
 
 
 def _cells(

@@ -14,8 +14,7 @@ from matplotlib.path import Path
 from gamelab.charts.core import axes
 from gamelab.charts.core.style import look, mix
 from gamelab.maps import Map
-from gamelab.maps.checking import LINKS
-from gamelab.maps.crossings import bridge, strait, voyages
+from gamelab.maps.crossings import bridge, sea_links, strait
 from gamelab.maps.territories import Layout, Shape
 
 
@@ -37,7 +36,7 @@ def draw_ground(
         water, edge = (
             (look.background, look.faint) if blank else (look.tint(0.17, look.water), "none")
         )
-        whole = {"transform": ax.transAxes, "clip_on": False, "in_layout": False}
+        whole: dict[str, Any] = {"transform": ax.transAxes, "clip_on": False, "in_layout": False}
         ax.add_artist(Rectangle((0, 0), 1, 1, fc=water, ec=edge, lw=0.6, zorder=0, **whole))
     weight = float(np.clip(layout.step / np.sqrt(frame.area) * _inches(ax) * 2.4, 0.35, 1))
     land = layout.land.intersection(frame.buffer(layout.step))
@@ -119,12 +118,8 @@ def _links(
         "border": [bridge(layout, *pair) for pair in layout.bridges],
         "strait": [strait(layout, *pair) for pair in data.graph(by="strait").edges],
     }
-    links = data.graph(by=LINKS)
-    for place, sea in enumerate(data.seas if detail else ()):
-        ends = [name for name in links[sea] if name not in data.seas[:place]]
-        for name, line in zip(ends, voyages(layout, frame, sea, ends), strict=True):
-            kind = "sea lane" if data[name].sea else links[sea][name]["kind"]
-            lines.setdefault(kind, []).append(line)
+    for kind, line in sea_links(data, frame) if detail else ():
+        lines.setdefault("sea lane" if kind == "sea" else kind, []).append(line)
     keys, blue = [], look.legible(look.water)
     rim: dict[str, Any] = {"mec": look.background, "mew": 0.6 * weight}
     for name, (colour, dashes, width, end) in {

@@ -119,7 +119,7 @@ def _counter(ax: Axes, words: str, at: Any, side: Side, size: float) -> Annotati
 def _extent(text: Annotation) -> Any:
     """Its width and height in points, with its box."""
     pad = 2 * _PAD * float(text.get_fontsize()) if text.get_bbox_patch() else 0
-    return text.get_window_extent().size * 72 / text.figure.dpi + pad + 0.6
+    return np.array(text.get_window_extent().size) * 72 / text.figure.dpi + pad + 0.6
 
 
 def _wrapped(counters: list[Annotation]) -> list[list[Annotation]]:
@@ -158,7 +158,7 @@ def _settle(ax: Axes, blocks: list[tuple[list[list[Annotation]], Any]]) -> None:
     homes = ax.transData.transform([rows[0][0].xy for rows, _ in blocks]) * scale
     offsets, halves = zip(*(_packed(rows) for rows, _ in blocks), strict=True)
     half, places = np.array(halves), homes.copy()
-    low, high = ax.bbox.min * scale, ax.bbox.max * scale
+    low, high = ax.bbox.get_points() * scale
     turns = np.exp(2j * np.pi * np.arange(16) / 16)
     rings = np.r_[0, np.outer([3, 6, 10, 14, 19, 25, 32, 40, 50, 62, 76, 92], turns).ravel()]
     moves, astray = np.column_stack([rings.real, rings.imag]), np.zeros(len(blocks), bool)

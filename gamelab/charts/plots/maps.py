@@ -55,7 +55,8 @@ def _map(
     # Counters and names have to stand out from their own side's ground.
     strength = 0.4 if stacks else 0.5 if labels else 0.85
     styles = {owner: _fill(side, strength) for owner, side in sides.items()}
-    fills, figures = {area: styles[owner] for area, owner in held.items()}, {}
+    fills = {area: styles[owner] for area, owner in held.items()}
+    figures: dict[str, str] = {}
     if values is not None:
         title, fills, figures = _by_value(ax, data, values, percent, labels, legend)
     layout = layout_of(data)
@@ -77,7 +78,7 @@ def _by_area(data: Map, option: str, given: Any) -> dict[str, Any]:
 
 
 def _called(owner: Any) -> str:
-    return seat_name(owner) if isinstance(owner, int | np.integer) else label(owner)
+    return seat_name(int(owner)) if isinstance(owner, int | np.integer) else label(owner)
 
 
 def _sides(present: set[Any], colours: Any) -> dict[Any, Side]:
