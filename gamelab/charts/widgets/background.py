@@ -3,7 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from time import monotonic
 
 from gamelab._progress import HIDDEN
@@ -52,11 +52,29 @@ class Job(threading.Thread):
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
             self._stopped = True
 
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[None]:
+        (timer := threading.Timer(seconds, self._stop_model)).start()
+        try:
+            with suppress(Superseded):
+                yield
+        finally:
+            timer.cancel()
+            timer.join()
+            with self._guard:
+                self._stopped = self._stopped and self.dropped
+
     def expose(self, exposed: bool) -> None:
         with self._guard:
             self._exposed = exposed
             if self._stopped and exposed:
                 raise Superseded
+
+
+def time_limit(seconds: float) -> AbstractContextManager[None]:
+    """In a job, leaves the block early if a model is still running after this long."""
+    job = threading.current_thread()
+    return job.limited(seconds) if isinstance(job, Job) else nullcontext()
 
 
 @contextmanager

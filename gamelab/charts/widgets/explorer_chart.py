@@ -14,7 +14,7 @@ from gamelab._progress import Progress
 from gamelab.balance.space import Between, Setting
 from gamelab.charts.core.formats import is_number
 from gamelab.charts.core.scenes import Scene
-from gamelab.charts.widgets.background import stoppable
+from gamelab.charts.widgets.background import stoppable, time_limit
 from gamelab.charts.widgets.limits import Limits, held_still
 from gamelab.charts.widgets.readings import Explored, Reading
 from gamelab.charts.widgets.sliders import stops
@@ -24,8 +24,8 @@ from gamelab.engine import evaluate, simulate
 _SURVEY_TIME, _CURVE_TIME = 1.0, 0.08
 #: Seconds for the first curve.
 _FIRST_TIME = 0.5
-#: Seconds for the first rough answer, and the least that the full one must need to be worth it.
-_ROUGH_TIME, _SLOW = 0.08, 0.3
+#: Seconds. A slower answer gets rough ones first; one as quick as a glance is not worth drawing.
+_SLOW, _GLANCE = 0.25, 0.015
 _REMEMBERED = 2000
 
 
@@ -75,27 +75,27 @@ class ExplorerChart:
         first = self.known(self.start)
         if self.known(setting) or not first:
             return
-        seconds = max(first.seconds, self.seconds, 1e-3)
-        if first.reading.played:
-            model, scale, last = self.model, min(_ROUGH_TIME / seconds, 0.05), 0.3
-        elif seconds > _SLOW and (other := _sampled_instead(self.model)):
-            model, scale, last = other, 0.005, 1.0
-        else:
+        model = self.model if first.reading.played else _sampled_instead(self.model)
+        if model is None:
             return
+        if self.seconds < _SLOW:
+            with time_limit(_SLOW):
+                self.ask(setting)
+                return
         # A model may fail on so few games, as by dividing by a count of zero.
         with suppress(Exception):
             if model is self.model and not self._simulates_afresh(first.reading):
                 return
-            while scale <= last:
-                found = self._run(model, setting, scale)
-                if not found.reading.played or (
-                    model is self.model and found.seconds < _SLOW * scale
-                ):
+            scale, most = 0.0, 0.3 if model is self.model else 1.0
+            while scale <= most:
+                _, reading, seconds = self._run(model, setting, scale)
+                if not 0 < reading.played < reading.asked:
                     return
-                yield found.reading
-                if model is not self.model and found.seconds > seconds / 15:
+                scale = 5 * max(scale, reading.played / reading.asked)
+                if seconds > _GLANCE or scale > most:
+                    yield reading
+                if model is not self.model and seconds > _SLOW + _GLANCE:
                     return
-                scale *= 5
 
     def scene(self, setting: Setting, rough: Reading | None = None, whole: bool = False) -> Scene:
         """The chart at a setting, from the answers known; a `whole` curve is completed."""

@@ -35,8 +35,8 @@ class Reading(Measures):
     scene: Scene | None = None
     #: Who played, and how, if the answer is a game's result.
     method = ""
-    #: The games simulated for it, and in how many simulations.
-    played = runs = 0
+    #: The games simulated for it, out of those asked for, and in how many simulations.
+    played = asked = runs = 0
 
 
 @dataclass
@@ -109,7 +109,8 @@ class Explored(Model):
             reading.update(measures)
             vars(reading).update(vars(measures))
         reading.method = methods.pop() if len(methods) == 1 else ""
-        reading.played, reading.runs = (count.games, count.runs) if count else (0, 0)
+        if count:
+            reading.played, reading.asked, reading.runs = count.games, count.asked, count.runs
         if reading.scene:
             caption = reading.scene.caption
             caption.note = sentences(caption.note, _basis([reading], "Sampled" in caption.note))

@@ -18,6 +18,8 @@ class Replication:
     number: int
     scale: float
     games: int = 0
+    #: The games that there would have been without scaling.
+    asked: int = 0
     #: The simulations that played those games, and the least that scaling leaves to each.
     runs: int = 0
     fewest: int = _FEWEST_GAMES
@@ -54,6 +56,7 @@ def replicate(games: int, seed: int | None) -> tuple[int, int | None]:
     if active is None:
         return games, seed
     active.runs += 1
+    active.asked += games
     if active.passive:
         active.games += games
         return games, seed

@@ -25,7 +25,7 @@ class Joust(gl.Game):
 
 @pytest.fixture(autouse=True)
 def no_survey(monkeypatch):
-    for name in ("_SURVEY_TIME", "_FIRST_TIME", "_SLOW"):
+    for name in ("_SURVEY_TIME", "_FIRST_TIME", "_GLANCE", "_SLOW"):
         monkeypatch.setattr(explorer_chart, name, 0)
 
 
@@ -117,3 +117,19 @@ def test_a_model_with_a_cache_never_keeps_a_rough_answer():
     drag(view, 2)
     settle(view)
     assert len(view.answer.table) == len(model(health=3).table) == 5000
+
+
+def test_a_setting_far_slower_than_the_last_still_gets_a_rough_answer(notes, monkeypatch):
+    monkeypatch.setattr(explorer_chart, "_SLOW", 0.25)
+    view = gl.explore(
+        lambda games=20: gl.simulate(Joust(), games=games, jobs=1),
+        {"games": [20, 10**7]},
+        kind="bars",
+    )
+    drawn = threading.Event()
+    view.image.observe(lambda _: drawn.set(), "value")
+    drag(view, 1)
+    assert drawn.wait(PATIENCE) and notes[1][1].startswith("Rough")
+    drag(view, 0)
+    settle(view)
+    assert len(view.answer.table) == 20 and not view._status.value

@@ -5,6 +5,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.games import ur
+from gamelab.games.ur import figures
 
 
 def game(step, **more):
@@ -111,8 +112,8 @@ def test_undo_leaves_an_error_or_an_ending():
 
 
 def test_ur_tells_its_moves_and_shows_the_last(monkeypatch):
-    titles, finish = [], ur.figures.finish
-    monkeypatch.setattr(ur.figures, "finish", lambda ax, x: titles.append(x.title) or finish(ax, x))
+    titles, finish = [], figures.finish
+    monkeypatch.setattr(figures, "finish", lambda ax, x: titles.append(x.title) or finish(ax, x))
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
     board = ur.challenge(ur.Ur(ur.Board(6, (2, 6), (1,)), pieces=1, dice=2), seed=2)
     while board.buttons:
