@@ -1,14 +1,14 @@
 """The parts of a battle's and a melee's steps: hands, fronts, tokens and dice."""
 
 from functools import cache, lru_cache
+from math import ceil
 
 from gamelab.chance import Dist, binomial, checks, d, die
 from gamelab.engine import Play
 
-from .data import reported
 from .models.attrition import efficiency
-from .models.melee import melee
-from .state import SIDES, Division, Hand, Spend, Unit, check_unit
+from .models.melee import board_totals, melee
+from .state import SHOOTERS, SIDES, Division, Hand, Spend, Unit, check_unit
 
 PUSHOVERS = (
     ("pike", "cavalry"),
@@ -48,8 +48,9 @@ def discard(hands: tuple[Hand, Hand], seat: int, card: int) -> tuple[Hand, Hand]
     return (hands[0], left) if seat else (left, hands[1])
 
 
-def lowered(board: tuple[int, int], seat: int, hits: int) -> tuple[int, int]:
-    total = max(board[seat] - hits, 0)
+def lowered(board: tuple[int, int], seat: int, hits: int, levels: str) -> tuple[int, int]:
+    totals = board_totals(levels)
+    total = totals[min(totals.index(board[seat]) + hits, len(totals) - 1)]
     return (board[0], total) if seat else (total, board[1])
 
 
@@ -75,20 +76,42 @@ def take(line: list[Unit], play: Play) -> Unit:
     return unit
 
 
-def gain(division: Division, points: int, tokens: int) -> Division:
-    units, threshold, had_points, had_tokens, hit = division
-    return Division(units, threshold, had_points + points, had_tokens + tokens, hit)
+def suffer(division: Division, loss: int, hit: int = 0) -> Division:
+    """The division with `loss` more points, and with `hit` units that must test morale."""
+    units, threshold, points, tokens, _ = division
+    return Division(units, threshold, points + loss, tokens, min(hit, len(units)))
 
 
-def spend(forces: Forces, seat: int, place: int, on: str, later: int, play: Play) -> int:
-    division = forces[seat][place]
-    if not division.tokens:
-        return 0
-    spent = play.choose(seat, offers(division.tokens, on, later)).tokens
-    if spent:
-        forces[seat][place] = gain(division, 0, -spent)
-    play.tally(f"tokens on {on}", spent)
+def supplied(side: list[Division], tokens: int) -> tuple[Division, ...]:
+    """The side's divisions, each showing that it has these tokens."""
+    if side[0].tokens == tokens:
+        return tuple(side)
+    return tuple([Division(units, lt, points, tokens, hit) for units, lt, points, _, hit in side])
+
+
+def spend(tokens: list[int], seat: int, on: str, later: int, play: Play) -> int:
+    spent = play.choose(seat, offers(tokens[seat], on, later)).tokens if tokens[seat] else 0
+    tokens[seat] -= spent
     return spent
+
+
+def bid(tokens: list[int], later: int, play: Play) -> list[int]:
+    """What each side spends on a melee, chosen in secret."""
+    if not all(tokens):
+        return [spend(tokens, seat, "melee", later, play) for seat in (0, 1)]
+    bids = play.together(
+        {0: offers(tokens[0], "melee", later), 1: offers(tokens[1], "melee", later)}
+    )
+    tokens[0] -= bids[0].tokens
+    tokens[1] -= bids[1].tokens
+    return [bids[0].tokens, bids[1].tokens]
+
+
+@lru_cache(maxsize=4096)
+def shots(units: tuple[Unit, ...], mustered: tuple[Unit, ...], firing: int) -> int:
+    """A division's shots in a bound. If it began with too few shooters, some fire again."""
+    left, full = (sum(unit.kind in SHOOTERS for unit in each) for each in (units, mustered))
+    return min(firing, max(left, ceil(firing * left / full) if full else 0))
 
 
 @cache
@@ -107,14 +130,9 @@ def volley(shots: int, roll: int) -> Dist:
 
 
 @lru_cache(maxsize=4096)
-def melee_winner(attacker: int, defender: int, factor: int, sides: int) -> Dist:
-    odds = melee(attacker, defender, factor, sides=sides)
+def melee_winner(attacker: int, defender: int, factor: int, sides: int, levels: str) -> Dist:
+    odds = melee(attacker, defender, factor, sides=sides, levels=levels)
     return die({SIDES[0]: odds.win, "tie": odds.tie, SIDES[1]: odds.loss})
-
-
-@cache
-def reported_bounds() -> int:
-    return reported()["bounds"]
 
 
 successes = lru_cache(maxsize=4096)(binomial)

@@ -8,10 +8,12 @@ from gamelab.gamedata import one_of
 KINDS = ("pike", "musket", "sword-and-buckler", "cavalry", "artillery")
 SHOOTERS = ("musket", "artillery")
 SIDES = ("Royalists", "Parliament")
-PHASES = ("fire", "morale", "melee", "administration")
 SET_UP, DEAL = "set-up", "deal"  # the first state of a battle, and of a melee
 NO_CARD, FACE_DOWN = 0, -1
-BOARD = 12  # four tokens at level 3
+BOARD = 12  # four tokens, each worth 3
+#: The article gives only the top level of the Battle Board. These are all the ways to fall from 3
+#: in whole numbers.
+LEVELS = ("3-2-1-0", "3-2-1", "3-2-0", "3-1-0", "3-2", "3-1", "3-0")
 Hand = tuple[int, ...]
 
 
@@ -37,7 +39,10 @@ def check_unit(name: str, unit: Any) -> None:
 
 
 class Division(NamedTuple):
-    """`hit` counts the units that have yet to test morale for this bound's fire."""
+    """`hit` counts the units that have yet to test morale for this bound's fire.
+
+    `tokens` are the side's: all of its divisions show the same number, and draw on it.
+    """
 
     units: tuple[Unit, ...]
     threshold: int
@@ -53,7 +58,7 @@ class Field(NamedTuple):
 
 
 class Spend(NamedTuple):
-    """An option: so many green tokens on a test, with `later` such tests still to come."""
+    """An option: so many green tokens on a test, with `later` more in this phase for the side."""
 
     tokens: int
     on: str
@@ -64,7 +69,7 @@ class Spend(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Levels are a point apart, so `board` needs only each side's total. Hands are sorted."""
+    """`board` is each side's total, which tells where its tokens stand. Hands are sorted."""
 
     hands: tuple[Hand, Hand]
     board: tuple[int, int] = (BOARD, BOARD)

@@ -8,7 +8,7 @@ from gamelab.engine import Bot, End, Game, Play, knob
 from .. import rules
 from ..bots.melee import STRATEGIES, unseen
 from ..models.melee import COPIES, RANKS, check_pack
-from ..state import DEAL, FACE_DOWN, NO_CARD, Table, Unit, View
+from ..state import DEAL, FACE_DOWN, LEVELS, NO_CARD, Table, Unit, View
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Melee(Game):
 
     The parry is chosen after seeing the strike; `face_down` is the other reading. Each side
     scores its board total times `factor`, plus a die of `sides`. With `sides=1` the board decides.
-    The pack is `decks` decks of 36 cards.
+    The pack is `decks` decks of 36 cards. `levels` are the Battle Board's, as in `melee`.
 
     >>> import gamelab as gl
     >>> round(gl.evaluate(Melee(attacker=1, defender=1, sides=1)).win[0], 4)
@@ -30,6 +30,7 @@ class Melee(Game):
     decks: int = knob(5, 1, 10)
     sides: int = knob(100, 1, 100)
     face_down: bool = knob(False, choices=(False, True), assumed=True)
+    levels: str = knob(LEVELS[0], choices=LEVELS, assumed=True)
     players = 2
     seat_names = ("the attacker", "the defender")
     plays_for = "win"
@@ -87,7 +88,7 @@ class Melee(Game):
         parry = play.choose(parrier, hands[parrier])
         if card > parry:
             play.tally("hits")
-            board = rules.lowered(board, parrier, 1)
+            board = rules.lowered(board, parrier, 1, self.levels)
         play.tally("cards played", 2)
         play.record("lead", board[0] - board[1])
         hands = rules.discard(hands, parrier, parry)
@@ -98,7 +99,7 @@ class Melee(Game):
     def _score(self, table: Table, play: Play) -> End:
         board = table.board
         for seat, left in enumerate(table.hands):
-            board = rules.lowered(board, 1 - seat, len(left))
+            board = rules.lowered(board, 1 - seat, len(left), self.levels)
             play.tally("hits", len(left))
             play.tally("cards played", len(left))
         play.record("lead", board[0] - board[1])

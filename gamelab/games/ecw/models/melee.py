@@ -6,22 +6,27 @@ therefore hits half the time, whatever the others do. Only the ties depend on th
 their chances are counted exactly, by inclusion and exclusion.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from math import comb, perm
 
 import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, Odds, batched, checks, d
 
-from ..state import BOARD
+from ..state import BOARD, LEVELS
 
 RANKS, COPIES = 9, 4
 MAX_HAND = 200
+BOARD_TOKENS = 4
+Words = str | Array
 
 
 @batched
-def board_lead(attacker: Numbers = 10, defender: Numbers = 10, decks: Numbers = 5) -> Dist:
-    """The attacker's Battle Board total less the defender's, for the hands in a `melee`.
+def board_lead(
+    attacker: Numbers = 10, defender: Numbers = 10, decks: Numbers = 5, *, levels: Words = LEVELS[0]
+) -> Dist:
+    """The attacker's Battle Board total less the defender's, for the arguments of a `melee`.
 
     >>> round(board_lead(10, 8).mean(), 6)
     2.0
@@ -30,6 +35,7 @@ def board_lead(attacker: Numbers = 10, defender: Numbers = 10, decks: Numbers = 
         attacker=(checks.whole, attacker, 0, MAX_HAND),
         defender=(checks.whole, defender, 0, MAX_HAND),
         decks=(checks.whole, decks, 1, 1000),
+        levels=(checks.words, levels, LEVELS),
     )
     shape = np.broadcast(*hands).shape
     deals = zip(*(np.broadcast_to(a, shape).ravel().tolist() for a in hands), strict=True)
@@ -45,6 +51,7 @@ def melee(
     decks: Numbers = 5,
     *,
     sides: Numbers = 100,
+    levels: Words = LEVELS[0],
 ) -> Odds:
     """The attacker's odds: each side scores its board total times `factor`, plus a die.
 
@@ -52,11 +59,13 @@ def melee(
         attacker, defender: The sizes of their hands.
         decks: How many decks of 36 cards, four each of 1 to 9, make the pack.
         sides: Those of each side's die. With 1, the board alone decides.
+        levels: What a token is worth at each level of the Battle Board, as in "3-1-0". Only the 3
+            is the designer's. Each hit moves the token that loses most by it.
 
     >>> round(melee(10, 8, factor=7).win, 4)
     0.6213
     """
-    lead, factor, luck = _parts(attacker, defender, factor, decks, sides)
+    lead, factor, luck = _parts(attacker, defender, factor, decks, sides, levels)
     win, tie, loss = (
         sum(lead.p(x) * test(-factor * x) for x in lead.outcomes.tolist())
         for test in (luck.over, luck.p, luck.under)
@@ -72,15 +81,16 @@ def dice_share(
     decks: Numbers = 5,
     *,
     sides: Numbers = 100,
+    levels: Words = LEVELS[0],
 ) -> Numbers:
     """The share of the variance of a `melee`'s final margin that comes from the two dice.
 
-    `attacker`, `defender`, `factor`, `decks` and `sides` are as in `melee`.
+    `attacker`, `defender`, `factor`, `decks`, `sides` and `levels` are as in `melee`.
 
     >>> round(dice_share(factor=5), 4)
     0.9642
     """
-    lead, factor, luck = _parts(attacker, defender, factor, decks, sides)
+    lead, factor, luck = _parts(attacker, defender, factor, decks, sides, levels)
     return _part_of(luck.var(), luck.var() + factor**2 * lead.var())
 
 
@@ -92,25 +102,31 @@ def upset(
     decks: Numbers = 5,
     *,
     sides: Numbers = 100,
+    levels: Words = LEVELS[0],
 ) -> Numbers:
     """The chance that the side ahead on the board, if either is, goes on to lose the `melee`.
 
-    `attacker`, `defender`, `factor`, `decks` and `sides` are as in `melee`.
+    `attacker`, `defender`, `factor`, `decks`, `sides` and `levels` are as in `melee`.
 
     >>> upset(factor=100)
     0.0
     """
-    lead, factor, luck = _parts(attacker, defender, factor, decks, sides)
+    lead, factor, luck = _parts(attacker, defender, factor, decks, sides, levels)
     lost = sum(lead.p(x) * luck.over(factor * abs(x)) * (x != 0) for x in lead.outcomes.tolist())
     return _part_of(lost, lead.over(0) + lead.under(0))
 
 
 def _parts(
-    attacker: Numbers, defender: Numbers, factor: Numbers, decks: Numbers, sides: Numbers
+    attacker: Numbers,
+    defender: Numbers,
+    factor: Numbers,
+    decks: Numbers,
+    sides: Numbers,
+    levels: Words,
 ) -> tuple[Dist, Array, Dist]:
     factor = checks.number("factor", factor, 0, 10**6).astype(float)
     sides = checks.whole("sides", sides, 1, 10_000)
-    lead = board_lead(attacker, defender, decks)
+    lead = board_lead(attacker, defender, decks, levels=levels)
     checks.batch_shape(hands=lead.chances[..., 0], factor=factor, sides=sides)
     return lead, factor, d(sides) - d(sides)
 
@@ -129,15 +145,28 @@ def check_pack(attacker: int, defender: int, decks: int) -> None:
         )
 
 
+@cache
+def board_totals(levels: str) -> tuple[int, ...]:
+    """A side's total after each number of hits, until all of its tokens are at the bottom."""
+    values = [int(value) for value in levels.split("-")]
+    drops = [[high - low for high, low in pairwise(values)] for _ in range(BOARD_TOKENS)]
+    totals = [BOARD]
+    while any(drops):
+        totals.append(totals[-1] - max(drops, key=lambda left: left[:1]).pop(0))
+    return tuple(totals)
+
+
 @lru_cache(maxsize=4096)
-def _lead_chances(attacker: int, defender: int, decks: int) -> Array:
+def _lead_chances(attacker: int, defender: int, decks: int, levels: str) -> Array:
     check_pack(attacker, defender, decks)
     strikes = min(attacker, defender)
     hits = _hit_chances(strikes, decks)
     ours, theirs = np.indices(hits.shape)
-    ours = np.minimum(ours + attacker - strikes, BOARD)
-    theirs = np.minimum(theirs + defender - strikes, BOARD)
-    return np.bincount((ours - theirs + BOARD).ravel(), hits.ravel(), 2 * BOARD + 1)
+    attacker_total = np.take(board_totals(levels), theirs + defender - strikes, mode="clip")
+    defender_total = np.take(board_totals(levels), ours + attacker - strikes, mode="clip")
+    return np.bincount(
+        (attacker_total - defender_total + BOARD).ravel(), hits.ravel(), 2 * BOARD + 1
+    )
 
 
 @lru_cache(maxsize=512)
