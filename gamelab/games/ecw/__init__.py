@@ -1,5 +1,6 @@
 """Wally Simon's English Civil War rules."""
 
+from .analysis import study, survey
 from .data import army, reported
 from .game.battle import Battle
 from .game.melee import Melee
@@ -10,4 +11,4 @@ from .state import Unit
 
 __all__ = ["Battle", "Melee", "Unit", "army", "reported"]
 __all__ += ["board_lead", "desertions", "dice_share", "hit_chance", "melee", "spiral"]
-__all__ += ["token_worth", "upset"]
+__all__ += ["study", "survey", "token_worth", "upset"]

@@ -17,7 +17,7 @@ PUSHOVERS = (
     ("sword-and-buckler", "pike"),
 )
 BASE_CARDS, EXTRA_CARDS = 4, 2
-MAX_SPEND = 40  # with more, two hands could outgrow the pack
+MAX_SPEND = 38  # with more, two hands could outgrow the pack
 Forces = list[list[Division]]
 
 

@@ -15,7 +15,7 @@ KEEP_GUNS = ("sword-and-buckler", "cavalry", "pike", "artillery", "musket")
 
 @dataclass(frozen=True)
 class General:
-    """Shares his tokens among the tests of one kind, and lets units desert in a fixed order."""
+    """Shares the side's tokens among the tests of one kind. Units desert in a fixed order."""
 
     spends_on: str | None
     lets_go: tuple[str, ...] = KEEP_PIKE
@@ -31,11 +31,13 @@ class General:
         return f"tokens on {self.spends_on or 'nothing'}, keeping {self.lets_go[-1]}"
 
 
+#: Strongest first, as `python benchmarks ecw generals` measures them.
 STRATEGIES: dict[str, Bot] = {
+    "melee, keep guns": General("melee", KEEP_GUNS),
+    "fire, keep guns": General("fire", KEEP_GUNS),
     "melee": General("melee"),
     "fire": General("fire"),
+    "random": bots.random,
     "morale": General("morale"),
     "hoard": General(None),
-    "melee, keep guns": General("melee", KEEP_GUNS),
-    "random": bots.random,
 }

@@ -89,11 +89,12 @@ def _net_hits(card: int, ours: list[int], theirs: list[int], face_down: bool) ->
         card = ours.pop()
 
 
+#: Strongest first, as `python benchmarks ecw cards` measures them.
 STRATEGIES: dict[str, Bot] = {
+    "search": search,
     "cheapest parry": cheapest_parry,
     "feint": feint,
     "strike high": strike_high,
     "parry high": parry_high,
     "random": bots.random,
-    "search": search,
 }

@@ -42,6 +42,7 @@ class Battle(Game):
         ridge: Parliament's extra cards in a melee against the division opposite.
         approach: The bounds of fire alone, while the Royalists advance. It is fitted.
         charge: The extra melees on each front in the bound when they arrive. It is fitted.
+        other_cards: What every hand gets from sources that the designer does not name.
 
     >>> import gamelab as gl
     >>> game = Battle(divisions=1)
@@ -69,6 +70,7 @@ class Battle(Game):
     ridge: int = knob(2, 0, 4, assumed=True)
     approach: int = knob(4, 0, 5, assumed=True)
     charge: int = knob(4, 0, 6, assumed=True)
+    other_cards: int = knob(2, 0, 4, assumed=True)
     players = 2
     seat_names = ("the King", "Parliament")
 
@@ -174,14 +176,14 @@ class Battle(Game):
             for _ in range(min(melees, *map(len, lines))):
                 clashes.append(((royal, rebel), [rules.take(line, play) for line in lines]))
         for number, (places, units) in enumerate(clashes, 1):
-            bids, cards = rules.bid(tokens, len(clashes) - number, play), []
+            bids, cards = rules.bid(tokens, len(clashes) - number, play), [self.other_cards] * 2
             for seat, place in enumerate(places):
                 reserve, ours, theirs = free[seat][place], units[seat], units[1 - seat]
-                cards.append(
-                    rules.hand_size(ours, theirs, support=bool(reserve), tokens=bids[seat])
+                cards[seat] += rules.hand_size(
+                    ours, theirs, support=bool(reserve), tokens=bids[seat]
                 )
                 del reserve[-1:]
-            # A division that has wheeled is on the ridge too, or has left it.
+            # The slope is no help against a division that comes along the ridge from the flank.
             cards[1] += self.ridge * (places[0] == places[1])
             winner = play.roll(rules.melee_winner(*cards, self.factor, self.sides, self.levels))
             if winner != "tie":
