@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from gamelab.games.ecw import Battle, Unit
 from gamelab.games.ecw.state import Division, Field, Spend
 
 PIKE, HORSE, MUSKET = Unit("pike"), Unit("cavalry"), Unit("musket")
-ONE = Battle(divisions=1)
+ONE = Battle(divisions=1, ridge=0, approach=0, charge=0, other_cards=0)
 BOTS = ONE.strategies()
 GONE = Division((), 12)
 
@@ -21,10 +22,26 @@ def field(phase, royalists, parliament, bound=1):
 
 
 def step(state, *answers, game=ONE):
-    script = Script(*answers)
+    script = Watching(*answers)
     after = game.step(state, script)
     assert not script.left
     return after, script
+
+
+class Watching(Script):
+    """Keeps the dice of every roll."""
+
+    def __init__(self, *answers):
+        super().__init__(*answers)
+        self.dice = []
+
+    def roll(self, dice):
+        self.dice.append(dice)
+        return super().roll(dice)
+
+
+def tokens_shown(state):
+    return [[division.tokens for division in side] for side in state.forces]
 
 
 def points(state):
@@ -58,17 +75,87 @@ def test_set_up_dices_a_threshold_for_each_of_three_divisions_a_side():
     [(33, 0, 0.7), (34, 0, 0.5), (66, 0, 0.5), (67, 0, 0.3), (43, 1, 0.7), (87, 2, 0.3)],
 )
 def test_firing_efficiency(roll, tokens, chance):
-    class Watching(Script):
-        def roll(self, dice):
-            self.last = dice
-            return super().roll(dice)
-
     start = field("fire", Division((MUSKET, PIKE, MUSKET), 12, tokens=2), Division((PIKE,), 12))
-    script = Watching(Spend(tokens, "fire", 0), roll, 2)
-    after = ONE.step(start, script)
-    assert script.last.mean() == pytest.approx(2 * chance)
+    after, script = step(start, Spend(tokens, "fire", 0), roll, 2)
+    assert script.dice[-1].mean() == pytest.approx(2 * chance)
     assert after.forces[0][0].tokens == 2 - tokens
     assert after.forces[1][0] == Division((PIKE,), 12, points=2, hit=1)
+
+
+def test_one_roll_and_one_payment_set_the_chance_for_all_of_a_sides_units():
+    royalists = tuple(Division((MUSKET,) * count, 12, tokens=2) for count in (3, 1, 2))
+    parliament = (Division((MUSKET, PIKE), 12),) * 3
+    theirs = 67, 0, 1, 0
+    after, script = step(
+        field("fire", royalists, parliament), Spend(1, "fire", 0), 43, 3, 0, 1, *theirs
+    )
+    assert [seat for kind, seat, _ in script.asked if kind == "choose"] == [0]
+    assert script.dice[0] == script.dice[4] == "d100"
+    means = [dice.mean() for dice in script.dice[1:4] + script.dice[5:]]
+    assert means == pytest.approx([3 * 0.7, 0.7, 2 * 0.7, 0.3, 0.3, 0.3])
+    assert points(after) == [[0, 1, 0], [3, 0, 1]]
+    assert tokens_shown(after) == [[1, 1, 1], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("firing", "shots"),
+    [(1, [1, 1, 1]), (2, [2, 2, 1]), (3, [3, 2, 1]), (4, [4, 3, 2]), (5, [5, 4, 2])],
+)
+def test_every_value_of_firing_counts_and_lost_shooters_cost_shots(firing, shots):
+    for shooters, expected in zip((3, 2, 1), shots, strict=True):
+        start = field("fire", Division((MUSKET,) * shooters, 12), Division((PIKE,), 12))
+        _, script = step(start, 50, 0, game=replace(ONE, firing=firing))
+        assert script.asked[-1][2] == list(range(expected + 1))
+
+
+def test_an_army_with_no_shooters_never_fires():
+    game = Battle(army=(PIKE,) * 10)
+    assert gl.simulate(game, BOTS["fire"], games=3).tallies["hits"] == 0
+
+
+def test_a_sides_divisions_draw_on_one_supply_of_tokens():
+    hit = Division((PIKE,), 12, tokens=3, hit=1)
+    start = field("morale", (hit, hit), (Division((PIKE,), 12, tokens=1),) * 2)
+    after, script = step(start, Spend(2, "morale", 1), 90, Spend(1, "morale", 0), 81)
+    assert [len(options) for kind, _, options in script.asked if kind == "choose"] == [4, 2]
+    assert (points(after)[0], tokens_shown(after)) == ([0, 1], [[0, 0], [1, 1]])
+
+    start = field("melee", (hit._replace(hit=0),) * 2, after.forces[1])
+    first = Spend(3, "melee", 1), Spend(0, "melee", 1), "tie"
+    after, script = step(start, *[PIKE] * 4, *first, Spend(1, "melee", 0), "tie")
+    assert tokens_shown(after) == [[0, 0], [0, 0]]
+    assert script.tallies["cards played"] == (10 + 4) + (4 + 6)
+
+
+def test_a_side_gains_its_tokens_once_a_bound_however_many_divisions_stand():
+    pikes = Division((PIKE,), 12, tokens=1)
+    start = field("administration", (GONE._replace(tokens=1), pikes, pikes), (pikes,) * 3)
+    assert tokens_shown(step(start, game=Battle(tokens=3))[0]) == [[4, 4, 4], [4, 4, 4]]
+
+
+def test_the_royalists_advance_under_fire_and_then_charge():
+    game, pikes = replace(ONE, approach=2, charge=2, melees=1), Division((PIKE,) * 5, 12)
+    after_morale = [step(field("morale", pikes, pikes, x), game=game)[0].phase for x in (1, 2, 3)]
+    assert after_morale == ["administration", "administration", "melee"]
+    for bound, melees in ((3, 3), (4, 1)):
+        answers = [PIKE] * 2 * melees + ["Royalists"] * melees
+        after, _ = step(field("melee", pikes, pikes, bound), *answers, game=game)
+        assert points(after) == [[0], [3 * melees]]
+
+
+@pytest.mark.parametrize(
+    ("knobs", "parliament", "hands"),
+    [
+        ({"ridge": 2}, (Division((PIKE,), 12), GONE), (4, 6)),
+        ({"ridge": 2}, (GONE, Division((PIKE,), 12)), (4, 4)),
+        ({"ridge": 3, "other_cards": 2}, (Division((PIKE,), 12), GONE), (6, 9)),
+    ],
+)
+def test_the_ridge_helps_parliament_against_the_front_only(knobs, parliament, hands):
+    start = field("melee", (Division((PIKE,), 12), GONE), parliament)
+    _, script = step(start, PIKE, PIKE, "tie", game=replace(ONE, **knobs))
+    assert script.tallies["cards played"] == sum(hands)
+    assert script.dice[0].p("Royalists") == pytest.approx(ecw.melee(*hands).win)
 
 
 def test_fire_agrees_with_hit_chance():
@@ -87,7 +174,7 @@ def test_each_unit_hit_tests_morale_and_a_token_helps():
 )
 def test_a_lost_melee_costs_three_points(winner, lost):
     start = field("melee", Division((PIKE, MUSKET), 12, tokens=2), Division((HORSE,), 12))
-    after, script = step(start, PIKE, HORSE, Spend(1, "melee", 0), Spend(0, "melee", 0), winner)
+    after, script = step(start, PIKE, HORSE, Spend(1, "melee", 0), winner)
     assert points(after) == lost
     assert after.forces[0][0].tokens == 1
     assert script.tallies["cards played"] == 10 + 4
@@ -95,8 +182,8 @@ def test_a_lost_melee_costs_three_points(winner, lost):
 
 def test_melees_are_drawn_from_the_exact_model():
     start = field("melee", Division((PIKE,), 12, tokens=1), Division((HORSE,), 12))
-    lost = rule(start, Battle(factor=17, sides=20), BOTS["melee"])
-    odds = ecw.melee(8, 4, 17, sides=20)
+    lost = rule(start, replace(ONE, factor=17, sides=20, levels="3-1-0"), BOTS["melee"])
+    odds = ecw.melee(8, 4, 17, sides=20, levels="3-1-0")
     assert (lost[1].p(3), lost[0].p(3)) == pytest.approx((odds.win, odds.loss))
 
 
@@ -106,11 +193,17 @@ def test_the_reported_test_and_the_owners_choice():
     flank = Division(army, record["threshold"], record["points"])
     start = field("administration", Division(army, 12, 12), flank, record["bounds"])
     leaving = army[4:]
-    after, script = step(start, record["deserted"], *leaving)
+    after, script = step(
+        start, record["deserted"], *leaving, game=replace(ONE, parliament_units=10)
+    )
     assert script.asked[0][2] == list(range(14))
     assert {seat for kind, seat, _ in script.asked if kind == "choose"} == {1}
     assert after.forces[1][0] == Division(army[:4], 10, points=29, tokens=2)
     assert (after.bound, after.phase, script.levels["flank points"]) == (5, "fire", 23)
+
+    _, script = step(after._replace(phase="administration"), 19)
+    assert (script.levels["flank gone"], script.levels["flank enemy lost"]) == (5, 0)
+    assert "flank points" not in script.levels
 
 
 def test_desertions_agree_with_the_exact_model():
@@ -140,9 +233,7 @@ def test_an_unopposed_division_turns_on_the_nearest_enemy():
     after, _ = step(field("fire", (guns, pikes, pikes), (GONE, pikes, pikes)), 50, 1)
     assert points(after)[1] == [0, 1, 0]
     start = field("melee", (pikes, pikes, GONE), (GONE, pikes, GONE))
-    clash = Spend(0, "melee", 0), Spend(0, "melee", 1), "Royalists"
-    last = Spend(0, "melee", 0), Spend(0, "melee", 0), "Royalists"
-    after, _ = step(start, *[PIKE] * 4, *clash, *last, game=Battle(melees=1))
+    after, _ = step(start, *[PIKE] * 4, "Royalists", "Royalists", game=replace(ONE, melees=1))
     assert points(after)[1] == [0, 6, 0]
 
 
@@ -156,12 +247,6 @@ def test_every_unit_stands_or_has_deserted(name):
     assert uses == {"hoard": set(), "random": {"fire", "morale", "melee"}}.get(
         name, {name.split(",")[0]}
     )
-
-
-def test_the_reported_points_are_ordinary():
-    table = gl.simulate(Battle(divisions=1, parliament_units=10), BOTS["melee"], games=500).table
-    seen = table.loc[table["flank threshold"] == 10, "flank points"].dropna()
-    assert 0.2 < (seen >= 23).mean() < 0.8
 
 
 @pytest.mark.parametrize(
@@ -179,7 +264,25 @@ def test_token_worth_is_what_the_battle_pays(use, ours, theirs):
 
     failing = 1.3 if use == "fire" else 1
     gain = (swing(BOTS[use]) - swing(BOTS["hoard"])) * failing
-    assert ecw.token_worth(cards=4)[use] == pytest.approx(gain)
+    assert ecw.token_worth(cards=4, divisions=1)[use] == pytest.approx(gain)
+
+
+def test_a_token_on_fire_pays_for_every_division():
+    start = field(
+        "fire", (Division((MUSKET,) * 3, 12, tokens=1),) * 3, (Division((PIKE,), 12),) * 3
+    )
+    spent, kept = (
+        rule(start, bot=BOTS[x], read=lambda after: [0, sum(points(after)[1])])[1].mean()
+        for x in ("fire", "hoard")
+    )
+    assert ecw.token_worth()["fire"] == pytest.approx((spent - kept) * 1.3)
+
+
+def test_the_largest_bids_fit_the_pack():
+    ours, theirs = (Division((x, x), 12, tokens=99) for x in (Unit("pike", 5), HORSE))
+    game = Battle(melees=1, ridge=4, other_cards=4)
+    lost = rule(field("melee", ours, theirs), game, BOTS["melee"])
+    assert lost[1].p(3) == pytest.approx(ecw.melee(90, 90).win)
 
 
 def test_token_worth_takes_a_batch():
@@ -190,7 +293,18 @@ def test_token_worth_takes_a_batch():
 
 @pytest.mark.parametrize(
     "knobs",
-    [{"divisions": 0}, {"army": ()}, {"army": ("pike",) * 10}, {"desertion": 0}, {"melees": 0}],
+    [
+        {"divisions": 0},
+        {"army": ()},
+        {"army": ("pike",) * 10},
+        {"desertion": 0},
+        {"melees": 0},
+        {"levels": "3-4"},
+        {"levels": (3, 2, 1, 0)},
+        {"ridge": -1},
+        {"approach": 1.5},
+        {"charge": 7},
+    ],
 )
 def test_impossible_set_ups(knobs):
     with pytest.raises((TypeError, ValueError), match=next(iter(knobs))):

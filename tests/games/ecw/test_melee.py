@@ -75,6 +75,24 @@ def test_tokens_stop_at_the_bottom_and_equal_scores_tie():
     assert end.winner is None
 
 
+@pytest.mark.parametrize(
+    ("levels", "totals"),
+    [
+        ("3-2-1", [11, 10, 9, 8, 7, 6, 5, 4, 4]),
+        ("3-1-0", [10, 8, 6, 4, 3, 2, 1, 0, 0]),
+        ("3-2-0", [11, 9, 8, 6, 5, 3, 2, 0, 0]),
+        ("3-0", [9, 6, 3, 0, 0, 0, 0, 0, 0]),
+    ],
+)
+def test_each_hit_moves_a_token_down_one_of_the_boards_levels(levels, totals):
+    game, table = Melee(levels=levels), Table(((9,) * 9, (1,) * 9))
+    for total in totals:
+        table, _ = run(game, table._replace(striker=0), 9, 1)
+        assert table.board == (12, total)
+    end, _ = run(game, Table(((1,) * 3, ())), 1, 1)
+    assert end.scores == (61, 5 * totals[2] + 1)
+
+
 @pytest.mark.parametrize(("face_down", "shown"), [(False, 8), (True, FACE_DOWN)])
 def test_what_the_defender_sees(face_down, shown):
     game = Melee(face_down=face_down)
@@ -145,6 +163,7 @@ def test_searching_bots_cope_with_a_hidden_strike(bot, hands):
         (lambda: Melee(20, 20, decks=1), "need 40 cards.*pack has 36"),
         (lambda: Melee(attacker=200), "attacker"),
         (lambda: Melee(face_down="yes"), "face_down"),
+        (lambda: Melee(levels="3210"), "levels.*3-2-1-0"),
         (lambda: Melee.between("pike", Unit("pike")), "must be a Unit"),
         (lambda: Melee.between(Unit("pike"), Unit("pike"), tokens=1), "tokens must be a pair"),
         (lambda: hand(Unit("pikes"), Unit("pike")), "Did you mean 'pike'"),

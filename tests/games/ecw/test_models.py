@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import gamelab as gl
@@ -31,24 +32,38 @@ def test_check_values(found, expected):
 
 
 @pytest.mark.parametrize(
-    ("attacker", "defender", "factor", "decks"), [(10, 8, 7, 5), (7, 19, 2.5, 1), (0, 3, 5, 1)]
+    ("attacker", "defender", "factor", "decks", "levels"),
+    [
+        (10, 8, 7, 5, "3-2-1-0"),
+        (7, 19, 2.5, 1, "3-2-1-0"),
+        (0, 3, 5, 1, "3-2-1-0"),
+        (13, 10, 5, 1, "3-1-0"),
+        (9, 12, 7, 1, "3-2-0"),
+        (12, 12, 5, 1, "3-1"),
+    ],
 )
-def test_melee_against_dealt_cards(attacker, defender, factor, decks, rng, assert_fits):
+def test_melee_against_dealt_cards(attacker, defender, factor, decks, levels, rng, assert_fits):
     cards = rng.permuted(np.tile(np.arange(1, 10, dtype=np.int8), (GAMES, 4 * decks)), axis=1)
     hands = [list(cards.T[:attacker]), list(cards.T[attacker : attacker + defender])]
-    boards, striker = np.full((2, GAMES), 12), 0
+    values = np.array(levels.split("-"), int)
+    drops = np.append(-np.diff(values), 0)
+    places, striker = np.zeros((2, GAMES, 4), int), 0
     while hands[0] or hands[1]:
         other = 1 - striker
         if hands[striker]:
             hit = hands[striker].pop() > (hands[other].pop() if hands[other] else 0)
-            boards[other] -= hit & (boards[other] > 0)
+            falls = drops[places[other]]
+            places[other, np.arange(GAMES), falls.argmax(1)] += hit & falls.any(1)
         striker = other
-    lead, luck = boards[0] - boards[1], np.subtract(*rng.integers(1, 101, (2, GAMES)))
+    lead = np.subtract(*values[places].sum(2))
+    luck = np.subtract(*rng.integers(1, 101, (2, GAMES)))
     margin, setting = factor * lead + luck, (attacker, defender, factor, decks)
-    assert_fits(lead, ecw.board_lead(attacker, defender, decks))
-    assert_fits(np.sign(margin), gl.Dist([1, 0, -1], ecw.melee(*setting)))
-    assert ecw.dice_share(*setting) == pytest.approx(luck.var() / margin.var(), abs=0.01)
-    assert ecw.upset(*setting) == pytest.approx((margin * lead < 0)[lead != 0].mean(), abs=0.01)
+    upsets = (margin * lead < 0)[lead != 0].mean()
+    assert_fits(lead, ecw.board_lead(attacker, defender, decks, levels=levels))
+    assert_fits(np.sign(margin), gl.Dist([1, 0, -1], ecw.melee(*setting, levels=levels)))
+    share = ecw.dice_share(*setting, levels=levels)
+    assert share == pytest.approx(luck.var() / margin.var(), abs=0.01)
+    assert ecw.upset(*setting, levels=levels) == pytest.approx(upsets, abs=0.01)
 
 
 @pytest.mark.parametrize("cleared", [False, True])
@@ -77,19 +92,25 @@ def test_fire_against_rolled_dice(tokens, rng):
     [
         (ecw.melee, {"attacker": [4, 9], "defender": [5, 8], "factor": [1, 2.5], "decks": [1, 5]}),
         (ecw.upset, {"attacker": [4, 9], "factor": [1, 7], "sides": [6, 100]}),
+        (ecw.dice_share, {"factor": [5, 7], "levels": ["3-2-1-0", "3-0"]}),
+        (ecw.token_worth, {"divisions": [1, 3], "levels": ["3-2-1", "3-1"]}),
         (ecw.spiral, {"phases": [0, 3], "points": [9, 14], "units": [2, 9], "cleared": [0, 1]}),
         (ecw.desertions, {"threshold": [10, 30], "chance": [0, 0.3, 1]}),
     ],
 )
 def test_batches_equal_single_calls(model, knobs):
     singly = gl.sweep(lambda **setting: model(**setting), knobs)
-    np.testing.assert_allclose(gl.sweep(model, knobs), singly, atol=1e-12)
+    pd.testing.assert_frame_equal(
+        gl.sweep(model, knobs), singly, rtol=0, atol=1e-12, check_dtype=False
+    )
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: ecw.melee(30, 10, decks=1), "pack has 36"),
+        (lambda: ecw.melee(levels=(3, 2, 1, 0)), "levels.*3-2-1-0"),
+        (lambda: ecw.token_worth(divisions=-1), "divisions"),
         (lambda: ecw.melee(-1), "attacker"),
         (lambda: ecw.melee(factor=float("nan")), "factor"),
         (lambda: ecw.desertions(chance=1.5), "chance"),

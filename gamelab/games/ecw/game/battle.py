@@ -13,9 +13,7 @@ from ..models.attrition import MELEE_POINTS, TOKEN_BONUS
 from ..rules import Forces
 from ..state import LEVELS, SET_UP, SIDES, Division, Field, Unit, check_unit
 
-#: The phase that follows each. Administration ends the bound.
-ADVANCING = {"fire": "morale", "morale": "administration"}
-IN_CONTACT = {"fire": "morale", "morale": "melee", "melee": "administration"}
+NEXT_PHASE = {"fire": "morale", "morale": "melee", "melee": "administration"}
 UNITS_LEFT = ("Royalist units", "Parliament units")
 
 
@@ -112,8 +110,10 @@ class Battle(Game):
         else:
             self._fight(bound, forces, tokens, play)
         play.tally(f"tokens on {phase}", royalists[0].tokens + parliament[0].tokens - sum(tokens))
-        following = (IN_CONTACT if bound > self.approach else ADVANCING)[phase]
-        return Field(bound, following, tuple(map(rules.supplied, forces, tokens)))
+        phase = NEXT_PHASE[phase]
+        if phase == "melee" and bound <= self.approach:
+            phase = NEXT_PHASE[phase]
+        return Field(bound, phase, tuple(map(rules.supplied, forces, tokens)))
 
     def _muster(self, play: Play) -> Forces:
         dice = rules.thresholds(self.threshold, self.spread)
@@ -176,12 +176,11 @@ class Battle(Game):
             for _ in range(min(melees, *map(len, lines))):
                 clashes.append(((royal, rebel), [rules.take(line, play) for line in lines]))
         for number, (places, units) in enumerate(clashes, 1):
-            bids, cards = rules.bid(tokens, len(clashes) - number, play), [self.other_cards] * 2
+            bids, cards = rules.bid(tokens, len(clashes) - number, play), []
             for seat, place in enumerate(places):
                 reserve, ours, theirs = free[seat][place], units[seat], units[1 - seat]
-                cards[seat] += rules.hand_size(
-                    ours, theirs, support=bool(reserve), tokens=bids[seat]
-                )
+                hand = rules.hand_size(ours, theirs, support=bool(reserve), tokens=bids[seat])
+                cards.append(hand + self.other_cards)
                 del reserve[-1:]
             # The slope is no help against a division that comes along the ridge from the flank.
             cards[1] += self.ridge * (places[0] == places[1])
