@@ -23,7 +23,7 @@ def learned():
 
 CASES = {
     "generals": lambda: ladder(ecw.Battle(), 3000),
-    "cards": lambda: ladder(ecw.Melee(sides=1), 1000),
+    "cards": lambda: ladder(ecw.Melee(sides=1), 500),
     "learned": learned,
 }
 
