@@ -95,6 +95,6 @@ STRATEGIES: dict[str, Bot] = {
     "cheapest parry": cheapest_parry,
     "feint": feint,
     "strike high": strike_high,
-    "parry high": parry_high,
     "random": bots.random,
+    "parry high": parry_high,
 }
