@@ -1,4 +1,4 @@
-"""The Command Change Table, the Command Breakdown Chart and the order of battle, from a file."""
+"""The Command Change Table, the Command Breakdown Chart, the map and the armies, from files."""
 
 import os
 from collections.abc import Sequence
@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamelab.chance import Dist, ResultsTable
-from gamelab.gamedata import blaming, bundled, one_of, read_toml, table
+from gamelab.chance import Dist, ResultsTable, checks
+from gamelab.gamedata import Folder, blaming, bundled, one_of, paths, read_toml, table
+from gamelab.maps import Map, read_map
+
+from .state import ARMS, Division
 
 SIDES = ("French", "Allied")
 SECTORS = ("left", "centre", "right")
 PERSONALITIES = ("aggressive", "normal", "cautious")
+TERRAINS = ("clear", "heights", "buildings", "walls")
 BREAKDOWNS = ("limited", "frozen", "retreat", "charge", "enemy")
 
 
@@ -30,6 +34,17 @@ class Charts(NamedTuple):
     breakdown: ResultsTable
     personalities: tuple[str, ...]
     deployment: tuple[str, ...]
+
+
+class Scenario(NamedTuple):
+    """What a data folder holds. `homes` has the area that each side retreats to."""
+
+    charts: Charts
+    map: Map
+    divisions: tuple[Division, ...]
+    points: dict[str, int]
+    homes: tuple[str, ...]
+    pratzen: tuple[str, ...]
 
 
 def read_tables(path: str | os.PathLike[str] | None = None) -> Tables:
@@ -87,3 +102,87 @@ def _names(assumed: Any, name: str, known: Sequence[str]) -> tuple[str, ...]:
     if not isinstance(found := assumed.get(name), list) or not found:
         raise ValueError(f"{name} must be a list from {known}, not {found!r:.80}.")
     return tuple(one_of(name, each, known) for each in found)
+
+
+def read_scenario(folder: Folder) -> Scenario:
+    return _bundled_scenario() if folder is None else _scenario(folder)
+
+
+def _scenario(folder: Folder) -> Scenario:
+    tables, field, armies = paths("austerlitz", folder, "tables.toml", "map.toml", "armies.toml")
+    charts, chart, content = read_charts(tables), read_map(field), read_toml(armies)
+    with blaming(field):
+        _check_map(chart)
+    with blaming(armies):
+        table("the file", content, ["ratings", "assumed"])
+        keys = ["pratzen", "points", "home", *SIDES]
+        assumed = table("[assumed]", content.get("assumed"), keys)
+        points = table("[assumed.points]", assumed.get("points"), chart.areas)
+        homes = table("[assumed.home]", assumed.get("home"), SIDES)
+        return Scenario(
+            charts,
+            chart,
+            _divisions(assumed, table("[ratings]", content.get("ratings", {})), chart),
+            {area: checks.one_whole(f"points.{area}", x, 0, 1000) for area, x in points.items()},
+            tuple(one_of(f"home.{side}", homes.get(side), chart.areas) for side in SIDES),
+            _names(assumed, "pratzen", chart.areas),
+        )
+
+
+@cache
+def _bundled_scenario() -> Scenario:
+    return _scenario(None)
+
+
+def _check_map(chart: Map) -> None:
+    _, *cut_off = chart.groups(chart.areas)
+    if cut_off:
+        raise ValueError(f"nobody can march to {cut_off[0][0]!r}. Give it a border.")
+    for area in chart.areas:
+        one_of(f"the terrain of {area}", chart[area].terrain, TERRAINS)
+
+
+def _divisions(assumed: Any, ratings: dict[str, Any], chart: Map) -> tuple[Division, ...]:
+    found: list[Division] = []
+    for seat, side in enumerate(SIDES):
+        army = table(f"[assumed.{side}]", assumed.get(side))
+        if not army:
+            raise ValueError(f"[assumed.{side}] is empty. Give that army a division.")
+        parents = [name for name, line in army.items() if "at" in table(name, line)]
+        found += [_division(name, seat, x, ratings, chart, parents) for name, x in army.items()]
+    table("[ratings]", ratings, [each.name for each in found])
+    named: dict[str, Division] = {}
+    stood: dict[str | None, Division] = {}
+    for each in found:
+        if named.setdefault(each.name, each) is not each:
+            raise ValueError(f"both armies have a {each.name!r}. Rename one.")
+        if each.at and (other := stood.setdefault(each.at, each)).seat != each.seat:
+            raise ValueError(f"{other.name} and {each.name} are enemies at {each.at!r}. Move one.")
+    for each in found:
+        if each.parent and each.steps >= named[each.parent].steps:
+            raise ValueError(
+                f"{each.name}.steps is {each.steps}, which would leave {each.parent} none. "
+                "Make the detachment smaller than its parent."
+            )
+    return tuple(found)
+
+
+def _division(
+    name: str, seat: int, line: Any, ratings: dict[str, Any], chart: Map, parents: list[str]
+) -> Division:
+    table(name, line, Division._fields[2:])
+    if ("at" in line) == ("parent" in line):
+        raise ValueError(f"{name} needs `at` or else, as a detachment, `parent`.")
+    if "parent" in line and (line.get("chit") or "goal" in line):
+        raise ValueError(f"{name} is a detachment, so it starts with no `chit` or `goal`.")
+    if ("rating" in line) == (name in ratings):
+        raise ValueError(f"{name} needs one rating: in his own line, or else under [ratings].")
+    if not isinstance(line.get("chit", False), bool):
+        raise ValueError(f"{name}.chit must be true or false, not {line['chit']!r:.60}.")
+    words = {"at": chart.areas, "goal": chart.areas, "parent": parents}
+    for key, known in (words | {"arm": ARMS, "personality": PERSONALITIES}).items():
+        if key in line:
+            one_of(f"{name}.{key}", line[key], known)
+    steps = checks.one_whole(f"{name}.steps", line.get("steps"), 1, 20)
+    rating = checks.one_whole(f"{name}.rating", line.get("rating", ratings.get(name)), 0, 10)
+    return Division(name, seat, **{"at": None} | line | {"steps": steps, "rating": rating})

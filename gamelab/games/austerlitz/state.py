@@ -1,15 +1,11 @@
-"""The battlefield, the state of a battle, and the words for each order.
+"""The state of a battle, the divisions in it, and the words for each order."""
 
-A place is a number. The line runs from 0 to 4 in half moves: the even places are the sectors, and
-the odd ones the roads between. A division that has retreated is at BEHIND plus its old place.
-"""
-
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from .data import SECTORS, SIDES
-
-LINE = (0, 2, 4)
-CENTRE, BEHIND, GONE = 2, 5, 10
+ARMS = ("infantry", "cavalry", "Cossacks", "skirmishers", "grand battery")
+INFANTRY, CAVALRY, COSSACKS, SKIRMISHERS, BATTERY = ARMS
 
 
 class State(NamedTuple):
@@ -29,22 +25,43 @@ class State(NamedTuple):
     gifted: bool = False
 
 
-def place_name(place: int) -> str:
-    if place >= BEHIND:
-        return f"behind the {place_name(place - BEHIND)}"
-    return f"{SECTORS[place - 1]} road" if place % 2 else SECTORS[place // 2]
+#: A state from its eight fields, in half the time that its own constructor takes.
+new_state = partial(tuple.__new__, State)
+
+
+class Division(NamedTuple):
+    """A line of the order of battle. A detachment has a `parent`, and is not yet `at` any place."""
+
+    name: str
+    seat: int
+    at: str | None
+    steps: int
+    rating: int
+    personality: str = "normal"
+    chit: bool = False
+    arm: str = INFANTRY
+    goal: str | None = None
+    parent: str | None = None
 
 
 class Roster:
-    """Who is who: each division's seat and name, and the options that name it."""
+    """Who is who: each division's seat, name and arm, and the options that name it."""
 
-    def __init__(self, french: int, allied: int) -> None:
-        self.armies = (tuple(range(french)), tuple(range(french, french + allied)))
-        self.seat = (0,) * french + (1,) * allied
-        self.rank = (*range(french), *range(allied))
-        self.names = [f"{SIDES[s]} {n + 1}" for s, n in zip(self.seat, self.rank, strict=True)]
-        self.rest, self.order, self.attack, self.activate = verbs = [
+    def __init__(self, divisions: Sequence[Division]) -> None:
+        self.divisions = tuple(divisions)
+        self.names = [each.name for each in divisions]
+        self.seat = tuple(each.seat for each in divisions)
+        self.arm = tuple(each.arm for each in divisions)
+        self.pace = [2 if arm in (CAVALRY, COSSACKS) else 1 for arm in self.arm]
+        french, everyone = self.seat.count(0), range(len(divisions))
+        self.armies = (tuple(everyone[:french]), tuple(everyone[french:]))
+        #: For each seat, the part of a state's lists that has its enemies.
+        self.facing = (slice(french, None), slice(french))
+        self.rank = (*range(french), *range(len(divisions) - french))
+        self.parent = {u: self.names.index(x.parent) for u, x in enumerate(divisions) if x.parent}
+        self.detachments = [[x for x in army if x in self.parent] for army in self.armies]
+        self.rest, self.order, self.attack, self.activate, self.form = verbs = [
             [f"{verb} {name}" for name in self.names]
-            for verb in ("rest", "order", "attack", "activate")
+            for verb in ("rest", "order", "attack", "activate", "form")
         ]
         self.named = {option: unit for options in verbs for unit, option in enumerate(options)}

@@ -4,7 +4,7 @@ import numpy as np
 
 from gamelab.chance import Array, Dist, Numbers, batched, checks, d, die
 
-from ..rules import nerve
+from ..rules.combat import nerve
 
 
 def _results(defender: Array, attacker: Array, both: Array, nothing: Array) -> Dist:

@@ -16,7 +16,7 @@ import numpy as np
 
 from gamelab.chance import Array, Numbers, batched, checks
 
-from ..rules import FRESH_TURNS, MAX_TURNS, vigour
+from ..rules.combat import FRESH_TURNS, MAX_TURNS, vigour
 from .command import MAX_CHITS, TABLES, chits_allowed
 
 #: Gains are rounded to this many places, so that equally good options differ by exactly 0.

@@ -1,13 +1,13 @@
-"""Scripted generals. They are rules of thumb, and not best play."""
+"""Generals for the three sectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from .models.combat import assault
-from .rules import FULL_MOVES
-from .state import BEHIND, GONE, LINE, State
+from ..fields import BEHIND, GONE, LINE
+from ..models.combat import assault
+from ..state import State
 
 #: A lead in steps that a general thinks safe.
 SAFE_LEAD = 8
@@ -40,7 +40,9 @@ class General:
             if way:
                 march = f"march {way}"
                 return march if here % 2 == 0 and march in options else f"edge {way}"
-        return self._target(view, options, game, unit) if self.attacks else "hold"
+        if self.attacks and options[-1].startswith("attack"):
+            return self._target(view, options, game, unit)
+        return "hold"
 
     def _command(self, view: State, options: Sequence[str], game: Any) -> str:
         """Which division to rest, to put under orders, or to activate as a gift."""
@@ -72,8 +74,9 @@ class General:
         named, vigours, steps = game.roster.named, game.vigours, view.steps
         ours, village = vigours[view.fatigue[unit]], view.place[unit] == game.village
         best, most, morale, shaken = "hold", -1e-9, game.morale, game.morale - game.shock
-        for option in options[len(FULL_MOVES[view.place[unit]]) :]:
-            enemy = named[option]
+        for option in options:
+            if (enemy := named.get(option)) is None:
+                continue
             theirs = vigours[view.fatigue[enemy]]
             if village:
                 rules = game.morale, game.fire, game.garrison_checks
@@ -103,11 +106,11 @@ def _way(french_leads: tuple[int, int, int], seat: int, here: int, steps: int) -
         (-lead if seat else lead) - steps * (sector == here)
         for sector, lead in zip(LINE, french_leads, strict=True)
     ]
-    a, b, c = [min(max(0.5 + lead / (2 * SAFE_LEAD), 0.02), 0.98) for lead in leads]
+    a, b, c = map(_hope, leads)
     # A sector decides the battle when the other two are split.
     decides = b + c - 2 * b * c, a + c - 2 * a * c, a + b - 2 * a * b
     hopes = [
-        weight * (min(max(0.5 + (lead + steps) / (2 * SAFE_LEAD), 0.02), 0.98) - now)
+        weight * (_hope(lead + steps) - now)
         for weight, lead, now in zip(decides, leads, (a, b, c), strict=True)
     ]
     sector = here // 2
@@ -116,6 +119,12 @@ def _way(french_leads: tuple[int, int, int], seat: int, here: int, steps: int) -
     hopes[sector] += WORTH_A_MARCH
     goal = hopes.index(max(hopes))
     return "" if goal == sector else "left" if goal < sector else "right"
+
+
+@cache
+def _hope(lead: int) -> float:
+    """A guess at the chance to hold a sector with this lead."""
+    return min(max(0.5 + lead / (2 * SAFE_LEAD), 0.02), 0.98)
 
 
 @cache

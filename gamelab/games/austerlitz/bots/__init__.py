@@ -1,0 +1,1 @@
+"""Scripted generals. They are rules of thumb, and not best play."""

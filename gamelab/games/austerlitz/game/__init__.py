@@ -1,0 +1,1 @@
+"""The battle on the map, and the small one on three sectors."""

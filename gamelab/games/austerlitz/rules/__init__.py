@@ -1,0 +1,1 @@
+"""The one set of rules that both battles are played by."""
