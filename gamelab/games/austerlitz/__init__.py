@@ -1,4 +1,4 @@
-"""David Fox's command system for La Grande Armee: Austerlitz 1805."""
+"""David Fox's La Grande Armee: Austerlitz 1805, and its command system."""
 
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,9 @@ from .models.command import activations, switch
 from .models.fatigue import rest_gain, rest_plan
 
 if TYPE_CHECKING:
-    from .figures import rest_chart
+    from .figures import position_chart, rest_chart
 
-__all__ = ["Austerlitz", "Battle", "read_tables", "rest_chart", "study", "turn_back"]
-__all__ += ["activations", "assault", "open_melee", "rest_gain", "rest_plan", "switch"]
+__all__ = ["Austerlitz", "Battle", "position_chart", "read_tables", "rest_chart", "study"]
+__all__ += ["activations", "assault", "open_melee", "rest_gain", "rest_plan", "switch", "turn_back"]
 
 __getattr__ = on_first_use(__name__, __all__, ".figures")

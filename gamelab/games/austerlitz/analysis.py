@@ -36,6 +36,7 @@ class _Trial(Battle):
         if clear <= 0:
             return Battle.step(self._morning, state, play)
         if clear == 1 and state.active is None:
+            play.tally("climbed", any(self._is_up(state, x) for x in self.roster.armies[0]))
             for unit in self.roster.armies[1]:
                 if state.steps[unit] and self.roster.arm[unit] != COSSACKS:
                     play.tally(f"{unit} away", not self._is_up(state, unit))
@@ -69,7 +70,8 @@ def turn_back(game: Battle | None = None, *, games: int = 500, seed: int = 0) ->
 
     "columns", "reserves" and "army" are the share of those divisions that have stood on the
     Pratzen or attacked it, of the ones that were off it when the fog lifted. "retaken" is the
-    chance that the Allies then hold more of its areas than the French.
+    chance that the Allies then hold more of its areas than the French, and "climbed" that the
+    French were on it when the fog lifted.
 
     >>> army = turn_back(games=10).query("measure == 'army' and turns == 3").set_index("system")
     >>> bool(army.value["older"] > army.value["Fox"])
@@ -94,6 +96,7 @@ def _arrivals(game: Battle, table: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
 
     away, column = happened("away"), np.isin(allies, game.columns)
     groups = {"columns": away & column, "reserves": away & ~column, "army": away}
+    yield "climbed", 0, *intervals.share(table["climbed"])
     arrived = np.zeros_like(away)
     for turn in range(1, last + 1):
         arrived |= happened(f"up {turn}")
@@ -110,11 +113,11 @@ def _arrivals(game: Battle, table: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
 def study() -> "pd.DataFrame":
     """Stored figures of simulated battles, for each `game` in data/austerlitz/studied.toml.
 
-    It has the rows of `turn_back`, and the "French share" of wins and "French lead" in points
-    under a `system`, between the bots named in `french` and `allied`.
+    It has the rows of `turn_back`, and the "French share" of wins, "French lead" in points and
+    "French lead in steps" under a `system`, between the bots named in `french` and `allied`.
 
-    >>> sorted(set(study().measure))
-    ['French lead', 'French share', 'army', 'columns', 'reserves', 'retaken']
+    >>> list(study().query("game == 'default' and measure == 'retaken'").system)
+    ['Fox', 'rolls only', 'table only', 'older']
     """
     return STUDY.read()
 
@@ -130,11 +133,12 @@ def _rows(name: str) -> "pd.DataFrame":
     for system, *names in matches:
         bots = [STRATEGIES[x] for x in names]
         table = simulate(replace(game, system=system), bots, games=games).table
-        lead = intervals.mean(table["score_0"] - table["score_1"])
-        rows.append(
-            (system, *names, "French share", game.turns, *intervals.share(table["share_0"]))
-        )
-        rows.append((system, *names, "French lead", game.turns, *lead))
+        figures = {
+            "French share": intervals.share(table["share_0"]),
+            "French lead": intervals.mean(table["score_0"] - table["score_1"]),
+            "French lead in steps": intervals.mean(table["French lead in steps"]),
+        }
+        rows += [(system, *names, measure, game.turns, *x) for measure, x in figures.items()]
     turning = turn_back(game, games=games).assign(french="marshal", allied="turns back")
     if name != "default":
         turning = turning[turning["turns"].isin([3, EFFORT])]

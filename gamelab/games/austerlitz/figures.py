@@ -1,13 +1,45 @@
-"""The policy chart: when to rest a division."""
+"""A position on the map, and the policy chart of when to rest a division."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from gamelab.charts import Caption, cells, finish, legend, look, new_axes, theme, whole_axis
+from gamelab.charts import Caption, cells, finish, legend, look, new_axes, plot, theme, whole_axis
 
+from .data import SIDES
+from .game.battle import Battle
 from .models.fatigue import RestPlan
+from .state import State
+
+
+def position_chart(
+    game: Battle, state: State | None = None, *, title: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """A `state` of the battle on its map, or a side's view of one. The default is the start.
+
+    Each division is shown with its steps. One that is half way to an area is shown in the area
+    that it is leaving.
+
+    >>> position_chart(Battle()).get_title("left")
+    'Austerlitz at 7:00'
+    """
+    if not isinstance(game, Battle):
+        raise TypeError(f"game must be an austerlitz.Battle(...), not {game!r:.60}.")
+    state, field, roster = game.start() if state is None else state, game.field, game.roster
+    if not isinstance(state, State) or len(state.place) != len(roster.names):
+        raise TypeError(f"state must be a state of this game, as in a replay, not {state!r:.60}.")
+    owners: dict[str, str] = {}
+    pieces: dict[str, list[str]] = {}
+    for name, seat, place, steps in zip(roster.names, roster.seat, *state[1:3], strict=True):
+        if place < field.gone:
+            owners[area := field.names[field.area[place]]] = SIDES[seat]
+            pieces.setdefault(area, []).append(f"{name} {steps}")
+    hour, minute = divmod(7 * 60 + 20 * (state.turn - 1), 60)
+    title = title or f"{field.map.name} at {hour}:{minute:02}"
+    with theme():
+        ax = ax or new_axes((10, 8.6))
+        return plot(field.map, owners=owners, pieces=pieces, colours=SIDES, title=title, ax=ax)
 
 
 def rest_chart(plan: RestPlan, *, title: str | None = None, ax: Axes | None = None) -> Axes:

@@ -133,11 +133,11 @@ def _share_out(
     too_far = FADE ** (FULL * (game.turns - turn + 1))
     for _, unit in sorted([(nearest[place[x]], x) for x in own]):
         size, weights, most = steps[unit], pull[place[unit]], 0.0
+        shut = () if arms[unit] == INFANTRY else walled
         for n, weight in enumerate(() if unit in kept else weights):
             gain = stakes[n] * weight / (total[n] * (total[n] + size * weight))
-            if gain > most and weight >= too_far:
-                if arms[unit] == INFANTRY or areas[n] not in walled:
-                    most, goal[unit] = gain, areas[n]
+            if gain > most and weight >= too_far and areas[n] not in shut:
+                most, goal[unit] = gain, areas[n]
         if goal[unit] in areas:
             n = areas.index(goal[unit])
             total[n] += size * weights[n]

@@ -39,11 +39,10 @@ class Battle(Rules):
             skirmishers do, and that the grand battery does.
         charge_loss: The steps that the loser of a cavalry charge loses.
         cossack_worth: The percentage of their strength that Cossacks defend with.
-        ground, handicap: The percentage of an objective's points that count, and the points that
-            the Allies start with.
+        handicap: The points that the Allies start with, which make the battle a contest.
         failures_cancel: Whether nothing happens if both sides fail in a melee, or both break.
         garrison_checks: Whether the defender of buildings checks morale too.
-        folder: Your edited copy of `gl.example("austerlitz")`, with its map, armies and tables.
+        folder: Your edited copy of the folder that holds `gl.example("austerlitz/armies.toml")`.
 
     >>> game = Battle()
     >>> print(game.describe(game.view(game.start(), 1)).splitlines()[5])
@@ -71,8 +70,7 @@ class Battle(Rules):
     bombardment: int = knob(5, 2, 8, assumed=True)
     charge_loss: int = knob(2, 1, 3, assumed=True)
     cossack_worth: int = knob(20, 0, 50, assumed=True)
-    ground: int = knob(100, 0, 200, assumed=True)
-    handicap: int = knob(0, 0, 30, assumed=True)
+    handicap: int = knob(12, 0, 30, assumed=True)
     failures_cancel: bool = knob(False, choices=[False, True], assumed=True)
     garrison_checks: bool = knob(False, choices=[False, True], assumed=True)
     folder: str | None = None
@@ -121,8 +119,7 @@ class Battle(Rules):
     @cached_property
     def objectives(self) -> dict[int, int]:
         """What each area is worth at the end."""
-        points = self.scenario.points
-        return {self.field.names.index(x): round(points[x] * self.ground / 100) for x in points}
+        return {self.field.names.index(x): worth for x, worth in self.scenario.points.items()}
 
     def view(self, state: State, seat: int) -> State:
         """In fog, a side sees only the enemies in the areas beside its own."""

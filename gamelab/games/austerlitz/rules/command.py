@@ -59,7 +59,8 @@ class Rules(Combat):
         turn, place, steps, fatigue, pool, cup, unit, gifted = state
         if unit is None:
             state = self._give_orders(self._give_orders(state, 0, play), 1, play)
-            place, steps, pool, cup = state.place, state.steps, state.pool, state.pool
+            place, steps, fatigue, pool = state[1:5]
+            cup = pool
         else:
             rating, breakdown = self._commanders[unit]
             if gifted or not SYSTEMS[self.system][0] or play.roll(D10) <= rating:

@@ -6,7 +6,7 @@ from scripted import Script
 import gamelab as gl
 from gamelab.gamedata import put
 from gamelab.games import austerlitz as au
-from gamelab.games.austerlitz.state import BEHIND, GONE
+from gamelab.games.austerlitz.fields import BEHIND, GONE
 
 GAME = au.Austerlitz()
 # French 0, 1 and 2 are in the centre, left and right (the buildings), facing Allied 8, 9 and 10.
