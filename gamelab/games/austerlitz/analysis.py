@@ -80,7 +80,7 @@ def turn_back(game: Battle | None = None, *, games: int = 500, seed: int = 0) ->
     game = Battle() if game is None else game
     if type(game) is not Battle:
         raise TypeError(f"game must be an austerlitz.Battle(...) itself, not {game!r:.60}.")
-    knobs = {name: getattr(game, name) for name in knobs_of(game)} | {"in_fog": game.system}
+    knobs: Any = {name: getattr(game, name) for name in knobs_of(game)} | {"in_fog": game.system}
     bots, rows = [STRATEGIES["marshal"], STRATEGIES["turns back"]], []
     for system in SYSTEMS:
         table = simulate(_Trial(**knobs | {"system": system}), bots, games=games, seed=seed).table

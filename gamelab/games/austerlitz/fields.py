@@ -45,7 +45,7 @@ class Field(Protocol):
         """Where a headlong charge takes a division that has no enemy in reach."""
 
 
-class AreaField:
+class AreaField(Field):
     """An area holds one side only, and is attacked from the areas beside it.
 
     The first places are the areas. Each of the next is half way from one area to another: a
@@ -132,7 +132,7 @@ CENTRE, BEHIND, GONE = 2, 5, 10
 _NOWHERE: Areas = frozenset()
 
 
-class Sectors:
+class Sectors(Field):
     """Both sides stand in a sector, and fight there.
 
     The line runs from 0 to 4: the even places are the sectors, and the odd ones the roads between.

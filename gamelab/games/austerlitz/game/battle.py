@@ -86,17 +86,14 @@ class Battle(Rules):
 
     @cached_property
     def charts(self) -> Charts:
-        """The Command Change Table and Command Breakdown Chart, as `change` and `breakdown`."""
         return self.scenario.charts
 
     @cached_property
     def field(self) -> AreaField:
-        """The places, and the ways between them."""
         return area_field(self.scenario.map, self.scenario.homes)
 
     @cached_property
     def roster(self) -> Roster:
-        """Each division's seat and name, and which division an option names."""
         bonus, divisions = (self.french_bonus, self.allied_bonus), self.scenario.divisions
         return Roster([x._replace(rating=x.rating + bonus[x.seat]) for x in divisions])
 
@@ -118,7 +115,6 @@ class Battle(Rules):
 
     @cached_property
     def objectives(self) -> dict[int, int]:
-        """What each area is worth at the end."""
         return {self.field.names.index(x): worth for x, worth in self.scenario.points.items()}
 
     def view(self, state: State, seat: int) -> State:

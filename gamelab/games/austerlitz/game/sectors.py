@@ -71,7 +71,6 @@ class Austerlitz(Rules):
 
     @cached_property
     def charts(self) -> Charts:
-        """The Command Change Table and Command Breakdown Chart, as `change` and `breakdown`."""
         return read_charts(self.tables)
 
     @cached_property
@@ -81,12 +80,10 @@ class Austerlitz(Rules):
 
     @cached_property
     def field(self) -> Sectors:
-        """The places, and the ways between them."""
         return Sectors(self.village)
 
     @cached_property
     def roster(self) -> Roster:
-        """Each division's seat and name, and which division an option names."""
         sizes = self.french_divisions, self.allied_divisions
         return Roster([self._division(seat, n) for seat in (0, 1) for n in range(sizes[seat])])
 

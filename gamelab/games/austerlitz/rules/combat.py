@@ -1,5 +1,6 @@
 """What fatigue does to strength and morale, and how each arm fights."""
 
+from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -31,8 +32,6 @@ def nerve(morale: Numbers, vigour: Numbers) -> Numbers:
 class Combat(Game):
     """A battle supplies the field, the roster, and the numbers that its arms and ground call on."""
 
-    field: Field
-    roster: Roster
     fresh_turns: int
     fatigue_cost: int
     morale: int
@@ -45,6 +44,16 @@ class Combat(Game):
     bombardment: int
     failures_cancel: bool
     garrison_checks: bool
+
+    @property
+    @abstractmethod
+    def field(self) -> Field:
+        """The places, and the ways between them."""
+
+    @property
+    @abstractmethod
+    def roster(self) -> Roster:
+        """Each division's seat and name, and which division an option names."""
 
     @cached_property
     def vigours(self) -> list[int]:

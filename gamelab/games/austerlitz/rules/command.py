@@ -1,5 +1,6 @@
 """The chit pool: a turn's orders, each commander's activation, and the end of the battle."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -24,9 +25,6 @@ SYSTEMS = {
 class Rules(Combat):
     """A step is one turn's orders, or one activation. Seat 0 is French, and seat 1 Allied."""
 
-    charts: Charts
-    #: What each area is worth at the end.
-    objectives: dict[int, int]
     system: str
     french_table: str
     allied_table: str
@@ -36,6 +34,16 @@ class Rules(Combat):
     players = 2
     seat_names = ("France", "the Coalition")
     plays_for = "win"
+
+    @property
+    @abstractmethod
+    def charts(self) -> Charts:
+        """The Command Change Table and Command Breakdown Chart, as `change` and `breakdown`."""
+
+    @property
+    @abstractmethod
+    def objectives(self) -> dict[int, int]:
+        """What each area is worth at the end."""
 
     @cached_property
     def _changes(self) -> list[Dist]:
