@@ -53,7 +53,8 @@ def corridor():
 
 
 CASES = {
-    "austerlitz": partial(rates, austerlitz.Austerlitz(), 2000, ["steady", "random"]),
+    "austerlitz": partial(rates, austerlitz.GrandeArmee(), 1000, ["marshal"]),
+    "austerlitz_sectors": partial(rates, austerlitz.Austerlitz(), 2000, ["steady", "random"]),
     "britannia": partial(rates, britannia.Ireland(), 1000),
     "cromwell": exact_shares,
     "ecw": battles,

@@ -37,12 +37,15 @@ DOCUMENTED = [
     "gamelab.cli.main",
 ]
 #: What the manual runs with `python -m`.
-RUNNABLE = ["gamelab", "gamelab.games.royal_house", "gamelab.games.ur", "gamelab.games.vietnam"]
+RUNNABLE = ["gamelab"]
+RUNNABLE += [f"gamelab.games.{x}" for x in ("austerlitz", "ecw", "royal_house", "ur", "vietnam")]
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
 OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking", "sampled_tuning.terms"]
-OPAQUE += ["austerlitz.Austerlitz.charts"]
+OPAQUE += [f"austerlitz.Austerlitz.{x}" for x in ("charts", "field", "objectives")]
+OPAQUE += [f"austerlitz.GrandeArmee.{x}" for x in "charts field objectives scenario roster".split()]
+OPAQUE += [f"austerlitz.GrandeArmee.{x}" for x in ("goals", "columns", "pratzen")]
 
 
 @dataclass(frozen=True)
@@ -195,6 +198,7 @@ def as_function(actions):
 
 GAMES = {
     "austerlitz.Austerlitz": lambda: austerlitz.Austerlitz(turns=6),
+    "austerlitz.GrandeArmee": lambda: austerlitz.GrandeArmee(turns=12),
     "britannia.Ireland": britannia.Ireland,
     "cromwell.Cromwell": cromwell.Cromwell,
     "ecw.Battle": lambda: ecw.Battle(divisions=1),

@@ -11,7 +11,7 @@ from gamelab.engine import End, Play, intervals, knobs_of, simulate
 from gamelab.gamedata import StoredStudy, bundled, pd
 
 from .bots.battle import EFFORT, STRATEGIES
-from .game.battle import Battle
+from .game.battle import GrandeArmee
 from .rules.combat import Forces
 from .rules.command import SYSTEMS
 from .state import COSSACKS, State
@@ -22,7 +22,7 @@ _FIGURES = ["measure", "turns", "value", "low", "high"]
 
 
 @dataclass(frozen=True)
-class _Trial(Battle):
+class _Trial(GrandeArmee):
     """The fog under one system and the next turns under another, with a tally of who gets where."""
 
     in_fog: str = "Fox"
@@ -34,7 +34,7 @@ class _Trial(Battle):
     def step(self, state: State, play: Play) -> State | End:
         clear = state.turn - self.fog
         if clear <= 0:
-            return Battle.step(self._morning, state, play)
+            return GrandeArmee.step(self._morning, state, play)
         if clear == 1 and state.active is None:
             play.tally("climbed", any(self._is_up(state, x) for x in self.roster.armies[0]))
             for unit in self.roster.armies[1]:
@@ -61,7 +61,9 @@ class _Trial(Battle):
         return End(winner=int(allied > french))
 
 
-def turn_back(game: Battle | None = None, *, games: int = 500, seed: int = 0) -> "pd.DataFrame":
+def turn_back(
+    game: GrandeArmee | None = None, *, games: int = 500, seed: int = 0
+) -> "pd.DataFrame":
     """How soon Allies who try get to the Pratzen when the fog lifts, under each `system`. Sampled.
 
     The fog is played under the game's own system, so that all four start from the same positions.
@@ -77,9 +79,9 @@ def turn_back(game: Battle | None = None, *, games: int = 500, seed: int = 0) ->
     >>> bool(army.value["older"] > army.value["Fox"])
     True
     """
-    game = Battle() if game is None else game
-    if type(game) is not Battle:
-        raise TypeError(f"game must be an austerlitz.Battle(...) itself, not {game!r:.60}.")
+    game = GrandeArmee() if game is None else game
+    if type(game) is not GrandeArmee:
+        raise TypeError(f"game must be an austerlitz.GrandeArmee(...) itself, not {game!r:.60}.")
     knobs: Any = {name: getattr(game, name) for name in knobs_of(game)} | {"in_fog": game.system}
     bots, rows = [STRATEGIES["marshal"], STRATEGIES["turns back"]], []
     for system in SYSTEMS:
@@ -88,7 +90,7 @@ def turn_back(game: Battle | None = None, *, games: int = 500, seed: int = 0) ->
     return pd.DataFrame(rows, columns=["system", *_FIGURES])
 
 
-def _arrivals(game: Battle, table: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
+def _arrivals(game: GrandeArmee, table: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
     allies, last = game.roster.armies[1], min(EFFORT, game.turns - game.fog)
 
     def happened(event: str) -> Any:
@@ -147,7 +149,7 @@ def _rows(name: str) -> "pd.DataFrame":
 
 STUDY = StoredStudy(
     bundled("data") / "austerlitz" / "study.csv",
-    Battle,
+    GrandeArmee,
     ["game", "system", "french", "allied", *_FIGURES],
     _rows,
 )

@@ -8,24 +8,28 @@ from matplotlib.patches import Patch
 from gamelab.charts import Caption, cells, finish, legend, look, new_axes, plot, theme, whole_axis
 
 from .data import SIDES
-from .game.battle import Battle
+from .game.battle import GrandeArmee
 from .models.fatigue import RestPlan
 from .state import State
 
 
 def position_chart(
-    game: Battle, state: State | None = None, *, title: str | None = None, ax: Axes | None = None
+    game: GrandeArmee,
+    state: State | None = None,
+    *,
+    title: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """A `state` of the battle on its map, or a side's view of one. The default is the start.
 
     Each division is shown with its steps. One that is half way to an area is shown in the area
     that it is leaving.
 
-    >>> position_chart(Battle()).get_title("left")
+    >>> position_chart(GrandeArmee()).get_title("left")
     'Austerlitz at 7:00'
     """
-    if not isinstance(game, Battle):
-        raise TypeError(f"game must be an austerlitz.Battle(...), not {game!r:.60}.")
+    if not isinstance(game, GrandeArmee):
+        raise TypeError(f"game must be an austerlitz.GrandeArmee(...), not {game!r:.60}.")
     state, field, roster = game.start() if state is None else state, game.field, game.roster
     if not isinstance(state, State) or len(state.place) != len(roster.names):
         raise TypeError(f"state must be a state of this game, as in a replay, not {state!r:.60}.")

@@ -12,7 +12,7 @@ from gamelab.gamedata import put
 from gamelab.games import austerlitz as au
 from gamelab.games.austerlitz.analysis import STUDY
 
-GAME = au.Battle()
+GAME = au.GrandeArmee()
 NAMES, PLACES = GAME.roster.names, GAME.field.names
 UNIT = {name: unit for unit, name in enumerate(NAMES)}
 #: The one chit that is left in the cup.
@@ -80,7 +80,7 @@ def test_the_map_is_in_kilometres():
 
 @pytest.mark.parametrize(("name", "bonus", "most"), [("Vandamme", 0, 7), ("Monakhtin", 2, 6)])
 def test_a_named_commander_activates_on_his_rating(name, bonus, most):
-    game = au.Battle(allied_bonus=bonus)
+    game = au.GrandeArmee(allied_bonus=bonus)
     assert run(position(name), most, "hold", NEXT, game=game)[1].tallies == {"full": 1}
     assert run(position(name), most + 1, "frozen", NEXT, game=game)[1].tallies == {"frozen": 1}
 
@@ -105,7 +105,7 @@ def test_two_limited_activations_make_a_move_and_neither_attacks():
 
 
 def test_cavalry_goes_twice_as_far_but_not_in_fog_or_through_the_enemy():
-    game = au.Battle(plans=False)
+    game = au.GrandeArmee(plans=False)
     assert "march to Pratze" in offered(position("Nansouty"), 1)
     assert "march to Jirzikowitz" in offered(position("Nansouty"), 7, "limited")
     assert "march to Pratze" not in offered(position("Nansouty", turn=1), 1, game=game)
@@ -267,7 +267,7 @@ def test_an_imagined_state_fits_the_view_and_options_reveal_nothing():
         def draw(self, items):
             return items[-1]
 
-    game = au.Battle(plans=False, fog=8)
+    game = au.GrandeArmee(plans=False, fog=8)
     for step in gl.simulate(game, game.strategies()["marshal"], games=1).replay(0).steps:
         state = step.state
         if state.turn <= game.fog and state.active is not None:
@@ -283,7 +283,7 @@ def test_the_columns_must_march_south_in_the_fog():
     assert offered(position("Langeron", turn=1), 1) == {"march to Lower slopes", "march to Pratze"}
     assert "hold" in offered(position("Langeron", {"Langeron": "Goldbach meadows"}, turn=1), 1)
     assert "march to Zbeischow" in offered(position("Langeron"), 1)
-    free = au.Battle(plans=False)
+    free = au.GrandeArmee(plans=False)
     assert "march to Zbeischow" in offered(position("Langeron", turn=1), 1, game=free)
 
 
@@ -306,7 +306,7 @@ def test_st_hilaire_and_vandamme_set_off_just_before_the_fog_lifts():
 
 def test_the_columns_may_need_new_orders():
     assert "Langeron" in next_turn(GAME.fog)
-    assert next_turn(GAME.fog, au.Battle(new_orders=True)) == {"Friant"}
+    assert next_turn(GAME.fog, au.GrandeArmee(new_orders=True)) == {"Friant"}
 
 
 def ending(places=None, **changes):
@@ -324,7 +324,7 @@ def test_ground_and_losses_are_scored():
 
 @pytest.mark.parametrize("system", ["Fox", "older"])
 def test_every_marshal_finishes_and_no_area_is_shared(system):
-    game = pickle.loads(pickle.dumps(au.Battle(system=system)))  # noqa: S301
+    game = pickle.loads(pickle.dumps(au.GrandeArmee(system=system)))  # noqa: S301
     for seed, bot in enumerate(game.strategies().values()):
         bots = [bot, gl.bots.noisy(bot, 0.3)][:: 1 if seed % 2 else -1]
         steps = gl.simulate(game, bots, games=1, seed=seed).replay(0).steps
@@ -354,7 +354,7 @@ def test_each_cure_slows_its_own_part_of_the_army():
 
 
 def test_turning_back_against_a_count_from_replays():
-    game, bots = au.Battle(fog=2), [GAME.strategies()[x] for x in ("marshal", "turns back")]
+    game, bots = au.GrandeArmee(fog=2), [GAME.strategies()[x] for x in ("marshal", "turns back")]
     sample, away, up = gl.simulate(game, bots, games=3), 0, 0
 
     def on_top(state, unit):
@@ -369,7 +369,7 @@ def test_turning_back_against_a_count_from_replays():
         lifted = next(x.state for x in steps if x.state.turn == 3)
         off = {x for x in game.columns if lifted.steps[x] and not on_top(lifted, x)}
 
-        class Watched(au.Battle):
+        class Watched(au.GrandeArmee):
             def _attack(self, state, attacker, defender, play, there=there):
                 if 3 <= state.turn <= 5 and on_top(state, defender):
                     there.add(attacker)
@@ -409,8 +409,8 @@ def test_the_chart_shows_only_what_a_side_sees():
 @pytest.mark.parametrize(
     ("call", "named"),
     [
-        (lambda: au.Battle(fog=20), "fog"),
-        (lambda: au.Battle(folder=3), "folder"),
+        (lambda: au.GrandeArmee(fog=20), "fog"),
+        (lambda: au.GrandeArmee(folder=3), "folder"),
         (lambda: au.turn_back(au.Austerlitz()), "game"),
         (lambda: au.turn_back(games=0), "games"),
         (lambda: au.position_chart(GAME, au.Austerlitz().start()), "state"),
@@ -451,9 +451,9 @@ def edited(folder, name, old, new):
 )
 def test_an_impossible_set_up_is_named(tmp_path, name, old, new, named):
     with pytest.raises(ValueError, match=f"{name}.*{named}"):
-        au.Battle(folder=edited(tmp_path, name, old, new))
+        au.GrandeArmee(folder=edited(tmp_path, name, old, new))
 
 
 def test_a_users_armies_are_used(tmp_path):
-    game = au.Battle(folder=edited(tmp_path, "armies.toml", 'at = "Santon"', 'at = "Turas"'))
+    game = au.GrandeArmee(folder=edited(tmp_path, "armies.toml", 'at = "Santon"', 'at = "Turas"'))
     assert "Suchet: Turas, steps 4" in game.describe(game.start())

@@ -15,7 +15,7 @@ from ..state import Roster, State, new_state
 
 
 @dataclass(frozen=True)
-class Battle(Rules):
+class GrandeArmee(Rules):
     """David Fox's rules on an area map of Austerlitz. Seat 0 is French, and seat 1 Allied.
 
     A side scores for the objectives that it stands in at the end, and a point for each step that
@@ -44,7 +44,7 @@ class Battle(Rules):
         garrison_checks: Whether the defender of buildings checks morale too.
         folder: Your edited copy of the folder that holds `gl.example("austerlitz/armies.toml")`.
 
-    >>> game = Battle()
+    >>> game = GrandeArmee()
     >>> print(game.describe(game.view(game.start(), 1)).splitlines()[5])
     Vandamme: hidden by fog, steps 5, fatigue 0, resting
     """

@@ -16,7 +16,7 @@ from ..state import Division, Roster
 
 @dataclass(frozen=True)
 class Austerlitz(Rules):
-    """The rules of `Battle` on three sectors, with infantry only. Seat 0 is French, seat 1 Allied.
+    """`GrandeArmee` on three sectors, with infantry only. Seat 0 is French, and seat 1 Allied.
 
     A step is one turn's orders, or one activation. `system="older"` activates every chit and
     changes the pool freely; "rolls only" and "table only" each keep one of Fox's two cures.
