@@ -18,6 +18,7 @@ def survey(
 ) -> "pd.DataFrame":
     """Sampled measures of the add-on, by `measure`: a `value`, and its 95% `low` and `high`.
 
+    Britain is not modelled, so the points are those of the five new areas alone.
     `bots`, `games` and `seed` are as in `gl.simulate`.
 
     | Measure | Is |

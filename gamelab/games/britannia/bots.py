@@ -167,7 +167,7 @@ def _odds(attackers: int, defenders: int, difficult: bool, *leaders: bool) -> tu
 
 
 STRATEGIES = {
-    "opportunist": Chief(nerve=0.6),
     "unifying": Chief(nerve=0.4, unifies=True),
+    "opportunist": Chief(nerve=0.6),
     "passive": Chief(nerve=None),
 }

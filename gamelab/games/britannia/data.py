@@ -11,6 +11,7 @@ from gamelab.maps import Map, read_map
 TURNS = 16
 COLOURS = ("blue", "red", "green", "purple")
 _FILES = ("map.toml", "ireland.toml")
+_BASE, _EXTRA = "base_counters", "extra_counters"
 _TABLES = {"nations": dict, "start": dict, "compensation": dict, "arrivals": list, "assumed": dict}
 
 
@@ -51,7 +52,7 @@ class Theatre:
         for key, kind in _TABLES.items():
             if not isinstance(data.get(key), kind):
                 raise ValueError(f"it needs {f'[{key}]' if kind is dict else f'[[{key}]]'}.")
-        self.assumed: dict[str, str] = data["assumed"]
+        self.assumed: dict[str, str] = {k: x for k, x in data["assumed"].items() if k != _BASE}
         self.seat = {
             nation: COLOURS.index(one_of(f"the colour of the {nation}", colour, COLOURS))
             for nation, colour in data["nations"].items()
@@ -74,6 +75,25 @@ class Theatre:
         for entry in data["arrivals"]:
             self._expect(entry)
         self.due = {*self.extra, *self.arrivals}
+        self._count(
+            data["assumed"].get(_BASE), table("[britain]", data.get("britain", {})).get(_EXTRA, {})
+        )
+
+    def _count(self, base: Any, extra: Any) -> None:
+        """`counters` by nation: the base game's and the add-on's. One left out has no limit."""
+        extra = table(f"[britain.{_EXTRA}]", extra)
+        if base is None:  # the table is optional
+            base = read_toml(*paths("britannia", None, _FILES[1]))["assumed"][_BASE]
+        else:
+            table(f"[assumed.{_BASE}]", base, self.nations)
+            table(f"[britain.{_EXTRA}]", extra, base)
+        self.counters = {
+            nation: (
+                checks.one_whole(f"{nation} in [assumed.{_BASE}]", count, 0),
+                checks.one_whole(f"{nation} in [britain.{_EXTRA}]", extra.get(nation, 0), 0),
+            )
+            for nation, count in base.items()
+        }
 
     def _expect(self, entry: Any) -> None:
         if not isinstance(entry, dict) or not isinstance(entry.get("armies"), dict):

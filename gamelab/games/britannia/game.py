@@ -37,12 +37,15 @@ ARMY_COST = 3
 READINGS = ("colours", "Celts")
 #: For each seat, the tally of armies that Britain has because of the add-on, less those it lacks.
 IN_BRITAIN = tuple(f"{colour} armies for Britain" for colour in COLOURS)
+NO_COUNTER = "armies with no counter"
 _making_for_ireland = lru_cache(maxsize=256)(binomial)
 
 
 @dataclass(frozen=True)
 class Ireland(Game):
     """The add-on's five areas, for blue, red, green and purple in seats 0 to 3.
+
+    Britain is not modelled: an army that goes there leaves play, and none comes back.
 
     | Knob | Is |
     |---|---|
@@ -53,9 +56,10 @@ class Ireland(Game):
     | `armies_per_area` | the most that a nation keeps at the end of its turn, for each area held |
     | `irish_pict` | whether the extra Pict may be raised in these areas |
     | `boats_for` | who has boats when armies are due: the "arrivals", or their whole "nation" |
-    | `strait_alone` | whether a crossing without boats is the whole move, or only ends it |
+    | `strait_alone` | a crossing without boats is the whole move; False is a house rule |
     | `dubliner_sea` | where the Dubliners appear |
     | `folder` | your own copy of `data/britannia` |
+    | `counters_in_britain` | the share of a nation's base-game counters that are in use there |
 
     >>> import gamelab as gl
     >>> game = Ireland()
@@ -71,9 +75,10 @@ class Ireland(Game):
     armies_per_area: int = knob(2, 2, 3, assumed=True)
     irish_pict: bool = knob(True, choices=(True, False), assumed=True)
     boats_for: str = knob("arrivals", choices=("arrivals", "nation"), assumed=True)
-    strait_alone: bool = knob(False, choices=(False, True), assumed=True)
+    strait_alone: bool = knob(True, choices=(True, False))
     dubliner_sea: str = knob("Irish Sea", choices=("Irish Sea", "Atlantic"), assumed=True)
     folder: str | None = None
+    counters_in_britain: float = knob(0.5, 0.0, 1.0, assumed=True)
     players = len(COLOURS)
     seat_names = tuple(colour.capitalize() for colour in COLOURS)
     plays_for = "win"
@@ -90,6 +95,23 @@ class Ireland(Game):
         if self.dubliner_sea not in seas and any(x.sea is None for each in due for x in each):
             hint = checks.suggestion(self.dubliner_sea, seas)
             raise ValueError(f"dubliner_sea={self.dubliner_sea!r} is not on the map. {hint}")
+        for nation in self.theatre.counters:
+            needed = self.starting_armies * self.theatre.start.count(nation)
+            if needed > self._counters(nation):
+                raise ValueError(
+                    f"starting_armies={self.starting_armies} needs {needed} counters for the "
+                    f"{nation}, but counters_in_britain={self.counters_in_britain} leaves them "
+                    f"{self._counters(nation)}. Lower either, or give them more in ireland.toml."
+                )
+
+    def _counters(self, nation: str) -> int:
+        """The most armies that a nation can have in these areas and seas at once."""
+        base, extra = self.theatre.counters.get(nation, (rules.ANY_NUMBER, rules.ANY_NUMBER))
+        # Rounded first, since a product such as 0.29 * 100 falls just short of its whole number.
+        return base - int(round(base * self.counters_in_britain, 9)) + extra
+
+    def _spare_counters(self, board: Board, nation: str) -> int:
+        return self._counters(nation) - sum(rules.stacks_of(board, nation))
 
     @property
     def map(self) -> Map:
@@ -107,6 +129,7 @@ class Ireland(Game):
         return {names[x]: COLOURS[seat[holders[x]]] for x in self.theatre.areas if holders[x]}
 
     def strategies(self) -> dict[str, Bot]:
+        """Three ways to play, strongest first."""
         return dict(STRATEGIES)
 
     def describe(self, view: Position) -> str:
@@ -176,6 +199,11 @@ class Ireland(Game):
     def _raise(self, board: Board, nation: str, play: Play, *, extra: bool = False) -> Board:
         theatre, stacks = self.theatre, rules.stacks_of(board, nation)
         homes = held(theatre, board.holders, nation) if self.irish_pict or not extra else ()
+        if self._spare_counters(board, nation) < 1:
+            if not extra:
+                play.tally(NO_COUNTER)
+                return board
+            homes = ()
         roomy = [area for area in homes if rules.room(theatre, stacks, area) > 0]
         area = self._choose(play, nation, RAISE, roomy, *[Order(RAISE, BRITAIN)] * extra)
         if area is None:
@@ -188,6 +216,9 @@ class Ireland(Game):
             sea = self.theatre.number[name or self.dubliner_sea]
             if armies := play.roll(_making_for_ireland(due, self.to_ireland)):
                 play.tally(IN_BRITAIN[self.theatre.seat[nation]], -armies)
+                if (short := armies - self._spare_counters(board, nation)) > 0:
+                    play.tally(NO_COUNTER, short)
+                    armies -= short
                 board = add(board, nation, sea, armies)
                 if led and 2 * armies >= due and all(x.nation != nation for x in board.leaders):
                     leader = Leader("a leader", nation, sea)

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 import gamelab as gl
-from gamelab._files import read_toml
 from gamelab.games import britannia
 from gamelab.games.britannia import Ireland
 from gamelab.games.britannia.bots import Chief
@@ -18,9 +17,14 @@ OTHER_READINGS = Ireland(
     starting_armies=2,
     armies_per_area=3,
     boats_for="nation",
-    strait_alone=True,
+    strait_alone=False,
+    counters_in_britain=0.0,
     dubliner_sea="Atlantic",
 )
+
+PRESENT = ("Belgae", "Picts", "Caledonians", "Irish", "Scots", "Norsemen", "Dubliners")
+WHOLE_MIX = dict(zip(PRESENT, (11, 14, 8, 10, 14, 11, 11), strict=True))
+HALF_IN_BRITAIN = dict(zip(PRESENT, (6, 8, 5, 6, 8, 6, 7), strict=True))
 
 
 @pytest.mark.parametrize("share", [0.0, 1.0])
@@ -37,11 +41,14 @@ def test_if_nobody_fights(share):
 def test_invariants(game, bots):
     sample, names, brians = gl.simulate(game, bots, games=30), game.theatre.names, 0
     assert not sample.unfinished
+    counters = WHOLE_MIX if game is OTHER_READINGS else HALF_IN_BRITAIN
     for state in (step.state for n in range(30) for step in sample.replay(n).steps):
         board = state.board
         stacks = [*zip(board.holders, names, board.armies, strict=False)]
         stacks += [(state.nation, *x) for x in zip(names, board.attackers, strict=False) if x[1]]
         assert all(armies >= 0 and bool(armies) == bool(nation) for nation, _, armies in stacks)
+        for nation, most in counters.items():
+            assert sum(armies for whose, _, armies in stacks if whose == nation) <= most
         limits = {"Ulster": 2, "Meath": 3, "Connaught": 2, "Kilkenny": 2}
         large = [nation for nation, area, n in stacks if n > limits.get(area, n)]
         assert len(large) == len(set(large))
@@ -107,8 +114,8 @@ def test_games_and_bots_survive_pickling():
     assert gl.simulate(game, bot, games=5).table.equals(original.table)
 
 
-def test_the_recorded_counters_and_arrivals():
-    assert sum(read_toml(DATA)["britain"]["extra_counters"].values()) == 16
+def test_the_added_counters_and_the_arrivals():
+    assert sum(extra for _, extra in Ireland().theatre.counters.values()) == 16
     due = {}
     for (_, nation), arrivals in Ireland().theatre.arrivals.items():
         due[nation] = due.get(nation, 0) + sum(arrival.armies for arrival in arrivals)
@@ -137,12 +144,27 @@ def test_an_edited_folder_is_read_again(tmp_path):
         ("ireland.toml", '"Atlantic"', '"Pacific"', "Pacific"),
         ("ireland.toml", "[start]", "[begin]", "begin"),
         ("ireland.toml", 'sea = "Atlantic"', "", "sea of the Irish"),
+        ("ireland.toml", "Picts = 13", "Pits = 13", "Pits"),
+        ("ireland.toml", "Picts = 13", "Picts = -1", "Picts.*-1"),
+        ("ireland.toml", "Welsh = 2", "Welch = 2", "Welch"),
+        ("ireland.toml", "Welsh = 2", "Welsh = 2.5", "Welsh.*2.5"),
         ("map.toml", '"marsh"', '"bog"', "bog"),
     ],
 )
 def test_a_broken_file_is_named(tmp_path, name, old, new, named):
     with pytest.raises(ValueError, match=f"{name}.*{named}"):
         edited(tmp_path, name, old, new)
+
+
+def test_too_few_counters_for_the_set_up_are_refused():
+    with pytest.raises(ValueError, match=r"starting_armies=2 .* Belgae.*counters_in_britain=1"):
+        Ireland(starting_armies=2, counters_in_britain=1.0)
+
+
+def test_a_file_without_base_counters_has_the_usual_ones(tmp_path):
+    text = DATA.read_text()
+    game = edited(tmp_path, "ireland.toml", text[text.index("\n[assumed.base_counters]") :], "")
+    assert game.theatre.counters == Ireland().theatre.counters
 
 
 def test_bad_knobs_are_named():

@@ -107,10 +107,56 @@ def test_ulster_to_cumbria_takes_boats():
     assert "Cumbria" not in ends(state._replace(turn=9), "Ulster", Ireland(boats_for="nation"))
 
 
-def test_both_readings_of_a_strait():
-    state = position("Picts", "move", Meath="1 Picts")
-    assert "Man" in ends(state, "Meath")
-    assert "Man" not in ends(state, "Meath", Ireland(strait_alone=True))
+def test_a_crossing_without_boats_is_the_whole_move():
+    inland = position("Picts", "move", Meath="1 Picts")
+    assert ends(inland, "Meath") == {"Ulster", "Connaught", "Kilkenny"}
+    assert ends(position("Picts", "move", Man="1 Picts"), "Man") == {"Ulster", "Cumbria"}
+    shore = position("Picts", "move", Ulster="2 Picts")
+    crossed = step(shore, Move(1, "Ulster", "Man"))
+    assert (at(crossed, "Man"), ends(crossed, "Man")) == ("1 Picts", set())
+
+
+def test_boats_or_the_house_rule_allow_a_march_before_a_crossing():
+    inland, beyond = position("Scots", "move", turn=5, Meath="1 Scots"), {"Dalriada", "Dyfed"}
+    assert not beyond & ends(inland, "Meath")
+    for game in (Ireland(boats_for="nation"), Ireland(strait_alone=False)):
+        assert beyond < ends(inland, "Meath", game)
+
+
+@pytest.mark.parametrize(("in_britain", "counters"), [(0.0, 8), (0.5, 5), (0.6, 5), (1.0, 2)])
+def test_growth_stops_with_the_last_counter(in_britain, counters):
+    """The Caledonians have 6 counters in the base game, and 2 more from the add-on."""
+    game = Ireland(counters_in_britain=in_britain)
+    short, full = (
+        position("Caledonians", "muster", saved=2, Meath=f"{armies} Caledonians")
+        for armies in (counters - 1, counters)
+    )
+    assert at(step(short, game=game), "Meath") == f"{counters} Caledonians"
+    after = game.step(full, script := Script())
+    assert (at(after, "Meath"), sum(after.saved)) == (f"{counters} Caledonians", 0)
+    assert script.tallies == {"armies with no counter": 1}
+
+
+def test_arrivals_need_counters_and_those_afloat_or_on_man_use_them():
+    """With half of their 10 in Britain, the Norsemen have 5 and the add-on's 1."""
+    state = position("Norsemen", "muster", turn=12, Ulster="2 Norsemen", Man="1 Norsemen")
+    after = GAME.step(state, script := Script(2, 2))
+    assert (at(after, "Atlantic"), at(after, "Irish Sea")) == ("2 Norsemen", "1 Norsemen")
+    assert script.tallies == {"armies with no counter": 1, "red armies for Britain": -4}
+    full = step(position("Dubliners", "muster", turn=13, Meath="7 Dubliners"), 5)
+    assert (at(full, "Irish Sea"), full.board.leaders) == ("0", ())
+
+
+def test_the_extra_pict_goes_to_britain_if_no_counter_is_free():
+    state = position("Picts", "muster", turn=4, Meath="1 Picts")
+    after = Ireland(counters_in_britain=1.0).step(state, script := Script())
+    assert (at(after, "Meath"), script.tallies) == ("1 Picts", {"blue armies for Britain": 1})
+
+
+def test_the_extra_angles_come_in_britain_on_turns_seven_and_eight():
+    for turn in range(6, 10):
+        GAME.step(position("Angles", "muster", turn=turn), script := Script())
+        assert script.tallies["blue armies for Britain"] == (turn in (7, 8))
 
 
 def test_arrivals_land_on_their_own_coast_or_sail_to_britain():
