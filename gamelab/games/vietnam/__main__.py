@@ -1,4 +1,4 @@
-"""Regenerates data/vietnam/study.toml, in about two minutes."""
+"""Regenerates data/vietnam/study.toml, in about five minutes."""
 
 from gamelab.gamedata import study_command
 

@@ -9,11 +9,10 @@ from gamelab.chance import checks
 
 from . import data
 from .data import BASES, CITY, HOLD, NORMAL, PACIFY, STRATEGIC, Order
-from .models import REFORMS, is_legal
+from .models import ARVN_REFORM, LOW_TECH, MARKET_REFORM, NO_BOMBING, PHOENIX, REFORMS, is_legal
 from .rules import Rules, guards
 from .state import AIR, ATTACK, DEFENCE, FREE_WORLD, NO_REFORM, War, stacks
 
-REFORMER = REFORMS[:4]
 #: Under historical tactics an ARVN unit with this morale or less is left as a garrison.
 GARRISON_MORALE = 2
 
@@ -31,7 +30,8 @@ class Commander:
 
     Args:
         reforms: Taken in this order, one a year from 1965.
-        air: Whether it fights with air support.
+        air: Whether it calls for air support, for as long as its reforms allow. Going without is
+            no reform: it brings no unrest, no gain in morale and no dismay in the ARVN.
         pacify: Every unit keeps to its first post, holding a city or pacifying the countryside.
 
     >>> Commander(reforms=["ARVN Reform", "Market Reform"], air=False).reforms
@@ -198,3 +198,16 @@ def _post(game: Rules, war: War, routes: _Routes) -> Plan:
         elif war.points[i]:
             plan[name] = routes.toward(i, war.places[i], post)
     return plan
+
+
+#: The reforms that leave air support alone.
+_CIVIL = (PHOENIX, ARVN_REFORM, MARKET_REFORM)
+STRATEGIES = {
+    "low tech": Commander(reforms=(LOW_TECH, *_CIVIL)),
+    "pacify and reform": Commander(reforms=(*_CIVIL, NO_BOMBING), air=False, pacify=True),
+    "hold and pacify": Commander(pacify=True, air=False),
+    "no air support": Commander(air=False),
+    "reformer": Commander(reforms=(PHOENIX, NO_BOMBING, ARVN_REFORM, MARKET_REFORM)),
+    "reform and bomb": Commander(reforms=_CIVIL),
+    "historical": Commander(),
+}

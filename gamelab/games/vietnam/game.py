@@ -184,9 +184,5 @@ class Vietnam(Rules):
         return "\n".join(lines)
 
     def strategies(self) -> dict[str, Bot]:
-        """Three ways to play the Free World. All play National Liberation alike."""
-        return {
-            "historical": bots.Commander(),
-            "hold and pacify": bots.Commander(pacify=True, air=False),
-            "reformer": bots.Commander(reforms=bots.REFORMER),
-        }
+        """Ways to play the Free World, strongest first. All play National Liberation alike."""
+        return dict(bots.STRATEGIES)

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import gamelab as gl
 from gamelab.games import vietnam
 from gamelab.games.vietnam import analysis
+
+FORMAT_1 = Path(__file__).parents[2] / "released/data/vietnam/study.toml"
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +22,11 @@ def test_stored_games_are_what_simulate_plays(found, setting):
         ("historical", vietnam.Commander(), stored.trial == "historical"),
         ("hold and pacify", analysis.TACTICS["hold and pacify"], stored.trial == "hold and pacify"),
         ("reforms=L", vietnam.Commander(reforms=["Low Tech"]), stored.reforms == "Low Tech"),
+        (
+            "reforms without air=P",
+            vietnam.Commander(reforms=["Phoenix"], air=False),
+            (stored.reforms == "Phoenix") & ~stored.air,
+        ),
     ]:
         seed = analysis.seed_of(setting, trial)
         table = gl.simulate(found.game(setting), bot, games=3, seed=seed).table
@@ -30,7 +39,7 @@ def test_the_fits_hold_on_fresh_dice(found):
     assert 33 <= found.games[found.games.trial == "historical"].quarters.mean() <= 36
     games = map(found.game, range(len(found.settings)))
     played = [analysis.campaigns(game, "historical", 2, seed) for seed, game in enumerate(games)]
-    assert 33 <= np.mean([int(code[:-1]) for codes in played for code in codes]) <= 36
+    assert 33 <= np.mean([int(code[:2]) for codes in played for code in codes]) <= 36
 
 
 def test_a_study_can_be_made_again(found, tmp_path, monkeypatch):
@@ -38,13 +47,83 @@ def test_a_study_can_be_made_again(found, tmp_path, monkeypatch):
     analysis.regenerate(tmp_path / "study.toml", settings=1)
     again = vietnam.study(tmp_path / "study.toml")
     assert again.game(0) == found.game(0)
-    assert again.games.quarters.tolist() == found.games.quarters.tolist()[:2]
+    assert (
+        again.games.quarters.tolist()
+        == found.games.query("trial == 'historical'").quarters.tolist()[:2]
+    )
 
 
-def test_a_broken_study_is_named(tmp_path):
-    (path := tmp_path / "mine.toml").write_text("format = 1\nfit = 3")
-    with pytest.raises(ValueError, match=r"mine\.toml is not a study"):
-        vietnam.study(path)
+def written(folder, **results):
+    lines = [f'"{trial}" = "{codes}"' for trial, codes in results.items()]
+    head = "format = 2\ntried = 1\n[influence]\n[[fit]]\nknobs = { refit = 2 }\n[fit.results]\n"
+    (path := folder / "mine.toml").write_text(head + "\n".join(lines))
+    return path
+
+
+@pytest.mark.parametrize("code", ["45s", "34x", "34s5", "f"])
+def test_a_broken_study_is_named(tmp_path, code):
+    with pytest.raises(ValueError, match=rf"mine\.toml is not a study.*{code}"):
+        vietnam.study(written(tmp_path, historical=code))
+
+
+def test_no_reform_has_the_credit_for_not_bombing(tmp_path):
+    results = {
+        "historical": "30s 32u",
+        "mechanisation=1966": "2s",
+        "no air support": "40s",
+        "hold and pacify": "35s",
+        "pacify and bomb": "38s",
+        "reforms=N": "41s",
+        "reforms without air=N": "43s",
+        "reforms=L": "44f7",
+        "reforms=PN": "3s",
+        "reforms=P": "34s",
+        "reforms without air=P": "41s",
+        "reforms=A": "29s",
+        "reforms=AM": "35s",
+    }
+    mine = vietnam.study(written(tmp_path, **results))
+    assert mine.effects().loc[0].to_dict() == {
+        "not bombing": 9,
+        "No Bombing": 2,
+        "Low Tech": 4,
+        "Phoenix": 1,
+        "pacifying": -5,
+    }
+    assert mine.effects(air=True).loc[0].to_dict() == {
+        "not bombing": 9,
+        "Phoenix": 3,
+        "ARVN Reform": -2,
+        "Market Reform": 6,
+        "pacifying": 7,
+    }
+    assert [mine.effects(of)["Low Tech"][0] for of in ("lasts", "margin")] == [1, 7]
+    with pytest.raises(ValueError, match=r"of.*years"):
+        mine.effects("years")
+
+
+def test_the_margin_is_the_lower_morale_rounded_up():
+    game = vietnam.Vietnam()
+    sample = gl.simulate(game, game.strategies()["low tech"], games=1, seed=3)
+    lower = min(
+        sample.history(name)["mean"].iloc[-1] for name in ("South Vietnamese morale", "US morale")
+    )
+    assert analysis.campaigns(game, "low tech", 1, 3) == [f"44f{np.ceil(lower):.0f}"]
+
+
+def test_every_set_of_reforms_is_played_with_air_support_and_without(found):
+    reformed = found.games[found.games.trial.isin(analysis.ARMS)]
+    counts = reformed.groupby(["setting", "reforms", "air"]).size().unstack()
+    assert len(counts) == 60 * 23
+    assert counts[True].equals(counts[False])
+
+
+def test_a_study_of_format_1_gives_the_effects_that_it_can():
+    old = vietnam.study(FORMAT_1)
+    assert list(old.effects()) == ["not bombing", "No Bombing", "Low Tech", "pacifying"]
+    assert old.effects()["not bombing"][0] == pytest.approx(44 - 397 / 12)
+    with pytest.raises(ValueError, match="of='margin' is not in a study of format 1"):
+        old.effects("margin")
 
 
 def test_gains_are_measured_within_each_setting(found):

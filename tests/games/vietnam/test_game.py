@@ -252,6 +252,40 @@ def test_under_low_tech_a_province_must_be_held(answers, south):
     assert step(war._replace(phase=ALLIES_ATTACK), NO_AIR, *answers)[0].south == south
 
 
+def test_declining_air_support_is_not_the_reform():
+    war = position(ALLIES_ATTACK, {"NLF 1": "normal", "ARVN 2": "normal"})
+    after, play = step(war, NO_AIR, "stand", 3, 0, 0)
+    assert (play.dice[0], after.south, after.us) == (3, 60, 60)
+    assert step(war._replace(reforms=("No Bombing",)), NO_AIR, "stand", 3, 0, 0)[1].dice[0] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("name", "bombs", "reforms"),
+    [
+        ("historical", True, 0),
+        ("no air support", False, 0),
+        ("reform and bomb", True, 3),
+        ("low tech", False, 4),
+    ],
+)
+def test_bots_bomb_and_reform_independently(name, bombs, reforms):
+    game = vietnam.Vietnam()
+    sample = gl.simulate(game, game.strategies()[name], games=1)
+    assert ("air strikes" in sample.tallies) == bombs
+    assert len(sample.replay(0).steps[-1].state.reforms) == reforms
+
+
+def test_the_first_bot_lasts_most_often():
+    game = vietnam.Vietnam()
+    first, second = list(game.strategies().values())[:2]
+    assert gl.simulate(game, first, games=30).win[0] > gl.simulate(game, second, games=30).win[0]
+
+
+def test_a_seed_keeps_its_historical_games():
+    sample = gl.simulate(vietnam.Vietnam(), vietnam.Commander(), games=2, seed=7)
+    assert (sample.tallies["rolls"], sample.tallies["air strikes"]) == (577.5, 133.5)
+
+
 def test_historical_tactics_lose_in_about_1973():
     game = vietnam.Vietnam()
     sample = gl.simulate(game, game.strategies()["historical"], games=40)
