@@ -55,10 +55,18 @@ class Chief:
             return _stand_or_run(theatre, view, options)
         if options[0].area == BRITAIN and self.nerve is None:
             return (options[0],)
-        homes = {order: theatre.number[order.area] for order in options if order.area != BRITAIN}
-        if view.phase == "muster":
-            return _best({order: (x in theatre.irish, -armies[x]) for order, x in homes.items()})
-        return _best({order: armies[area] for order, area in homes.items()})
+        return _homes(theatre, armies, tuple(options), view.phase == "muster")
+
+
+@rules.remembered
+def _homes(
+    theatre: Theatre, armies: tuple[int, ...], options: tuple[Order, ...], raising: bool
+) -> tuple[Order, ...]:
+    """A new army joins the weakest Irish stack; Brian joins the strongest, which also disbands."""
+    homes = {order: theatre.number[order.area] for order in options if order.area != BRITAIN}
+    if raising:
+        return _best({order: (x in theatre.irish, -armies[x]) for order, x in homes.items()})
+    return _best({order: armies[area] for order, area in homes.items()})
 
 
 @rules.remembered

@@ -1,6 +1,6 @@
 """Sixteen turns in the Irish theatre."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
@@ -37,6 +37,7 @@ ARMY_COST = 3
 READINGS = ("colours", "Celts")
 #: For each seat, the tally of armies that Britain has because of the add-on, less those it lacks.
 IN_BRITAIN = tuple(f"{colour} armies for Britain" for colour in COLOURS)
+ABROAD = Order(RAISE, BRITAIN)
 NO_COUNTER = "armies with no counter"
 _making_for_ireland = lru_cache(maxsize=256)(binomial)
 
@@ -88,6 +89,9 @@ class Ireland(Game):
         @property
         def theatre(self) -> Theatre: ...
 
+        @property
+        def _counters(self) -> dict[str, int]: ...
+
     def __post_init__(self) -> None:
         self.check_knobs()
         object.__setattr__(self, "theatre", read_theatre(self.folder))
@@ -95,23 +99,20 @@ class Ireland(Game):
         if self.dubliner_sea not in seas and any(x.sea is None for each in due for x in each):
             hint = checks.suggestion(self.dubliner_sea, seas)
             raise ValueError(f"dubliner_sea={self.dubliner_sea!r} is not on the map. {hint}")
-        for nation in self.theatre.counters:
+        object.__setattr__(
+            self, "_counters", rules.counters(self.theatre, self.counters_in_britain)
+        )
+        for nation, counters in self._counters.items():
             needed = self.starting_armies * self.theatre.start.count(nation)
-            if needed > self._counters(nation):
+            if needed > counters:
                 raise ValueError(
                     f"starting_armies={self.starting_armies} needs {needed} counters for the "
                     f"{nation}, but counters_in_britain={self.counters_in_britain} leaves them "
-                    f"{self._counters(nation)}. Lower either, or give them more in ireland.toml."
+                    f"{counters}. Lower either, or give them more in ireland.toml."
                 )
 
-    def _counters(self, nation: str) -> int:
-        """The most armies that a nation can have in these areas and seas at once."""
-        base, extra = self.theatre.counters.get(nation, (rules.ANY_NUMBER, rules.ANY_NUMBER))
-        # Rounded first, since a product such as 0.29 * 100 falls just short of its whole number.
-        return base - int(round(base * self.counters_in_britain, 9)) + extra
-
-    def _spare_counters(self, board: Board, nation: str) -> int:
-        return self._counters(nation) - sum(rules.stacks_of(board, nation))
+    def _spare_counters(self, stacks: tuple[int, ...], nation: str) -> int:
+        return self._counters.get(nation, rules.ANY_NUMBER) - sum(stacks)
 
     @property
     def map(self) -> Map:
@@ -155,11 +156,11 @@ class Ireland(Game):
         return self._PHASES[state.phase](self, state, play)
 
     def _choose(
-        self, play: Play, nation: str, words: str, areas: Iterable[int], *others: Order | str
+        self, play: Play, nation: str, words: str, areas: tuple[int, ...], *others: Order | str
     ) -> int | None:
         """The area that a nation picks, or None for one of the other options."""
         theatre = self.theatre
-        options = (*others, *[Order(words, theatre.names[area]) for area in areas])
+        options = others + rules.orders(theatre, words, areas)
         choice = options[0] if len(options) == 1 else play.choose(theatre.seat[nation], options)
         return theatre.number.get(choice.area) if isinstance(choice, Order) else None
 
@@ -169,7 +170,7 @@ class Ireland(Game):
         for rivals, claimant in claims.items():
             play.tally(f"Brian against {rivals}", int(bool(claimant)))
         if nation := claims[self.brian_rivals]:
-            homes = [area for area in theatre.irish if board.holders[area] == nation]
+            homes = tuple(area for area in theatre.irish if board.holders[area] == nation)
             home = self._choose(play, nation, PLACE_BRIAN, homes)
             assert home is not None
             board = board._replace(leaders=(*board.leaders, Leader(BRIAN, nation, home)))
@@ -183,9 +184,7 @@ class Ireland(Game):
             staying = (x for x in board.leaders if x.nation != nation or x.name == BRIAN)
             board = board._replace(leaders=tuple(Leader(*x[:3]) for x in staying))
         order = theatre.order[nation]
-        points = saved[order]
-        for area in held(theatre, board.holders, nation):
-            points += 0.5 if theatre.difficult[area] else 1
+        points = saved[order] + rules.growth(theatre, board.holders, nation)
         while points >= ARMY_COST:
             board, points = self._raise(board, nation, play), points - ARMY_COST
         if (turn, nation) in theatre.due:
@@ -194,18 +193,18 @@ class Ireland(Game):
             board = self._arrive(board, turn, nation, play)
         board, saved = rules.ready(board, nation), put(saved, order, points)
         state = Position(turn, nation, "move", board, saved, scores)
-        return state if nation in board.holders else self._finish(state, play)
+        return state if nation in board.holders else self._finish(state, board, play)
 
     def _raise(self, board: Board, nation: str, play: Play, *, extra: bool = False) -> Board:
         theatre, stacks = self.theatre, rules.stacks_of(board, nation)
         homes = held(theatre, board.holders, nation) if self.irish_pict or not extra else ()
-        if self._spare_counters(board, nation) < 1:
+        if self._spare_counters(stacks, nation) < 1:
             if not extra:
                 play.tally(NO_COUNTER)
                 return board
             homes = ()
-        roomy = [area for area in homes if rules.room(theatre, stacks, area) > 0]
-        area = self._choose(play, nation, RAISE, roomy, *[Order(RAISE, BRITAIN)] * extra)
+        roomy = rules.with_room(theatre, stacks, homes)
+        area = self._choose(play, nation, RAISE, roomy, *[ABROAD] * extra)
         if area is None:
             play.tally(IN_BRITAIN[theatre.seat[nation]])
             return board
@@ -216,7 +215,8 @@ class Ireland(Game):
             sea = self.theatre.number[name or self.dubliner_sea]
             if armies := play.roll(_making_for_ireland(due, self.to_ireland)):
                 play.tally(IN_BRITAIN[self.theatre.seat[nation]], -armies)
-                if (short := armies - self._spare_counters(board, nation)) > 0:
+                spare = self._spare_counters(rules.stacks_of(board, nation), nation)
+                if (short := armies - spare) > 0:
                     play.tally(NO_COUNTER, short)
                     armies -= short
                 board = add(board, nation, sea, armies)
@@ -232,6 +232,8 @@ class Ireland(Game):
     def _move(self, state: Position, play: Play) -> Position | End:
         theatre, nation, board = self.theatre, state.nation, state.board
         seat = theatre.seat[nation]
+        if not any(board.unmoved):
+            return self._carry_on(state, board, play)
         options = rules.moves(theatre, board, nation, self.has_boats(state), self.strait_alone)
         move = play.choose(seat, options) if len(options) > 1 else options[0]
         if isinstance(move, Move):
@@ -243,7 +245,7 @@ class Ireland(Game):
                 play.tally(IN_BRITAIN[seat], afloat)
                 board = add(board, nation, sea, -afloat)
                 board = relocate(board, leader_at(board, nation, sea), None)
-        return self._carry_on(state, rules.ready(board, None), play)
+        return self._carry_on(state, rules.halted(board), play)
 
     def _fight(self, state: Position, play: Play) -> Position | End:
         """One round of one battle."""
@@ -300,25 +302,27 @@ class Ireland(Game):
     def _disband(self, state: Position, play: Play) -> Position | End:
         board, nation = state.board, state.nation
         crowded = [x for x in held(self.theatre, board.holders, nation) if board.armies[x] > 1]
-        area = self._choose(play, nation, DISBAND, crowded)
+        area = self._choose(play, nation, DISBAND, tuple(crowded))
         assert area is not None
         return self._carry_on(state, add(board, nation, area, -1), play)
 
     def _carry_on(self, state: Position, board: Board, play: Play) -> Position | End:
         if any(board.attackers):
             return state.then("fight", board)
-        areas = held(self.theatre, board.holders, state.nation)
-        if sum([board.armies[area] for area in areas]) > self.armies_per_area * len(areas):
+        excess = 0
+        for area in held(self.theatre, board.holders, state.nation):
+            excess += board.armies[area] - self.armies_per_area
+        if excess > 0:
             return state.then("disband", board)
-        return self._finish(state.then("muster", board), play)
+        return self._finish(state, board, play)
 
     def _award(self, state: Position, nation: str, points: float) -> Position:
         seat = self.theatre.seat[nation]
         return state._replace(scores=put(state.scores, seat, state.scores[seat] + points))
 
-    def _finish(self, state: Position, play: Play) -> Position | End:
+    def _finish(self, state: Position, board: Board, play: Play) -> Position | End:
         """The end of a nation's turn. Nations with nothing in the theatre are passed over."""
-        theatre, turn, board = self.theatre, state.turn, state.board
+        theatre, turn = self.theatre, state.turn
         for leader in board.leaders:
             if leader.name == BRIAN and leader.nation == state.nation:
                 united = rules.united_by(theatre, board.holders) == state.nation
@@ -327,7 +331,7 @@ class Ireland(Game):
         if nation:
             return Position(turn, nation, "muster", board, state.saved, state.scores)
         if turn in SCORING_TURNS:
-            state = self._score(state, play)
+            state = self._score(state, board.holders, play)
         if turn == TURNS:
             return End(scores=state.scores)
         turn += 1
@@ -337,8 +341,8 @@ class Ireland(Game):
         phase = "Brian" if turn == BRIANS_TURN else "muster"
         return Position(turn, nation, phase, board, state.saved, state.scores)
 
-    def _score(self, state: Position, play: Play) -> Position:
-        theatre, holders, scores = self.theatre, state.board.holders, list(state.scores)
+    def _score(self, state: Position, holders: tuple[str, ...], play: Play) -> Position:
+        theatre, scores = self.theatre, list(state.scores)
         for area in theatre.areas:
             if holders[area]:
                 scores[theatre.seat[holders[area]]] += 0.5

@@ -7,7 +7,7 @@ from gamelab.engine import Play
 from gamelab.gamedata import put
 
 from .data import Theatre
-from .state import BRIAN, HALT, Board, Leader, Move
+from .state import BRIAN, HALT, Board, Leader, Move, Order
 
 CELTS = ("Irish", "Scots", "Welsh", "Caledonians", "Belgae", "Brigantes", "Picts")
 ANY_NUMBER = 1000
@@ -42,6 +42,25 @@ def held(theatre: Theatre, holders: tuple[str, ...], nation: str) -> tuple[int, 
     return tuple(area for area in theatre.areas if holders[area] == nation)
 
 
+@remembered
+def growth(theatre: Theatre, holders: tuple[str, ...], nation: str) -> float:
+    return sum(0.5 if theatre.difficult[area] else 1 for area in held(theatre, holders, nation))
+
+
+def counters(theatre: Theatre, in_britain: float) -> dict[str, int]:
+    """The most armies that each nation can have in these areas and seas at once."""
+    # Rounded first, since a product such as 0.29 * 100 falls just short of its whole number.
+    return {
+        nation: base - int(round(base * in_britain, 9)) + extra
+        for nation, (base, extra) in theatre.counters.items()
+    }
+
+
+@remembered
+def orders(theatre: Theatre, words: str, areas: tuple[int, ...]) -> tuple[Order, ...]:
+    return tuple(Order(words, theatre.names[area]) for area in areas)
+
+
 def united_by(theatre: Theatre, holders: tuple[str, ...]) -> str:
     """The nation that holds every Irish area, or ""."""
     nations = {holders[area] for area in theatre.irish}
@@ -68,6 +87,11 @@ def room(theatre: Theatre, stacks: tuple[int, ...], place: int) -> int:
             if rival and stacks[area] > theatre.limit[area]:
                 return theatre.limit[place] - stacks[place]
     return ANY_NUMBER
+
+
+@remembered
+def with_room(theatre: Theatre, stacks: tuple[int, ...], areas: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(area for area in areas if room(theatre, stacks, area) > 0)
 
 
 def stacks_of(board: Board, nation: str, *, moving: bool = True) -> tuple[int, ...]:
@@ -131,19 +155,22 @@ def _moves_from(
     return tuple(found)
 
 
-@remembered
 def make(theatre: Theatre, board: Board, nation: str, move: Move) -> Board:
     origin, to = theatre.number[move.origin], theatre.number[move.to]
     if move.leader:
         leader = leader_at(board, nation, origin)
         board = relocate(board, leader, None if to in theatre.britain else to)
-    board = add(board, nation, origin, -move.armies)
-    board = board._replace(unmoved=put(board.unmoved, origin, board.unmoved[origin] - move.armies))
-    if to in theatre.britain:
-        return board
-    if board.holders[to] in ("", nation):
-        return add(board, nation, to, move.armies)
-    return board._replace(attackers=put(board.attackers, to, board.attackers[to] + move.armies))
+    holders, armies, attackers, unmoved, leaders = board
+    armies = put(armies, origin, armies[origin] - move.armies)
+    unmoved = put(unmoved, origin, unmoved[origin] - move.armies)
+    if not armies[origin]:
+        holders = put(holders, origin, "")
+    if to in theatre.areas:
+        if holders[to] in ("", nation):
+            holders, armies = put(holders, to, nation), put(armies, to, armies[to] + move.armies)
+        else:
+            attackers = put(attackers, to, attackers[to] + move.armies)
+    return Board(holders, armies, attackers, unmoved, leaders)
 
 
 def battlefield(board: Board) -> int:
@@ -174,14 +201,23 @@ def kills(play: Play, armies: int, lowest: int) -> int:
     return sum([play.roll("d6") >= lowest for _ in range(armies)])
 
 
+def halted(board: Board) -> Board:
+    """No army has yet to move."""
+    holders, armies, attackers, unmoved, leaders = board
+    return Board(holders, armies, attackers, (0,) * len(unmoved), leaders)
+
+
 @remembered
-def ready(board: Board, nation: str | None) -> Board:
+def ready(board: Board, nation: str) -> Board:
     """Only this nation's armies have yet to move."""
-    places = zip(board.holders, board.armies, strict=True)
-    return board._replace(unmoved=tuple([n if holder == nation else 0 for holder, n in places]))
+    holders, armies, attackers, _, leaders = board
+    unmoved = tuple([n if x == nation else 0 for x, n in zip(holders, armies, strict=True)])
+    return Board(holders, armies, attackers, unmoved, leaders)
 
 
-@remembered
 def next_nation(theatre: Theatre, holders: tuple[str, ...], turn: int, last: str | None) -> str:
     waiting = theatre.nations[theatre.order[last] + 1 if last else 0 :]
-    return next((x for x in waiting if x in holders or (turn, x) in theatre.due), "")
+    for nation in waiting:
+        if nation in holders or (turn, nation) in theatre.due:
+            return nation
+    return ""

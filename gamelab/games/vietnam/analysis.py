@@ -38,8 +38,10 @@ TACTICS = STRATEGIES | {"pacify and bomb": Commander(pacify=True)}
 #: The two kinds of trial for a plan of reforms, and whether each calls for air support.
 ARMS = {"reforms": True, "reforms without air": False}
 #: For each reform, the plan that has it and the plan that lacks only it.
-STEPS = {reform: ((reform,), ()) for reform in (NO_BOMBING, LOW_TECH, PHOENIX, ARVN_REFORM)}
-STEPS[MARKET_REFORM] = (ARVN_REFORM, MARKET_REFORM), (ARVN_REFORM,)
+STEPS: dict[str, tuple[tuple[str, ...], ...]] = {
+    **{reform: ((reform,), ()) for reform in (NO_BOMBING, LOW_TECH, PHOENIX, ARVN_REFORM)},
+    MARKET_REFORM: ((ARVN_REFORM, MARKET_REFORM), (ARVN_REFORM,)),
+}
 #: Quarters, ending and, since format 2, the morale that a surviving Free World has left.
 CODE = re.compile(r"(\d+)([su]|f(\d+)?)")
 
