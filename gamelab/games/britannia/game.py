@@ -1,6 +1,6 @@
 """Sixteen turns in the Irish theatre."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
@@ -37,12 +37,16 @@ ARMY_COST = 3
 READINGS = ("colours", "Celts")
 #: For each seat, the tally of armies that Britain has because of the add-on, less those it lacks.
 IN_BRITAIN = tuple(f"{colour} armies for Britain" for colour in COLOURS)
+ABROAD = Order(RAISE, BRITAIN)
+NO_COUNTER = "armies with no counter"
 _making_for_ireland = lru_cache(maxsize=256)(binomial)
 
 
 @dataclass(frozen=True)
 class Ireland(Game):
     """The add-on's five areas, for blue, red, green and purple in seats 0 to 3.
+
+    Britain is not modelled: an army that goes there leaves play, and none comes back.
 
     | Knob | Is |
     |---|---|
@@ -53,9 +57,10 @@ class Ireland(Game):
     | `armies_per_area` | the most that a nation keeps at the end of its turn, for each area held |
     | `irish_pict` | whether the extra Pict may be raised in these areas |
     | `boats_for` | who has boats when armies are due: the "arrivals", or their whole "nation" |
-    | `strait_alone` | whether a crossing without boats is the whole move, or only ends it |
+    | `strait_alone` | a crossing without boats is the whole move; False is a house rule |
     | `dubliner_sea` | where the Dubliners appear |
     | `folder` | your own copy of `data/britannia` |
+    | `counters_in_britain` | the share of a nation's base-game counters that are in use there |
 
     >>> import gamelab as gl
     >>> game = Ireland()
@@ -71,9 +76,10 @@ class Ireland(Game):
     armies_per_area: int = knob(2, 2, 3, assumed=True)
     irish_pict: bool = knob(True, choices=(True, False), assumed=True)
     boats_for: str = knob("arrivals", choices=("arrivals", "nation"), assumed=True)
-    strait_alone: bool = knob(False, choices=(False, True), assumed=True)
+    strait_alone: bool = knob(True, choices=(True, False))
     dubliner_sea: str = knob("Irish Sea", choices=("Irish Sea", "Atlantic"), assumed=True)
     folder: str | None = None
+    counters_in_britain: float = knob(0.5, 0.0, 1.0, assumed=True)
     players = len(COLOURS)
     seat_names = tuple(colour.capitalize() for colour in COLOURS)
     plays_for = "win"
@@ -83,6 +89,9 @@ class Ireland(Game):
         @property
         def theatre(self) -> Theatre: ...
 
+        @property
+        def _counters(self) -> dict[str, int]: ...
+
     def __post_init__(self) -> None:
         self.check_knobs()
         object.__setattr__(self, "theatre", read_theatre(self.folder))
@@ -90,6 +99,20 @@ class Ireland(Game):
         if self.dubliner_sea not in seas and any(x.sea is None for each in due for x in each):
             hint = checks.suggestion(self.dubliner_sea, seas)
             raise ValueError(f"dubliner_sea={self.dubliner_sea!r} is not on the map. {hint}")
+        object.__setattr__(
+            self, "_counters", rules.counters(self.theatre, self.counters_in_britain)
+        )
+        for nation, counters in self._counters.items():
+            needed = self.starting_armies * self.theatre.start.count(nation)
+            if needed > counters:
+                raise ValueError(
+                    f"starting_armies={self.starting_armies} needs {needed} counters for the "
+                    f"{nation}, but counters_in_britain={self.counters_in_britain} leaves them "
+                    f"{counters}. Lower either, or give them more in ireland.toml."
+                )
+
+    def _spare_counters(self, stacks: tuple[int, ...], nation: str) -> int:
+        return self._counters.get(nation, rules.ANY_NUMBER) - sum(stacks)
 
     @property
     def map(self) -> Map:
@@ -107,6 +130,7 @@ class Ireland(Game):
         return {names[x]: COLOURS[seat[holders[x]]] for x in self.theatre.areas if holders[x]}
 
     def strategies(self) -> dict[str, Bot]:
+        """Three ways to play, strongest first."""
         return dict(STRATEGIES)
 
     def describe(self, view: Position) -> str:
@@ -132,11 +156,11 @@ class Ireland(Game):
         return self._PHASES[state.phase](self, state, play)
 
     def _choose(
-        self, play: Play, nation: str, words: str, areas: Iterable[int], *others: Order | str
+        self, play: Play, nation: str, words: str, areas: tuple[int, ...], *others: Order | str
     ) -> int | None:
         """The area that a nation picks, or None for one of the other options."""
         theatre = self.theatre
-        options = (*others, *[Order(words, theatre.names[area]) for area in areas])
+        options = others + rules.orders(theatre, words, areas)
         choice = options[0] if len(options) == 1 else play.choose(theatre.seat[nation], options)
         return theatre.number.get(choice.area) if isinstance(choice, Order) else None
 
@@ -146,7 +170,7 @@ class Ireland(Game):
         for rivals, claimant in claims.items():
             play.tally(f"Brian against {rivals}", int(bool(claimant)))
         if nation := claims[self.brian_rivals]:
-            homes = [area for area in theatre.irish if board.holders[area] == nation]
+            homes = tuple(area for area in theatre.irish if board.holders[area] == nation)
             home = self._choose(play, nation, PLACE_BRIAN, homes)
             assert home is not None
             board = board._replace(leaders=(*board.leaders, Leader(BRIAN, nation, home)))
@@ -160,9 +184,7 @@ class Ireland(Game):
             staying = (x for x in board.leaders if x.nation != nation or x.name == BRIAN)
             board = board._replace(leaders=tuple(Leader(*x[:3]) for x in staying))
         order = theatre.order[nation]
-        points = saved[order]
-        for area in held(theatre, board.holders, nation):
-            points += 0.5 if theatre.difficult[area] else 1
+        points = saved[order] + rules.growth(theatre, board.holders, nation)
         while points >= ARMY_COST:
             board, points = self._raise(board, nation, play), points - ARMY_COST
         if (turn, nation) in theatre.due:
@@ -171,13 +193,18 @@ class Ireland(Game):
             board = self._arrive(board, turn, nation, play)
         board, saved = rules.ready(board, nation), put(saved, order, points)
         state = Position(turn, nation, "move", board, saved, scores)
-        return state if nation in board.holders else self._finish(state, play)
+        return state if nation in board.holders else self._finish(state, board, play)
 
     def _raise(self, board: Board, nation: str, play: Play, *, extra: bool = False) -> Board:
         theatre, stacks = self.theatre, rules.stacks_of(board, nation)
         homes = held(theatre, board.holders, nation) if self.irish_pict or not extra else ()
-        roomy = [area for area in homes if rules.room(theatre, stacks, area) > 0]
-        area = self._choose(play, nation, RAISE, roomy, *[Order(RAISE, BRITAIN)] * extra)
+        if self._spare_counters(stacks, nation) < 1:
+            if not extra:
+                play.tally(NO_COUNTER)
+                return board
+            homes = ()
+        roomy = rules.with_room(theatre, stacks, homes)
+        area = self._choose(play, nation, RAISE, roomy, *[ABROAD] * extra)
         if area is None:
             play.tally(IN_BRITAIN[theatre.seat[nation]])
             return board
@@ -188,6 +215,10 @@ class Ireland(Game):
             sea = self.theatre.number[name or self.dubliner_sea]
             if armies := play.roll(_making_for_ireland(due, self.to_ireland)):
                 play.tally(IN_BRITAIN[self.theatre.seat[nation]], -armies)
+                spare = self._spare_counters(rules.stacks_of(board, nation), nation)
+                if (short := armies - spare) > 0:
+                    play.tally(NO_COUNTER, short)
+                    armies -= short
                 board = add(board, nation, sea, armies)
                 if led and 2 * armies >= due and all(x.nation != nation for x in board.leaders):
                     leader = Leader("a leader", nation, sea)
@@ -201,6 +232,8 @@ class Ireland(Game):
     def _move(self, state: Position, play: Play) -> Position | End:
         theatre, nation, board = self.theatre, state.nation, state.board
         seat = theatre.seat[nation]
+        if not any(board.unmoved):
+            return self._carry_on(state, board, play)
         options = rules.moves(theatre, board, nation, self.has_boats(state), self.strait_alone)
         move = play.choose(seat, options) if len(options) > 1 else options[0]
         if isinstance(move, Move):
@@ -212,7 +245,7 @@ class Ireland(Game):
                 play.tally(IN_BRITAIN[seat], afloat)
                 board = add(board, nation, sea, -afloat)
                 board = relocate(board, leader_at(board, nation, sea), None)
-        return self._carry_on(state, rules.ready(board, None), play)
+        return self._carry_on(state, rules.halted(board), play)
 
     def _fight(self, state: Position, play: Play) -> Position | End:
         """One round of one battle."""
@@ -269,25 +302,27 @@ class Ireland(Game):
     def _disband(self, state: Position, play: Play) -> Position | End:
         board, nation = state.board, state.nation
         crowded = [x for x in held(self.theatre, board.holders, nation) if board.armies[x] > 1]
-        area = self._choose(play, nation, DISBAND, crowded)
+        area = self._choose(play, nation, DISBAND, tuple(crowded))
         assert area is not None
         return self._carry_on(state, add(board, nation, area, -1), play)
 
     def _carry_on(self, state: Position, board: Board, play: Play) -> Position | End:
         if any(board.attackers):
             return state.then("fight", board)
-        areas = held(self.theatre, board.holders, state.nation)
-        if sum([board.armies[area] for area in areas]) > self.armies_per_area * len(areas):
+        excess = 0
+        for area in held(self.theatre, board.holders, state.nation):
+            excess += board.armies[area] - self.armies_per_area
+        if excess > 0:
             return state.then("disband", board)
-        return self._finish(state.then("muster", board), play)
+        return self._finish(state, board, play)
 
     def _award(self, state: Position, nation: str, points: float) -> Position:
         seat = self.theatre.seat[nation]
         return state._replace(scores=put(state.scores, seat, state.scores[seat] + points))
 
-    def _finish(self, state: Position, play: Play) -> Position | End:
+    def _finish(self, state: Position, board: Board, play: Play) -> Position | End:
         """The end of a nation's turn. Nations with nothing in the theatre are passed over."""
-        theatre, turn, board = self.theatre, state.turn, state.board
+        theatre, turn = self.theatre, state.turn
         for leader in board.leaders:
             if leader.name == BRIAN and leader.nation == state.nation:
                 united = rules.united_by(theatre, board.holders) == state.nation
@@ -296,7 +331,7 @@ class Ireland(Game):
         if nation:
             return Position(turn, nation, "muster", board, state.saved, state.scores)
         if turn in SCORING_TURNS:
-            state = self._score(state, play)
+            state = self._score(state, board.holders, play)
         if turn == TURNS:
             return End(scores=state.scores)
         turn += 1
@@ -306,8 +341,8 @@ class Ireland(Game):
         phase = "Brian" if turn == BRIANS_TURN else "muster"
         return Position(turn, nation, phase, board, state.saved, state.scores)
 
-    def _score(self, state: Position, play: Play) -> Position:
-        theatre, holders, scores = self.theatre, state.board.holders, list(state.scores)
+    def _score(self, state: Position, holders: tuple[str, ...], play: Play) -> Position:
+        theatre, scores = self.theatre, list(state.scores)
         for area in theatre.areas:
             if holders[area]:
                 scores[theatre.seat[holders[area]]] += 0.5
