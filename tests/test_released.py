@@ -40,8 +40,11 @@ def assert_kept(new, old, place):
 
 @pytest.fixture(scope="module")
 def program():
-    command = [sys.executable, RELEASED / "program.py"]
-    ran = subprocess.run(command, capture_output=True, text=True)
+    code = "import released_order, runpy; released_order.restore(); "
+    code += "runpy.run_path('released/program.py', run_name='__main__')"
+    ran = subprocess.run(
+        [sys.executable, "-c", code], cwd=RELEASED.parent, capture_output=True, text=True
+    )
     assert ran.returncode == 0, ran.stderr
     return ran
 

@@ -159,10 +159,7 @@ CASES = {
         "from gamelab.games import vietnam\n"
         "GAMES = [austerlitz.Austerlitz(), britannia.Ireland(), cromwell.Cromwell(), ecw.Battle(),"
         " ecw.Melee(), impulse.Corridor(), royal_house.RoyalHouse(), vietnam.Vietnam()]\n"
-        # The release took each game's first bot. Stronger ones go first, so these are by name.
-        "NAMES = ['steady', 'opportunist', 'accept terms', 'melee', 'cheapest parry', 'assault',"
-        " 'greedy', 'historical']\n"
-        "BOTS = [game.strategies()[name] for game, name in zip(GAMES, NAMES)]\n"
+        "BOTS = [next(iter(game.strategies().values())) for game in GAMES]\n"
         "BOTS.append(vietnam.Commander(air=False))\n"
         "model = lambda n: GAMES[n].players + len(BOTS)\n" + N,
         "air=False",

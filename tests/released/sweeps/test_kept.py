@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import released_order
 
 import gamelab as gl
 from gamelab.balance.model import Model
@@ -60,7 +61,8 @@ def resume(file, **given):
 @same_python
 @pytest.mark.parametrize("folder", FORMATS)
 @pytest.mark.parametrize("name", CASES)
-def test_it_resumes_with_one_notice_and_refuses_an_edit(folder, name, tmp_path, calls):
+def test_it_resumes_with_one_notice_and_refuses_an_edit(folder, name, tmp_path, calls, monkeypatch):
+    released_order.restore(monkeypatch.setattr)
     file = copy(folder, name, tmp_path)
     before, rows = file.read_bytes(), stored(file)
     with pytest.raises(ValueError, match=r"different model|other knobs"):
