@@ -7,10 +7,20 @@ from gamelab.gamedata import on_first_use
 from .analysis import study, survey
 from .game import RoyalHouse
 from .models import opening_hand, split_titles
+from .sun_king import SunKing
 
 if TYPE_CHECKING:
     from .figures import chronicle, follow
 
-__all__ = ["RoyalHouse", "chronicle", "follow", "opening_hand", "split_titles", "study", "survey"]
+__all__ = [
+    "RoyalHouse",
+    "SunKing",
+    "chronicle",
+    "follow",
+    "opening_hand",
+    "split_titles",
+    "study",
+    "survey",
+]
 
 __getattr__ = on_first_use(__name__, __all__, ".figures")

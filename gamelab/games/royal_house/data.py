@@ -1,7 +1,7 @@
 """The maps that Royal House is played on, and what the rules need to know of one."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
 from math import dist
 from random import Random
@@ -25,6 +25,7 @@ class Board(NamedTuple):
     titles: tuple[str, ...]
     titled: tuple[bool, ...]
     exits: dict[str, tuple[tuple[str, int], ...]]
+    entries: tuple[tuple[int, ...], ...]  # by place, the places from which a unit can move in
 
     def scores(self, units: tuple[int, ...], players: int) -> list[int]:
         """How many titled areas each seat holds."""
@@ -43,6 +44,26 @@ def board_for(own: Map | None, geography: str, titles: int, seed: int, landings:
     chosen = dice.sample(list(_CELLS), titles)
     made = _scattered(dice) if geography == "generated" else _lattice(geography == "torus")
     return _board(made, chosen, landings)
+
+
+@cache
+def later_map() -> Map:
+    return read_map(bundled("data") / "royal_house" / "sun_king.toml")
+
+
+def homes(land: Map) -> dict[str, str]:
+    """The home of each power that the system runs, by the power's name."""
+    found: dict[str, str] = {}
+    for area in land:
+        if (power := land[area].get("power")) is None:
+            continue
+        if not isinstance(power, str) or not power.strip() or power in found or land[area].sea:
+            raise ValueError(
+                f'{area!r} has power = {power!r}; it must be a name such as "Ottomans", and '
+                "each power has one home, on land."
+            )
+        found[power] = area
+    return found
 
 
 def _marked(land: Map) -> list[str]:
@@ -107,4 +128,9 @@ def _board(land: Map, titles: Iterable[str], landings: str) -> Board:
         by = from_sea if land[name].sea else ("border", "strait", "port")
         exits[name] = tuple((other, place[other]) for other in land.neighbours(name, by=by))
     titled = tuple(name in chosen for name in names)
-    return Board(land, names, place, tuple(sorted(chosen)), titled, exits)
+    entries: list[list[int]] = [[] for _ in names]
+    for name in names:
+        for _, area in exits[name]:
+            entries[area].append(place[name])
+    ways_in = tuple(map(tuple, entries))
+    return Board(land, names, place, tuple(sorted(chosen)), titled, exits, ways_in)

@@ -9,7 +9,7 @@ from gamelab.engine import Bot, End, Game, Play, knob
 from gamelab.gamedata import put, without
 from gamelab.maps import Map
 
-from .bots import Ruler
+from .bots import Ruler, Tactician
 from .data import Board, board_for
 from .rules import building, dealt, due, joined
 from .state import (
@@ -43,18 +43,22 @@ class RoyalHouse(Game):
         titles: The number of titled areas.
         action_cards: The number of Revolts, and of Marriages.
         discard: Which of a player's face-up cards go once there are three.
-        occupier: What a rival's unit does in an area where you would build.
+        occupier: What a rival's unit does in an area where your face-up card would build.
         broken_house: Whether a House that has lost a card still builds.
         landings: Where a unit at sea can come ashore.
         geography: Our Europe, an irregular map made from `map_seed`, a square grid, or that grid
             with its edges joined.
         board: Your own map, from `gl.read_map`, whose titled areas have `title = true`.
+        house_builds: "always", as the designer says, so that it removes a rival's unit in its
+            area; or "like a card", which follows `occupier`.
+        ousted: What a rival gets when a House that always builds removes their unit. If nothing,
+            no House can ever be captured.
 
     >>> import gamelab as gl
     >>> game = RoyalHouse(players=3, rounds=10)
     >>> game.map, len(game.titled)
     (<Europe: 45 areas, 4 seas>, 30)
-    >>> gl.simulate(game, game.strategies()["greedy"], games=2).unfinished
+    >>> gl.simulate(game, game.strategies()["tactician"], games=2).unfinished
     0.0
     """
 
@@ -70,6 +74,8 @@ class RoyalHouse(Game):
     geography: str = knob("Europe", choices=["Europe", "generated", "grid", "torus"], assumed=True)
     map_seed: int = knob(0, 0, 999)
     board: Map | None = None
+    house_builds: str = knob("always", choices=["always", "like a card"], assumed=True)
+    ousted: str = knob("takes a card", choices=["takes a card", "takes nothing"], assumed=True)
 
     plays_for = "win"
 
@@ -101,8 +107,14 @@ class RoyalHouse(Game):
     def titled(self) -> tuple[str, ...]:
         return self.tables.titles
 
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """The name of each owner of units, by its number in a state."""
+        return self.seat_names[: self.players]
+
     def strategies(self) -> dict[str, Bot]:
         return {
+            "tactician": Tactician("tactician"),
             "greedy": Ruler("greedy"),
             "collector": Ruler("collector", collects=True),
             "never banks": Ruler("never banks", banks=False),
@@ -166,7 +178,7 @@ class RoyalHouse(Game):
     def _reveal(self, state: State, play: Play) -> State:
         """Reveal a title or play an action, and then build."""
         seat, board, units = state.seat, self.tables, list(state.units)
-        hands, face_up, discards = state.hands, state.face_up, state.discards
+        hands, face_up, houses, discards = state.hands, state.face_up, state.houses, state.discards
         if hands[seat]:
             card = play.choose(seat, tuple(dict.fromkeys(hands[seat])))
             hands = put(hands, seat, without(hands[seat], card))
@@ -178,12 +190,19 @@ class RoyalHouse(Game):
                 discards = joined(discards, card)
             else:
                 face_up = put(face_up, seat, (*face_up[seat], card))
-        for title in face_up[seat] + building(state.houses[seat], self.broken_house):
+        founded = building(houses[seat], self.broken_house) if houses[seat] else ()
+        for title in founded if self.house_builds == "always" else ():
+            rival, units[board.place[title]] = units[board.place[title]], seat
+            if rival != seat and 0 <= rival < self.players and self.ousted == "takes a card":
+                play.tally("cards captured")
+                houses = put(houses, seat, without(houses[seat], title))
+                hands = put(hands, rival, joined(hands[rival], title))
+        for title in face_up[seat] + founded:
             if units[board.place[title]] == NOBODY or self.occupier == "is removed":
                 units[board.place[title]] = seat
         mine = tuple([name for name, unit in zip(board.names, units, strict=True) if unit == seat])
         now = state.round, seat, MOVE if mine else DRAW
-        return State(*now, tuple(units), mine, face_up, state.houses, discards, hands, state.deck)
+        return State(*now, tuple(units), mine, face_up, houses, discards, hands, state.deck)
 
     def _revolt(self, seat: int, units: list[int], play: Play) -> None:
         play.tally("Revolts")

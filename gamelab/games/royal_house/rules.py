@@ -16,6 +16,11 @@ def due(table: Cards, discard: str) -> int:
     return 0 if len(table) < TABLE_LIMIT else len(table) if discard == "all" else 1
 
 
+def staying(table: Cards, discard: str) -> Cards:
+    """The face-up cards that will build again on their owner's next turn."""
+    return table[due(table, discard) :]
+
+
 def building(house: Cards, broken_house: str) -> Cards:
     """The titles among these banked cards that still count as Houses."""
     needed = 1 if broken_house == "builds" else COPIES
