@@ -10,15 +10,19 @@ import numpy as np
 
 from gamelab import engine
 from gamelab.chance import checks
-from gamelab.engine import Bot, Play, estimate, simulate
+from gamelab.engine import Bot, Play, estimate, simulate, variants
 from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
 
+from .bots import Tactician
 from .game import RoyalHouse
 from .state import NOBODY, State
+from .sun_king import SunKing
 
 OPENING = 3
 _CHALLENGES = ("never banks among greedy", "collector among greedy")
-#: The measures that the study keeps only for the standard game.
+#: The variants for the two readings of a House's build, which are studied most closely.
+_READINGS = ("standard", "Houses can be blocked")
+#: The measures that the study keeps only for those.
 _DETAIL = ("played", "scattered", "fights in")
 
 
@@ -46,11 +50,11 @@ class Watched(RoyalHouse):
     def _borders(self) -> list[list[int]]:
         return [[self.tables.place[x] for x in self.map.neighbours(a)] for a in self.map.areas]
 
-    def blocs(self, units: Any) -> tuple[float, float]:
-        """The mean player's number of blocs on land, and the size of their largest."""
+    def blocs(self, units: Any) -> tuple[int, list[int]]:
+        """The players' number of blocs on land, and the size of each one's largest."""
         left, largest, count = list(units), [0] * self.players, 0
         for start in range(len(self._borders)):
-            if (seat := left[start]) == NOBODY:
+            if not 0 <= (seat := left[start]) < self.players:
                 continue
             bloc, left[start] = [start], NOBODY
             for area in bloc:
@@ -59,13 +63,14 @@ class Watched(RoyalHouse):
                         left[other] = NOBODY
                         bloc.append(other)
             count, largest[seat] = count + 1, max(largest[seat], len(bloc))
-        return count / self.players, sum(largest) / self.players
+        return count, largest
 
     def scattered(self, units: tuple[int, ...]) -> list[int]:
         """Shuffled within titled areas and within the rest, so that seeking titles is not order."""
-        dice, shuffled = Random(hash(units)), list(units)
+        dice, shuffled, titled = Random(hash(units)), list(units), self.tables.titled
+        land = [x for x in range(len(self._borders)) if units[x] < self.players]
         for kind in (True, False):
-            areas = [x for x in range(len(self.map.areas)) if self.tables.titled[x] == kind]
+            areas = [x for x in land if titled[x] == kind]
             for area, other in zip(areas, dice.sample(areas, len(areas)), strict=True):
                 shuffled[area] = units[other]
         return shuffled
@@ -78,18 +83,31 @@ class Watched(RoyalHouse):
         super()._end_round(state, play)
         for kind, units in (("played", state.units), ("scattered", self.scattered(state.units))):
             count, largest = self.blocs(units)
-            play.record(f"{kind} blocs in round {state.round}", count)
-            play.record(f"{kind} largest in round {state.round}", largest)
+            play.record(f"{kind} blocs in round {state.round}", count / self.players)
+            play.record(f"{kind} largest in round {state.round}", sum(largest) / self.players)
+            if state.round == self.rounds:
+                play.record("biggest bloc" + " by chance" * (kind == "scattered"), max(largest))
+        if state.round in (self.rounds - self.rounds // 4, self.rounds):
+            when = "final" if state.round == self.rounds else "earlier"
+            for title in self.titled:
+                play.record(f"{when} holder of {title}", state.units[self.tables.place[title]])
+        if state.round == self.rounds:
+            play.record("units", sum(0 <= unit < self.players for unit in state.units))
         if state.round == OPENING:
             ranks: dict[int, list[int]] = {}
             for area, seat in zip(self.map.areas, state.units, strict=False):
-                if seat != NOBODY:
+                if 0 <= seat < self.players:
                     ranks.setdefault(seat, []).append(self.remoteness[area])
             # Shuffled, so that a tie favours no seat.
             seats = Random(hash(state.units)).sample(list(ranks), len(ranks)) or [0]
             seats.sort(key=lambda seat: float(np.mean(ranks.get(seat, 0))))
             play.record("central seat", seats[0])
             play.record("fringe seat", seats[-1])
+
+
+@dataclass(frozen=True)
+class WatchedSunKing(SunKing, Watched):
+    """The later version, watched in the same way."""
 
 
 def survey(
@@ -106,6 +124,10 @@ def survey(
 
     - "order": by how many areas a player's largest bloc exceeds that of the same units scattered,
       over the last five rounds; "order gained" takes off the same figure for rounds 1 to 3.
+    - "biggest bloc", "biggest bloc by chance": the largest of any player at the end, as played and
+      as scattered; "units" is how many the players then have in all.
+    - "titles kept": how many titles have the same player in them at the end as three quarters of
+      the way through; "titles held" is how many have any player in them at the end.
     - "centre fights", "fringe fights": fights a game in each of the most central third of the
       titled areas, and of the most remote third; "centre excess" is their difference.
     - "fringe lead": the final titles of the player most remote after round 3, less those of the
@@ -126,7 +148,8 @@ def survey(
     seats = range(game.players)
     games = checks.one_whole("games", games, 2 if challenger is None else game.players)
     seed = checks.one_whole("seed", seed)
-    watched = Watched(**{field.name: getattr(game, field.name) for field in fields(RoyalHouse)})
+    kind = WatchedSunKing if isinstance(game, SunKing) else Watched
+    watched = kind(**{x.name: getattr(game, x.name) for x in fields(kind) if x.init})
     if challenger is None:
         table = simulate(watched, bots, games=games, seed=seed).table
     else:
@@ -172,6 +195,11 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
         scores[np.arange(len(table)), table[f"{kind} seat"].astype(int)]
         for kind in ("fringe", "central")
     )
+    earlier, final = (
+        table[[f"{when} holder of {title}" for title in game.titled]].to_numpy()
+        for when in ("earlier", "final")
+    )
+    held = (final >= 0) & (final < game.players)
     found = {
         "order": late,
         "order gained": late - order(range(1, OPENING + 1)),
@@ -180,17 +208,21 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
         "centre excess": centre - fringe,
         "fringe lead": outer - inner,
         "last seat lead": _lead(table, seats[-1], seats),
+        "titles held": held.sum(axis=1),
+        "titles kept": (held & (earlier == final)).sum(axis=1),
     }
     names = ["most titles", "Houses banked", "cards captured", "fights"]
+    names += ["units", "biggest bloc", "biggest bloc by chance"]
     names += [x for x in table if x.startswith(("share_", "challenger", "played", "scattered"))]
     names += [f"fights in {area}" for area in game.map]
     return found | {name: table.get(name, np.zeros(len(table))) for name in names}
 
 
 def study() -> "pd.DataFrame":
-    """Stored results of `survey`, by `game` (a variant in studied.toml) and `bots`.
+    """Stored results of `survey`, by `game` and `bots`.
 
-    `python -m gamelab.games.royal_house` makes them again, in about four minutes.
+    Each game is a variant in studied.toml, or for `SunKing` in studied_later.toml.
+    `python -m gamelab.games.royal_house` makes them again, in about twelve minutes.
 
     >>> study().query("game == 'standard' and bots == 'greedy'")["games"].unique().tolist()
     [1000]
@@ -200,25 +232,40 @@ def study() -> "pd.DataFrame":
 
 def _line_ups(name: str) -> dict[str, int]:
     """How many games of this variant each line-up of bots plays."""
-    if name == "standard":
-        usual = {"greedy": 1000, "collector": 300, "random": 300, "greedy among random": 100}
-        return usual | dict.fromkeys(_CHALLENGES, 600)
-    if STUDY.games()[name].geography != "Europe":
-        return {"greedy": 150}
-    return {"greedy": 200} | dict.fromkeys(_CHALLENGES, 150)
+    game, duel = STUDY.games()[name], "tactician among greedy"
+    if name in _READINGS:
+        games = {"tactician": 600, "greedy": 300, "random": 300, "loner": 200}
+        for old in ("greedy", "collector"):
+            games |= {f"tactician among {old}": 300, f"{old} among tactician": 300}
+        games |= {"spender among tactician": 300}
+        if name == "standard":
+            games |= {"greedy": 1000, "collector": 300, "greedy among random": 100}
+            games |= dict.fromkeys(_CHALLENGES, 600)
+        return games
+    if name == "later version":
+        return {"tactician": 200, "random": 150, duel: 150, "greedy among tactician": 150}
+    if isinstance(game, SunKing):
+        return {"tactician": 80}
+    if game.geography != "Europe":
+        return {"tactician": 100, "greedy": 150, duel: 50}
+    return {"tactician": 120, "greedy": 200, duel: 50} | dict.fromkeys(_CHALLENGES, 150)
 
 
 def study_rows(name: str, line_up: str) -> "pd.DataFrame":
     """The survey of one variant with one line-up of bots, played afresh."""
     game = (studied := STUDY.games())[name]
-    known = game.strategies() | {"random": engine.bots.random}
+    known = game.strategies() | {
+        "random": engine.bots.random,
+        "loner": Tactician("loner", clusters=False),
+        "spender": Tactician("spender", banks=False),
+    }
     challenger, _, field = line_up.rpartition(" among ")
     # Variants get dice of their own, so that their agreement is not one run of luck.
     seed, games = list(studied).index(name), _line_ups(name)[line_up]
     found = survey(game, known[field], challenger=known.get(challenger), games=games, seed=seed)
     if challenger:
         found = found[found.index.str.startswith("challenger")]
-    elif name != "standard":
+    elif name not in _READINGS:
         found = found[~found.index.str.startswith(_DETAIL)]
     return found.reset_index().assign(bots=line_up).round(4)
 
@@ -227,5 +274,10 @@ def _recipe(name: str) -> "pd.DataFrame":
     return pd.concat([study_rows(name, line_up) for line_up in _line_ups(name)])
 
 
+class _Study(StoredStudy):
+    def games(self) -> dict[str, Any]:
+        return super().games() | variants(SunKing(), self.path.with_name("studied_later.toml"))
+
+
 _COLUMNS = ["game", "bots", "measure", "value", "low", "high", "games"]
-STUDY = StoredStudy(bundled("data") / "royal_house" / "studied.csv", RoyalHouse, _COLUMNS, _recipe)
+STUDY = _Study(bundled("data") / "royal_house" / "studied.csv", RoyalHouse, _COLUMNS, _recipe)

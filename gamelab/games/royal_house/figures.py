@@ -10,7 +10,7 @@ from gamelab.charts import Chart, Panel, look, new_axes, plot, theme
 from gamelab.engine import Bot, simulate
 
 from .game import RoyalHouse
-from .state import DRAW, NOBODY, State
+from .state import CAVALRY, DRAW, FORTRESS, NOBODY, State
 
 
 def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Axes:
@@ -29,7 +29,7 @@ def chronicle(game: RoyalHouse, bots: Bot | None = None, *, seed: int = 0) -> Ax
             _draw(game, states[turn], ax, title=f"Round {turn}", labels=False, legend=False)
         figure.set_size_inches(11, 3.4)
         figure.supxlabel(
-            "One simulated game. Each player has a colour and a shape; hollow areas are empty.",
+            "One simulated game. Each side has a colour; pale areas are empty.",
             color=look.muted,
             size=9,
         )
@@ -75,12 +75,9 @@ def _round_ends(game: RoyalHouse, bots: Bot | None, seed: int) -> dict[int, Stat
 
 
 def _draw(game: RoyalHouse, state: State, ax: Axes, **options: Any) -> Axes:
-    owners = {x: seat for x, seat in zip(game.map, state.units, strict=True) if seat != NOBODY}
-    return plot(
-        game.map,
-        owners=owners,
-        colours=range(game.players),
-        ax=ax,
-        seats=game.seat_names,
-        **options,
-    )
+    units = zip(game.map, state.units, strict=True)
+    owners = {area: game.sides[side] for area, side in units if side != NOBODY}
+    if options.get("labels", True) and (kinds := getattr(state, "kinds", ())):
+        marked = zip(game.map, kinds, strict=True)
+        options["pieces"] = {area: [kind] for area, kind in marked if kind in (CAVALRY, FORTRESS)}
+    return plot(game.map, owners=owners, colours=game.sides, ax=ax, **options)

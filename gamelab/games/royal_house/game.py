@@ -138,14 +138,14 @@ class RoyalHouse(Game):
         """Take rivals' face-up cards for the areas you occupy, and one card of a House there."""
         seat, units, place = state.seat, state.units, self.tables.place
         face_up, houses, taken = state.face_up, state.houses, []
-        for rival in range(self.players):
+        for rival, house in enumerate(state.houses):
             if rival == seat:
                 continue
             for card in state.face_up[rival]:
                 if units[place[card]] == seat:
                     face_up = put(face_up, rival, without(face_up[rival], card))
                     taken.append(card)
-            for card in dict.fromkeys(state.houses[rival]):
+            for card in dict.fromkeys(house) if house else ():
                 if units[place[card]] == seat:
                     houses = put(houses, rival, without(houses[rival], card))
                     taken.append(card)
@@ -169,8 +169,9 @@ class RoyalHouse(Game):
                 house = joined(house, *[title] * (COPIES - house.count(title)))
         if gone := due(table, self.discard):
             table, discards = table[gone:], joined(discards, *table[:gone])
-        face_up, houses = put(state.face_up, seat, table), put(state.houses, seat, house)
-        hands = put(state.hands, seat, hand)
+        face_up, houses, hands = put(state.face_up, seat, table), state.houses, state.hands
+        if house != houses[seat]:
+            houses, hands = put(houses, seat, house), put(hands, seat, hand)
         return State(
             state.round, seat, REVEAL, state.units, (), face_up, houses, discards, hands, state.deck
         )
@@ -233,7 +234,8 @@ class RoyalHouse(Game):
             units = tuple(after)
         unmoved = without(unmoved, source)
         phase = MOVE if unmoved else DRAW
-        return State(turn, seat, phase, units, unmoved, face_up, houses, discards, hands, deck)
+        fields = turn, seat, phase, units, unmoved, face_up, houses, discards, hands, deck
+        return tuple.__new__(State, fields)  # as in `view`
 
     def _fight(self, area: str, play: Play) -> None:
         play.tally("fights")

@@ -56,7 +56,7 @@ def test_blocs_match_the_maps_groups():
         owned = list(zip(game.map.areas, units, strict=False))
         groups = [game.map.groups(x for x, unit in owned if unit == seat) for seat in range(5)]
         largest = [len(each[0]) if each else 0 for each in groups]
-        assert game.blocs(units) == pytest.approx((sum(map(len, groups)) / 5, sum(largest) / 5))
+        assert game.blocs(units) == (sum(map(len, groups)), largest)
         assert sorted(game.scattered(units)) == sorted(units)
         assert game.tables.scores(game.scattered(units), 5) == game.tables.scores(units, 5)
 
@@ -69,10 +69,56 @@ def test_watching_leaves_the_games_alone():
     assert found.filter(like="fights in").sum() == pytest.approx(plain.tallies["fights"])
 
 
-@pytest.mark.parametrize("bots", ["greedy", "collector among greedy"])
-def test_the_stored_study_is_current(bots):
-    stored = rh.study().query("game == '10 rounds' and bots == @bots")
-    fresh = analysis.study_rows("10 rounds", bots)
+@pytest.mark.parametrize("game", [rh.RoyalHouse(rounds=12), rh.SunKing(rounds=12)])
+def test_the_measures_of_a_realm_match_a_replay(game):
+    bot, counted = game.strategies()["tactician"], []
+    sample = gl.simulate(game, bot, games=3)
+    for number in range(3):
+        states = [step.state for step in sample.replay(number).steps]
+        ends = {
+            x.round: dict(zip(game.map, x.units, strict=True)) for x in states if x.phase == "draw"
+        }
+        final = {area: seat for area, seat in ends[12].items() if seat in range(5)}
+        realms = [[x for x in game.map.areas if final.get(x) == seat] for seat in range(5)]
+        biggest = max(len(bloc) for realm in realms for bloc in game.map.groups(realm))
+        titles = [x for x in game.titled if x in final]
+        counted.append(
+            [len(final), biggest, len(titles), sum(ends[9][x] == final[x] for x in titles)]
+        )
+    found = rh.survey(game, bot, games=3)["value"]
+    measures = ["units", "biggest bloc", "titles held", "titles kept"]
+    assert found[measures].tolist() == pytest.approx(np.mean(counted, axis=0))
+
+
+def test_a_study_in_the_first_format_opens(tmp_path):
+    (path := tmp_path / "studied.csv").write_text(
+        "# format 1\ngame,bots,measure,value,low,high,games\n"
+        "standard,greedy,order,0.4303,0.4054,0.4552,1000\n"
+    )
+    assert analysis.STUDY.read(path).iloc[0, :4].tolist() == ["standard", "greedy", "order", 0.4303]
+
+
+def test_the_stored_study_has_every_line_up():
+    stored = rh.study().groupby(["game", "bots"])["games"].first().to_dict()
+    assert stored == {
+        (name, bots): games
+        for name in analysis.STUDY.games()
+        for bots, games in analysis._line_ups(name).items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "bots"),
+    [
+        ("10 rounds", "tactician"),
+        ("10 rounds", "greedy"),
+        ("10 rounds", "collector among greedy"),
+        ("later, short reigns", "tactician"),
+    ],
+)
+def test_the_stored_study_is_current(name, bots):
+    stored = rh.study().query("game == @name and bots == @bots")
+    fresh = analysis.study_rows(name, bots)
     assert stored["measure"].tolist() == fresh["measure"].tolist()
     figures = ["value", "low", "high", "games"]
     assert stored[figures].to_numpy() == pytest.approx(fresh[figures].to_numpy(), abs=2e-4)
@@ -91,9 +137,10 @@ def test_broken_data_files_are_named(tmp_path, monkeypatch):
         rh.study()
 
 
-def test_the_slider_works_at_both_ends():
+@pytest.mark.parametrize("kind", [rh.RoyalHouse, rh.SunKing])
+def test_the_slider_works_at_both_ends(kind):
     before = plt.get_fignums()
-    shown = rh.follow(rh.RoyalHouse(rounds=10))
+    shown = rh.follow(kind(rounds=10))
     last = shown.image.value
     shown.slider.value = 1
     assert shown.image.value != last

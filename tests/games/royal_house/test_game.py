@@ -2,6 +2,7 @@ import pickle
 from collections import Counter
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from scripted import Script
@@ -11,7 +12,7 @@ from gamelab.engine.sampling.rollout import RandomStream
 from gamelab.games.royal_house import RoyalHouse
 
 GAME = RoyalHouse(players=3)
-GREEDY, COLLECTOR, NEVER = GAME.strategies().values()
+TACTICIAN, GREEDY, COLLECTOR, NEVER = GAME.strategies().values()
 
 
 def position(phase, units=(), game=GAME, **more):
@@ -87,8 +88,50 @@ def test_cards_and_houses_build(reading, seat):
         face_up={0: ["Paris", "Milan"]},
         houses={0: ["Leon"] * 3 + ["Venice"] * 3},
     )
-    after = replace(GAME, occupier=reading).step(state, Script("Rome"))
+    after = replace(GAME, occupier=reading, house_builds="like a card").step(state, Script("Rome"))
     assert held(after) == {"Rome": 0, "Paris": 0, "Leon": 0, "Milan": seat, "Venice": seat}
+    assert (after.houses, after.hands[1]) == (state.houses, ())
+
+
+@pytest.mark.parametrize(("ousted", "taken"), [("takes a card", 1), ("takes nothing", 0)])
+def test_a_house_always_builds_though_a_card_is_blocked(ousted, taken):
+    state = position(
+        "reveal",
+        {"Milan": 1, "Venice": 2, "Rome": 0},
+        face_up={0: ["Milan"]},
+        houses={0: ["Leon"] * 3 + ["Rome"] * 3 + ["Venice"] * 3},
+    )
+    after = replace(GAME, ousted=ousted).step(state, script := Script())
+    assert held(after) == {"Leon": 0, "Milan": 1, "Rome": 0, "Venice": 0}
+    assert after.hands == ((), (), ("Venice",) * taken)
+    assert (len(after.houses[0]), script.tallies["cards captured"]) == (9 - taken, taken)
+    assert "Venice" in after.unmoved
+
+
+def test_a_house_that_always_builds_is_broken_up_card_by_card():
+    state = position("reveal", {"Venice": 1}, houses={0: ["Venice"] * 3})
+    for left, holder in [(2, 0), (1, 0), (0, 0), (0, 1)]:
+        after = GAME.step(state, Script())
+        assert (len(after.houses[0]), held(after)) == (left, {"Venice": holder})
+        state = state._replace(houses=after.houses, hands=after.hands)
+    assert state.hands[1] == ("Venice",) * 3
+
+
+def test_a_turn_runs_in_the_designers_order():
+    state = position("capture", hands={0: ["Rome"]}, deck=("Leon",))
+    script, phases = Script("Rome", "Naples", "Leon"), []
+    while state.seat == 0:
+        phases.append(state.phase)
+        state = GAME.step(state, script)
+    assert phases == ["capture", "bank", "reveal", "move", "draw"]
+    assert (held(state), state.face_up[0], state.hands[0]) == ({"Naples": 0}, ("Rome",), ("Leon",))
+
+
+def test_blocked_houses_and_greedy_bots_play_the_released_games():
+    game = RoyalHouse(rounds=15, house_builds="like a card")
+    sample = gl.simulate(game, GREEDY, games=2, seed=7)
+    assert list(sample.share) == [0, 0, 0, 0.5, 0.5]
+    assert (sample.tallies["fights"], sample.tallies["decisions"]) == (103.5, 553.5)
 
 
 @pytest.mark.parametrize(("reading", "units"), [("builds", {"Leon": 0}), ("stops", {})])
@@ -164,9 +207,13 @@ def test_cards_are_conserved_secrets_are_kept_and_games_end(seed):
         action_cards=dice.choice([1, 3]),
         discard=dice.choice(["all", "oldest"]),
         occupier=dice.choice(["blocks", "is removed"]),
+        house_builds=dice.choice(["always", "like a card"]),
+        broken_house=dice.choice(["builds", "stops"]),
         geography=dice.choice(["Europe", "Europe", "generated", "grid", "torus"]),
     )
-    bots = [dice.choice([GREEDY, COLLECTOR, gl.bots.random]) for _ in range(game.players)]
+    bots = [
+        dice.choice([TACTICIAN, GREEDY, COLLECTOR, gl.bots.random]) for _ in range(game.players)
+    ]
     played = gl.simulate(game, bots, games=1, seed=seed).replay(0)
     states = [step.state for step in played.steps[1:]]
     pack = sorted(game.titled * 3 + ("Revolt", "Marriage") * game.action_cards)
@@ -206,6 +253,28 @@ def test_bots_pickle_and_live_up_to_their_names():
     assert "Houses banked" not in never
     assert collector["Houses banked"] > greedy["Houses banked"]
     assert gl.simulate(game, [gl.bots.random, GREEDY, gl.bots.random], games=8).share[1] > 0.7
+
+
+@pytest.mark.parametrize("reading", ["always", "like a card"])
+def test_the_first_strategy_beats_the_greedy_bot_in_the_worst_seat(reading):
+    sample = gl.simulate(RoyalHouse(house_builds=reading), [TACTICIAN] + [GREEDY] * 4, games=20)
+    assert sample.intervals["share_0"][0] > 1 / 5
+
+
+@pytest.mark.parametrize(
+    ("units", "face_up", "target"),
+    [
+        ({"Milan": 1}, {}, "Milan"),  # strikes first
+        ({"Milan": 1}, {2: ["Rome"]}, "Rome"),  # would rather block a build
+        ({"Milan": 1}, {2: ["Rome", "Leon", "Paris"]}, "Milan"),  # but not one that is ending
+        ({"Venice": 1}, {}, "stay"),  # keeps out of reach
+        ({}, {0: ["Genoa"]}, "Rome"),  # clears its own build
+    ],
+)
+def test_a_tactician_in_genoa(units, face_up, target):
+    state = position("move", units | {"Genoa": 0}, unmoved=("Genoa",), face_up=face_up)
+    play = SimpleNamespace(game=GAME, seen=())
+    assert TACTICIAN(GAME.view(state, 0), ("stay", "Milan", "Rome", "Savoy"), play) == target
 
 
 def test_generated_maps():
