@@ -207,7 +207,7 @@ class SunKing(RoyalHouse):
 
     def imagine(self, view: Any, seat: int, play: Play) -> Any:
         guess = super().imagine(View._make(view[:-2]), seat, play)
-        return LaterState(*guess[: len(State._fields)], view.kinds, view.monarchs)
+        return LaterState._make((*guess[: len(State._fields)], view.kinds, view.monarchs))
 
     def describe(self, view: Any) -> str:
         lines = [f"{TRACK[view.round - 1]}.", super().describe(view)]

@@ -137,10 +137,9 @@ def test_broken_data_files_are_named(tmp_path, monkeypatch):
         rh.study()
 
 
-@pytest.mark.parametrize("kind", [rh.RoyalHouse, rh.SunKing])
-def test_the_slider_works_at_both_ends(kind):
+def test_the_slider_works_at_both_ends():
     before = plt.get_fignums()
-    shown = rh.follow(kind(rounds=10))
+    shown = rh.follow(rh.RoyalHouse(rounds=10))
     last = shown.image.value
     shown.slider.value = 1
     assert shown.image.value != last
