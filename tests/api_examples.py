@@ -42,6 +42,7 @@ RUNNABLE += [f"gamelab.games.{x}" for x in ("austerlitz", "ecw", "royal_house", 
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
+OPAQUE += ["royal_house.SunKing.tables"]
 OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking", "sampled_tuning.terms"]
 OPAQUE += [f"austerlitz.Austerlitz.{x}" for x in ("charts", "field", "objectives")]
 OPAQUE += [f"austerlitz.GrandeArmee.{x}" for x in "charts field objectives scenario roster".split()]
@@ -205,6 +206,7 @@ GAMES = {
     "ecw.Melee": ecw.Melee,
     "impulse.Corridor": impulse.Corridor,
     "royal_house.RoyalHouse": lambda: royal_house.RoyalHouse(players=3, rounds=10),
+    "royal_house.SunKing": lambda: royal_house.SunKing(players=3, rounds=10),
     "ur.Ur": lambda: ur.Ur(pieces=2),
     "vietnam.Vietnam": vietnam.Vietnam,
 }

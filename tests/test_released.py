@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import released_order
 
 import gamelab as gl
 from gamelab.cli import main
@@ -91,7 +92,8 @@ COPIES = {
 
 
 @pytest.mark.parametrize("name", COPIES)
-def test_a_copy_of_a_games_data_plays_the_same_games(name):
+def test_a_copy_of_a_games_data_plays_the_same_games(name, monkeypatch):
+    released_order.restore(monkeypatch.setattr)
     game = COPIES[name]()
     sample = gl.simulate(game, next(iter(game.strategies().values())), games=2, seed=7)
     assert_kept(list(sample.share), FIGURES[name]["share"], name)
