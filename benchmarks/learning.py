@@ -90,7 +90,14 @@ UNSEEN = {"cromwell": cromwell.Cromwell(), "britannia": britannia.Ireland()}
 #: guided search.
 LONG = {
     "austerlitz": (austerlitz.Austerlitz(), "steady", [True], 5, 600, 30),
-    "royal": (royal_house.RoyalHouse(), "greedy", [True, False], 3, 60, 2),
+    "royal": (
+        royal_house.RoyalHouse(house_builds="like a card"),
+        "greedy",
+        [True, False],
+        3,
+        60,
+        2,
+    ),
 }
 
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from harness import run_cases, timed
 
 PIG = f"{Path(__file__).resolve().parents[1] / 'tests' / 'small_games.py'}:Pig"
-BUNDLED = "austerlitz britannia cromwell ecw.Battle ecw.Melee impulse royal_house ur vietnam"
+BUNDLED = (
+    "GrandeArmee Austerlitz Ireland Cromwell Battle Melee Corridor RoyalHouse SunKing Ur Vietnam"
+)
 
 
 def report(name, *arguments):
