@@ -116,6 +116,13 @@ def test_what_is_typeset(typed, formulas):
     assert ("$" in page.text) != bool(formulas)
 
 
+def test_aligned_equations_keep_their_rows():
+    page = BeautifulSoup(
+        markdown(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$"), "html.parser"
+    )
+    assert [row.text for row in page.select("mtr")] == ["a=b", "c=d"]
+
+
 def test_a_formula_holds_no_markup():
     page = BeautifulSoup(markdown(r"$\text{<b>}\href{x}{y}\frac{1}{2}$"), "html.parser")
     assert not page.select("b, [href]") and "<b>" in page.text and page.mfrac.text == "12"

@@ -35,7 +35,9 @@ class Mark(NamedTuple):
         return self.low == self.high
 
     def holds(self, values: Any) -> Any:
-        return (values >= self.low) & (values <= self.high)
+        # Three times 0.1 is a little over 0.3.
+        low, high = self.low - 1e-12 * abs(self.low), self.high + 1e-12 * abs(self.high)
+        return (values >= low) & (values <= high)
 
     def __str__(self) -> str:
         low, high = map(label, self)

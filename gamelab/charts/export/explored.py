@@ -3,6 +3,8 @@
 # ruff: noqa: SLF001 (`Saveable` keeps its chart from users, and not from this module)
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from os import PathLike
 from pathlib import Path
@@ -62,7 +64,25 @@ def save_explored(
     seconds: float | None = None,
     setting: Setting | None = None,
 ) -> None:
-    setting, ending = setting or view.setting, Path(path).suffix.lower()
+    with up_to_date(view):
+        _write(view, path, dpi, seconds, setting or view.setting)
+
+
+@contextmanager
+def up_to_date(view: Saveable) -> Iterator[None]:
+    with view._chart.working() as changed:
+        if changed:
+            warn(
+                "A variable that the model uses has changed since these sliders were drawn. What "
+                "is saved has its new value, and may differ from the screen."
+            )
+        yield
+
+
+def _write(
+    view: Saveable, path: str | PathLike[str], dpi: float, seconds: float | None, setting: Setting
+) -> None:
+    ending = Path(path).suffix.lower()
     if ending[1:] in FORMATS:
         atomic_write(path, to_bytes(still(view, setting), ending[1:], dpi))
     elif ending in (".csv", ".md"):

@@ -4,6 +4,7 @@
   "use strict";
   const ROW = 22; // pixels for a row's name, and for each of its bars
   const DASHES = [[], [7, 3], [2, 3], [7, 3, 2, 3]];
+  const BORDERS = ["solid", "dashed", "dotted", "double"]; // the same, in the key
   const STEPS = { "steps-pre": "step-before", "steps-post": "step-after" };
 
   function element(parent, tag, properties = {}) {
@@ -55,7 +56,7 @@
   }
 
   const written = (value, percent) =>
-    (percent ? 100 * value : value).toLocaleString("en", { maximumSignificantDigits: 10 }).replace("-", "−") + (percent ? "%" : "");
+    (percent ? 100 * value : value).toLocaleString("en", { maximumSignificantDigits: 10, useGrouping: "min2", notation: value && Math.abs(value) < 1e-7 ? "scientific" : "standard" }).replaceAll("-", "−") + (percent ? "%" : "");
 
   class Live {
     constructor(figure) {
@@ -206,9 +207,10 @@
       this.xlabel.textContent = frame.layout.xlabel;
       this.ylabel.textContent = frame.layout.ylabel;
       this.key.replaceChildren();
-      for (const { name, colour } of frame.series.filter((each) => each.name)) {
+      const { rows } = frame.layout;
+      for (const { name, colour, index } of frame.series.filter((each) => each.name)) {
         const entry = element(this.key, "span", { textContent: name });
-        entry.prepend(Object.assign(document.createElement("i"), { style: `background: ${colour}` }));
+        entry.prepend(Object.assign(document.createElement("i"), { style: rows.length ? `background: ${colour}` : `width: 1.6em; height: 0.3em; border-top: 3px ${BORDERS[Math.floor(index / 3) % 4]} ${colour}` }));
       }
       // Vega may still be drawing, so only the newest frame is kept for when it has finished.
       this.next = frame;

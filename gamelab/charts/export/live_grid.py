@@ -16,6 +16,7 @@ import numpy as np
 from joblib import cpu_count
 
 from gamelab._progress import Progress
+from gamelab._warnings import warn
 from gamelab.balance.space import Between, Grid, Setting, settings
 from gamelab.balance.tabulation import measured_rows
 from gamelab.chance import Dist, Odds
@@ -24,9 +25,10 @@ from gamelab.charts.core.formats import is_number
 from gamelab.charts.core.scenes import Scene
 from gamelab.charts.core.style import Theme, applied
 from gamelab.charts.export.live_frames import Frames
+from gamelab.charts.plots.stacked import with_parts
 from gamelab.charts.widgets.explorer_chart import ExplorerChart
 from gamelab.charts.widgets.readings import Explored, Reading
-from gamelab.charts.widgets.sliders import matches, name_of, stops
+from gamelab.charts.widgets.sliders import in_words, matches, name_of, stops
 from gamelab.engine import sharing
 
 SECONDS = 60.0
@@ -48,7 +50,7 @@ def live_data(
         if model.takes_arrays:
             with suppress(Exception):  # one at a time, the settings that fail can be told apart
                 quick = _thinned(grid, setting, _batch_room(chart, grid, setting, seconds))
-                found = _batched(model, quick)
+                found = _checked(chart, quick, setting, _batched(model, quick))
         if found is None:
             quick = _thinned(grid, setting, seconds / _pace(chart, grid, setting, seconds))
             found = measured_rows(model, settings(quick), None, None, 0)
@@ -140,12 +142,14 @@ def _thinned(knobs: Mapping[str, Any], setting: Setting, most: float) -> Grid:
 def _pace(chart: ExplorerChart, grid: Grid, setting: Setting, seconds: float) -> float:
     """The seconds that each setting will add, from a few that are picked by lot."""
     lots, began, times = Random(0), perf_counter(), []
-    for _ in range(_PROBES):
+    for _ in range(4 * _PROBES):
         probe = {name: lots.choice(values) for name, values in grid.items()}
-        if perf_counter() - began + chart.ask(setting).seconds > seconds / 8:
+        # The first answer of all may have taken far longer, while libraries loaded.
+        if chart.known(probe) is not chart.known(chart.start):
+            with suppress(Exception):
+                times.append(chart.ask(probe).seconds)
+        if len(times) == _PROBES or perf_counter() - began > seconds / 8:
             break
-        with suppress(Exception):
-            times.append(chart.ask(probe).seconds)
     cores = cpu_count() if sharing.may_share(None) else 1
     each = max(float(np.mean(times or [chart.ask(setting).seconds])), 1e-6)
     return each / (1 + 0.6 * (cores - 1))
@@ -187,6 +191,38 @@ def _batched(model: Explored, grid: Grid) -> list[Any]:
     return found
 
 
+def _checked(
+    chart: ExplorerChart, grid: Grid, setting: Setting, batch: list[Any]
+) -> list[Any] | None:
+    """The batch, if it agrees with single calls at this setting, the corners and a few by lot."""
+    shape, lots = [len(values) for values in grid.values()], Random(0)
+    places = [[_place(values, setting[name]) for name, values in grid.items()]]
+    places += [[0] * len(shape), [size - 1 for size in shape]]
+    places += [[lots.choice((0, size - 1)) for size in shape] for _ in range(_PROBES)]
+    places += [[lots.randrange(size) for size in shape] for _ in range(_PROBES)]
+    for at in places:
+        probe = {name: grid[name][place] for name, place in zip(grid, at, strict=True)}
+        if not _alike(chart.ask(probe).reading, batch[np.ravel_multi_index(at, shape)]):
+            warn(
+                f"The model gives another answer in a batch than alone at {in_words(probe)}, so "
+                "each setting was worked out alone. In arrays, whole numbers can overflow, and "
+                "True + True is True."
+            )
+            return None
+    return batch
+
+
+def _alike(one: Reading, other: Reading) -> bool:
+    def figures(reading: Reading) -> dict[Any, float]:
+        series = reading.scene.series.items() if reading.scene else ()
+        points = {(k, x): y for k, each in series for x, y in zip(*each[:2], strict=True)}
+        return {**reading, **points}
+
+    ours, theirs = figures(one), figures(other)
+    pairs = [(ours.get(key, 0), theirs.get(key, 0)) for key in {*ours, *theirs}]
+    return np.allclose(*np.transpose(pairs), rtol=1e-6, atol=1e-9, equal_nan=True)
+
+
 def _part(batch: Any, at: tuple[int, ...]) -> Any:
     """One setting's answer. A knob that made no difference may have left its axis out."""
     if games_behind(batch):
@@ -223,4 +259,7 @@ def _scenes(model: Explored, grid: Grid, readings: Sequence[Reading | str]) -> l
                     scenes[index] = model.on_curve(curves[name], at, reading)
             except ValueError as error:
                 scenes[index] = f"ValueError: {error}"
-    return scenes
+    parts = {
+        k: None for x in scenes if not isinstance(x, str) and x.form == "parts" for k in x.series
+    }
+    return [x if isinstance(x, str) else with_parts(x, parts) for x in scenes]

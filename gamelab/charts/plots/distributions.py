@@ -242,7 +242,9 @@ def _finding(arrays: Mapping[str, tuple[Any, Any]], seen: bool) -> str:
     if len(outcomes) == 1:
         return f"{'Every result seen is' if seen else 'The result is always'} {label(outcomes[0])}"
     middle = _middle(chances, 0.05 + 1e-12)
-    low, high = (label(x) for x in outcomes[middle][[0, -1]])
+    low, high = (
+        label(x if x == round(x, 4) else float(f"{x:.5g}")) for x in outcomes[middle][[0, -1]]
+    )
     where = f"are {low}" if low == high else f"are from {low} to {high}"
     share = "all" if middle.all() else f"{percentage(chances[middle].sum(), 0)} of"
     return f"The average is {number(means[''])}; {share} results {where}"

@@ -91,7 +91,7 @@ def _finding(read: Mapping[str, tuple[str, Any]]) -> str:
             return (
                 "No role's score stands out from the noise" if sampled else "All roles score alike"
             )
-        (name, role), value = every["value"].idxmax(), every["value"].max()
+        (name, role), value = every["value"].idxmax(), round(every["value"].max(), 9)
         said = f"{role} has the highest mean score{' in this sample' * sampled}, {rough(value)}"
     else:
         clear = every[(every["low"] > 1e-9) | (every["high"] < -1e-9)]["value"]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from gamelab.charts.core.labels import lay_out, legend
 from gamelab.charts.core.names import owned
 from gamelab.charts.core.scenes import Scene, Series, Span, extent
 from gamelab.charts.core.style import ink_on, look
-from gamelab.charts.core.text import listed
+from gamelab.charts.core.text import listed, overlap
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots import frames
 from gamelab.charts.plots.bars import counted, flag_sampled, odds_scene
@@ -105,7 +107,24 @@ def of_parts(parts: dict[str, Series], names: list[str], mark: Any, count: int) 
         spoken = max(parts, key=lambda name: parts[name].values[0])
     else:
         spoken = max(reversed(parts), key=lambda name: np.ptp(parts[name].values).round(9))
-    return Stacked(Caption(_finding(spoken, parts[spoken].values, names), "Chance"), parts, names)
+    _, chances, lows, highs = parts[spoken]
+    title = _finding(spoken, chances, names)
+    sampled = len(names) > 1 and not np.isnan(lows).all()
+    if sampled and overlap(*np.where(np.isnan(lows), chances, [lows, highs])):
+        title = f"No difference in the chance of {spoken} stands out from the noise"
+    return Stacked(Caption(title, "Chance"), parts, names)
+
+
+def with_parts(scene: Scene, parts: dict[str, None]) -> Scene:
+    """A stacked scene with all these parts in this order. Any more of its own are added to them."""
+    if not isinstance(scene, Stacked):
+        return scene
+    parts |= dict.fromkeys(scene.series)
+    order = list(parts)
+    with suppress(ValueError):
+        order = sorted(parts, key=float)
+    none = Series.of([0] * len(scene.rows))
+    return replace(scene, series={name: scene.series.get(name, none) for name in order})
 
 
 def table_scene(data: pd.DataFrame, x: Any, of: Any, by: Any, mark: Any) -> Scene:

@@ -66,15 +66,16 @@ class Explorer(Panel, Saveable):
         #: The setting whose full answer, or error, is on show.
         self._shown: Setting | None = None
         self._show_code()
-        try:
-            self._chart.ask(start)
-        except Exception as error:
-            if vars(error).get("unreadable"):
-                raise
-            self._fail(start, error)
-        else:
-            # Not caught: no slider can mend a wrong `of` or `kind`.
-            self._draw(start)
+        with self._chart.working():
+            try:
+                self._chart.ask(start)
+            except Exception as error:
+                if vars(error).get("unreadable"):
+                    raise
+                self._fail(start, error)
+            else:
+                # Not caught: no slider can mend a wrong `of` or `kind`.
+                self._draw(start)
         for control in self.controls.values():
             control.observe(self._moved, "value")
 
@@ -124,8 +125,10 @@ class Explorer(Panel, Saveable):
             return
         if self._job:
             self._job.drop(at_once=True)
+        setting = self.setting
         try:
-            self._draw(setting := self.setting)
+            with self._chart.working():
+                self._draw(setting)
         except Exception as error:
             self._fail(setting, error)
         except KeyboardInterrupt:
@@ -134,27 +137,28 @@ class Explorer(Panel, Saveable):
 
     def _work(self, setting: Setting, job: Job) -> None:
         try:
-            for rough in self._chart.rough(setting):
-                self._draw(setting, job, rough)
-                if job.dropped:
-                    return
-            self._draw(setting, job)
-            drawn = began = monotonic()
-            for left, gap in reversed(list(enumerate(self._chart.gaps(setting)[::-1]))):
-                if job.dropped:
-                    return
-                self._chart.try_out(gap)
-                if (
-                    last := not left or monotonic() > began + _FILLING
-                ) or monotonic() > drawn + _REDRAW:
-                    self._draw(setting, job)
-                    drawn = monotonic()
-                if last:
-                    return
+            with self._chart.working():
+                for rough in self._chart.rough(setting):
+                    self._draw(setting, job, rough)
+                    if job.dropped:
+                        return
+                self._draw(setting, job)
+                self._fill_in(setting, job)
         except Exception as error:
             with self._lock:
                 if not job.dropped:
                     self._fail(setting, error)
+
+    def _fill_in(self, setting: Setting, job: Job) -> None:
+        gaps, drawn = self._chart.gaps(setting), monotonic()
+        deadline = drawn + _FILLING
+        while gaps and not job.dropped:
+            self._chart.try_out(gaps.pop(0))
+            if monotonic() > deadline:
+                gaps.clear()
+            if not gaps or monotonic() > drawn + _REDRAW:
+                self._draw(setting, job)
+                drawn = monotonic()
 
     def _draw(self, setting: Setting, job: Job | None = None, rough: Reading | None = None) -> None:
         chart, warning = self._chart, ""

@@ -1,8 +1,8 @@
 """The answers behind the sliders, and the scene that each setting makes of them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from copy import copy
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import RLock
 from time import perf_counter
@@ -14,11 +14,13 @@ from gamelab._progress import Progress
 from gamelab.balance.space import Between, Setting
 from gamelab.charts.core.formats import is_number
 from gamelab.charts.core.scenes import Scene
+from gamelab.charts.plots.stacked import with_parts
 from gamelab.charts.widgets.background import stoppable, time_limit
 from gamelab.charts.widgets.limits import Limits, held_still
 from gamelab.charts.widgets.readings import Explored, Reading
+from gamelab.charts.widgets.rough import MightBeKept, cached_code, refuse_if_kept, sampled_instead
 from gamelab.charts.widgets.sliders import stops
-from gamelab.engine import evaluate, simulate
+from gamelab.engine import sharing
 
 # Seconds that may go on settings nobody asked for: once to size the axes, then in each redraw.
 _SURVEY_TIME, _CURVE_TIME = 1.0, 0.08
@@ -46,8 +48,31 @@ class ExplorerChart:
         self._known: dict[tuple[str, ...], Known] = {}
         self._failed: set[tuple[str, ...]] = set()
         self._visited: set[Any] = set()
-        self._can_be_rough: bool | None = None
+        #: A digest of what the model refers to, as the last work left it, and the work under way.
+        self._digest, self._working = b"", 0
+        #: Every part that a stacked bar has had, so that each keeps its place and colour.
+        self._parts: dict[str, None] = {}
         self.lock = RLock()
+
+    @contextmanager
+    def working(self) -> Iterator[bool]:
+        """Forgets the answers, and gives True, if a variable that the model uses has changed."""
+        self._working += 1
+        try:
+            if changed := self._working == 1 and self._digest not in (b"", self._fingerprint()):
+                self._known, self._failed, self._parts = {}, set(), {}
+                self.try_out(self.start)
+            yield changed
+        finally:
+            if not self._digest:
+                self._fingerprint()  # the first pickling of a class leaves a note on it
+            self._digest = self._fingerprint()
+            self._working -= 1
+
+    def _fingerprint(self) -> bytes:
+        with suppress(Exception):  # not everything can be pickled
+            return sharing.side_effects.fingerprint((self.model.model, self.model.using))[0]
+        return b""
 
     def known(self, setting: Setting) -> Known | None:
         return self._known.get(self._key(setting))
@@ -75,7 +100,7 @@ class ExplorerChart:
         first = self.known(self.start)
         if self.known(setting) or not first:
             return
-        model = self.model if first.reading.played else _sampled_instead(self.model)
+        model = self.model if first.reading.played else sampled_instead(self.model)
         if model is None:
             return
         if self.seconds < _SLOW:
@@ -83,12 +108,11 @@ class ExplorerChart:
                 self.ask(setting)
                 return
         # A model may fail on so few games, as by dividing by a count of zero.
-        with suppress(Exception):
-            if model is self.model and not self._simulates_afresh(first.reading):
-                return
+        with suppress(Exception, MightBeKept):
+            before = partial(refuse_if_kept, cached_code())
             scale, most = 0.0, 0.3 if model is self.model else 1.0
             while scale <= most:
-                _, reading, seconds = self._run(model, setting, scale)
+                _, reading, seconds = self._run(model, setting, scale=scale, before=before)
                 if not 0 < reading.played < reading.asked:
                     return
                 scale = 5 * max(scale, reading.played / reading.asked)
@@ -101,7 +125,7 @@ class ExplorerChart:
         """The chart at a setting, from the answers known; a `whole` curve is completed."""
         reading = self._filled(self.ask(setting).reading if rough is None else rough)
         if (name := self.model.curve_of(reading)) is None:
-            return reading.scene or self.model.bars(reading)
+            return with_parts(reading.scene or self.model.bars(reading), self._parts)
         x = str(self.model.x)
         if whole:
             with Progress("Drawing", "settings", len(gaps := self.gaps(setting))) as bar:
@@ -166,21 +190,15 @@ class ExplorerChart:
         ends = [{name: stops(values)[i] for name, values in self.knobs.items()} for i in (-1, 0)]
         return ends + [self.start | {name: end[name]} for end in ends for name in end]
 
-    def _run(self, model: Explored, setting: Setting, scale: float | None = None) -> Known:
+    def _run(self, model: Explored, setting: Setting, **shortened: Any) -> Known:
         began = perf_counter()
         with self.lock, stoppable():
-            answer, count = model.counted(dict(setting), scale)
+            answer, count = model.counted(dict(setting), **shortened)
         try:
             return Known(answer, model.read_answer(answer, count), perf_counter() - began)
         except (TypeError, ValueError) as error:
             vars(error)["unreadable"] = True
             raise
-
-    def _simulates_afresh(self, first: Reading) -> bool:
-        """A model with a cache would keep a rough answer, and later pass it off as the full one."""
-        if self._can_be_rough is None:
-            self._can_be_rough = self._run(self.model, self.start, 0).reading.runs == first.runs
-        return self._can_be_rough
 
     def _filled(self, reading: Reading) -> Reading:
         """The reading, with 0 for a tally that comes up only elsewhere on the sliders."""
@@ -201,15 +219,9 @@ class ExplorerChart:
 
 def longest_slider(knobs: Mapping[str, Sequence[Any] | Between]) -> str | None:
     ranges = {name: stops(values) for name, values in knobs.items()}
-    numeric = [name for name, x in ranges.items() if len(x) > 1 and all(map(is_number, x))]
+    numeric = [
+        name
+        for name, x in ranges.items()
+        if len(x) > 1 and all(is_number(v) and math.isfinite(v) for v in x)
+    ]
     return max(numeric, key=lambda name: len(ranges[name]), default=None)
-
-
-def _sampled_instead(model: Explored) -> Explored | None:
-    """The model with `simulate` for `evaluate`. Best play has no such stand-in."""
-    using = model.using if isinstance(model.using, partial) else None
-    if model.using is not evaluate and not (using and using.func is evaluate):
-        return None
-    rough = copy(model)
-    rough.using = partial(simulate, bots=using and using.keywords.get("bots"))
-    return rough

@@ -19,6 +19,8 @@ from gamelab.charts.widgets.readings import Curve
 
 #: Inches: the title's two lines, and the axis with its label and two lines of notes.
 _ABOVE, _BELOW = 0.7, 1.05
+#: More lines than this would be a tangle with the start's among them.
+_MOST_DOUBLED = 4
 
 
 def start_note(scene: Scene) -> str:
@@ -28,6 +30,8 @@ def start_note(scene: Scene) -> str:
 def comparable(scene: Scene, start: Scene | None) -> Scene | None:
     """The start, if it can be drawn on this scene's axes and would not be hidden by it."""
     if start is None or start.form != scene.form or start is scene:
+        return None
+    if not scene.rows and len(scene.series) > _MOST_DOUBLED:
         return None
     return start if not scene.rows or set(scene.rows) & set(start.rows) else None
 
@@ -76,6 +80,8 @@ def on_screen(
     )
     _place(ax, caption := replace(caption, note=note))
     axes.finish(ax, caption)
+    if caption.lines and ax.get_legend():  # there was no room to name the lines where they run
+        _place(ax, replace(caption, lines={}))
     picture = BytesIO()
     FigureCanvasAgg(ax.figure.figure).print_png(picture, pil_kwargs={"compress_level": 2})
     return ax, picture.getvalue()

@@ -23,7 +23,7 @@ from gamelab.charts.dispatch import check_kind
 from gamelab.charts.plots.bars import Bars, odds_scene
 from gamelab.charts.plots.distributions import dist_scene
 from gamelab.charts.plots.results import result_scene
-from gamelab.engine import Game, Result, intervals, replication, same
+from gamelab.engine import Estimate, Game, Result, intervals, replication, same
 
 #: Names of functions that say nothing of what they give.
 _NAMELESS = "<lambda> partial model f fn func function solve evaluate simulate best_play".split()
@@ -35,8 +35,8 @@ class Reading(Measures):
     scene: Scene | None = None
     #: Who played, and how, if the answer is a game's result.
     method = ""
-    #: The games simulated for it, out of those asked for, and in how many simulations.
-    played = asked = runs = 0
+    #: The games simulated for it, out of those asked for.
+    played = asked = 0
 
 
 @dataclass
@@ -91,12 +91,19 @@ class Explored(Model):
     def measure(self, setting: Setting) -> Reading:
         return self.read_answer(*self.counted(setting))
 
-    def counted(self, setting: Setting, scale: float | None = None) -> tuple[Any, Any]:
+    def counted(
+        self, setting: Setting, scale: float | None = None, before: Any = None
+    ) -> tuple[Any, Any]:
         """The answer, and a count of its simulations, which play only `scale` of their games."""
-        with replication(0, scale or 0, passive=scale is None, fewest=10) as count:
+        with replication(0, scale or 0, passive=scale is None, fewest=10, before=before) as count:
             return self.answer(setting), count
 
     def read_answer(self, answer: Any, count: Any = None) -> Reading:
+        if isinstance(answer, Estimate):
+            answer = answer.named("value")
+        elif isinstance(answer, Mapping) and any(isinstance(x, Estimate) for x in answer.values()):
+            each = (x.named(k) if isinstance(x, Estimate) else {k: x} for k, x in answer.items())
+            answer = {name: x for figures in each for name, x in figures.items()}
         reading, named = Reading(), answer if isinstance(answer, Mapping) else {"": answer}
         named = {label(name): each for name, each in named.items()}
         methods = {each.method for each in named.values() if isinstance(each, Result)}
@@ -110,10 +117,13 @@ class Explored(Model):
             vars(reading).update(vars(measures))
         reading.method = methods.pop() if len(methods) == 1 else ""
         if count:
-            reading.played, reading.asked, reading.runs = count.games, count.asked, count.runs
+            reading.played, reading.asked = count.games, count.asked
         if reading.scene:
             caption = reading.scene.caption
-            caption.note = sentences(caption.note, _basis([reading], "Sampled" in caption.note))
+            told = reading.method and capital(reading.method) in caption.note
+            caption.note = sentences(
+                caption.note, _basis([reading], "Sampled" in caption.note) * (not told)
+            )
         return reading
 
     def _own_scene(self, named: Mapping[str, Any], several: bool) -> Scene | None:

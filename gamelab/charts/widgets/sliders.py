@@ -3,13 +3,15 @@
 import json
 from collections.abc import Mapping
 from math import ceil, floor, isclose, log10
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
 from gamelab._warnings import warn
 from gamelab.balance.space import Between, Knobs, Setting, read_knobs
-from gamelab.chance.display import label
+from gamelab.chance import Dist
+from gamelab.chance.display import label, number
 from gamelab.charts.core.formats import is_number
 from gamelab.engine import Game
 
@@ -91,7 +93,19 @@ def matches(values: Any, wanted: Any) -> list[Any]:
     return [v for v in values if v is wanted or (v == wanted) is True]
 
 
+def _is_die(dist: Dist) -> bool:
+    faces = dist.outcomes.tolist()
+    return faces == list(range(1, len(faces) + 1)) and len(set(dist.chances.tolist())) == 1
+
+
 def name_of(value: Any) -> str:
+    if isinstance(value, Dist) and not value.shape:
+        outcomes = value.outcomes.tolist()
+        if _is_die(value):
+            return f"d{len(outcomes)}"
+        if value.numeric:
+            return f"{label(outcomes[0])} to {label(outcomes[-1])}, mean {number(value.mean())}"
+        return shorten(" / ".join(map(label, outcomes)), 60)
     return getattr(value, "__name__", None) or " ".join(label(value).split())
 
 
@@ -109,6 +123,9 @@ def as_code(setting: Mapping[str, Any]) -> str:
     def code(value: Any) -> str:
         if type(value) is str:
             return json.dumps(value, ensure_ascii=False)
+        if isinstance(value, Dist) and not value.shape:
+            faces = dict(zip(value.outcomes.tolist(), value.chances.tolist(), strict=True))
+            return f"gl.d({len(faces)})" if _is_die(value) else f"gl.die({faces})"
         return getattr(value, "__name__", None) or repr(value)
 
     return "{" + ", ".join(f"{code(name)}: {code(x)}" for name, x in setting.items()) + "}"
@@ -126,8 +143,13 @@ def control(name: str, values: Any, value: Any, letters: int) -> Any:
     }
     if isinstance(values, Between):
         step = step_of(values, 200)
+        places = max(len(f"{x:.6f}".rstrip("0").partition(".")[2]) for x in (step, *values, value))
         return widgets.FloatSlider(
-            min=values.low, max=values.high, step=step, readout_format=".4g", **common
+            min=values.low,
+            max=values.high,
+            step=step,
+            readout_format=f".{places}f" if step >= 1e-5 else ".4g",
+            **common,
         )
     if len(values) == 2 and {type(v) for v in values} == {bool}:
         return widgets.Checkbox(**common)

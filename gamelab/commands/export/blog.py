@@ -24,7 +24,12 @@ class _Converter(MarkdownConverter):
 
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-        return f"\n\n{fence}\n{text.strip(chr(10))}\n{fence}\n\n"
+        classes = el.code.get_attribute_list("class") if el.code else []
+        language = "".join(x[9:] for x in classes if x and x.startswith("language-"))
+        return f"\n\n{fence}{language}\n{text.strip(chr(10))}\n{fence}\n\n"
+
+    def convert_figure(self, el: Tag, text: str, parent_tags: Any) -> str:
+        return f"\n\n{text.strip()}\n\n"
 
     def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
         """Markdown has no merged cells and one row of headings, so other tables stay as HTML."""
@@ -54,6 +59,11 @@ def blog(body: BeautifulSoup, name: str, charts: Mapping[str, Any]) -> tuple[str
             continue
         image["src"] = quote(f"{name}/{file}")
         image["alt"] = re.sub(r"[\\\[\]<>*_`&$]", r"\\\g<0>", str(image.get("alt", "")))
+    # Not every blog knows footnotes, so they become a numbered list at the end of their cell.
+    for back in body.select("a.footnote"):
+        back.extract()
+    for mark in body.select("sup.footnote-ref"):
+        mark.replace_with(f" ({mark.get_text()})")
     for caption in body.select("table > caption"):
         caption.name = "p"
         caption.find_parents("table")[0].insert_before(caption)

@@ -95,13 +95,13 @@ def _sliders(shell: Any, options: dict[str, Any], view: Any) -> None:
     from gamelab.charts.export import explored
     from gamelab.charts.widgets.sliders import in_words
 
-    setting = view.setting
-    chart = _bundle(explored.still(view, setting).figure.figure)[CHART]
-    chart["setting"] = f"Shown at {in_words(setting)}."
-    if not options.get("still"):
+    with explored.up_to_date(view):
+        chart = _bundle(explored.still(view, setting := view.setting).figure.figure)[CHART]
+        chart["setting"] = f"Shown at {in_words(setting)}."
         try:
-            chart["live"] = data = explored.live(view, setting, options.get("seconds"))
-            chart["notice"] = data["thinned"] and f"{data['thinned']} {data['advice']}"
+            if not options.get("still"):
+                chart["live"] = data = explored.live(view, setting, options.get("seconds"))
+                chart["notice"] = data["thinned"] and f"{data['thinned']} {data['advice']}"
         except ValueError as error:
             chart["notice"] = f"It is a still. {error}"
     shell.display_pub.publish({CHART: chart})

@@ -29,7 +29,7 @@ def write_index(folder: ExportFolder, css: str) -> Path | None:
 def _entry(path: Path) -> str:
     essay = BeautifulSoup(path.read_bytes(), "html.parser", parse_only=SoupStrainer(["title", "p"]))
     for math in essay.select("math"):
-        math.replace_with(str(math.get("alttext", "")))  # as bare text, a half would read "12"
+        math.replace_with("…")  # as bare text, a half would read "12"
     title = essay.title.get_text() if essay.title else path.stem
     first = next((text for x in essay.select("p:not([class])") if (text := x.get_text())), "")
     opening = textwrap.shorten(first, 240, placeholder=" …")

@@ -1,7 +1,7 @@
 """Markdown as HTML, with its TeX typeset as MathML, which browsers draw without scripts."""
 
+import re
 from html import escape, unescape
-from re import Match
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -25,6 +25,7 @@ def formula(typed: str, displayed: bool) -> str:
     tex = typed.strip().strip("$").strip()
     for name in ("equation", "equation*"):
         tex = tex.removeprefix(rf"\begin{{{name}}}").removesuffix(rf"\end{{{name}}}")
+    tex, said = re.sub(r"\{(aligned|split)\}", "{align*}", tex), tex
     try:
         math = convert_to_element(tex, display="block" if displayed else "inline")
     except Exception:  # latex2mathml's errors have no base class of their own
@@ -32,14 +33,14 @@ def formula(typed: str, displayed: bool) -> str:
     for part in math.iter():
         part.attrib.pop("href", None)
         part.text = part.text and unescape(part.text)
-        if part.tag == "mi" and (part.text or "").startswith("\\"):  # a command that it lacks
+        if part.tag == "mi" and (part.text or "").startswith(("\\", "&")):  # not understood
             return escape(typed)
-    math.set("alttext", tex)
+    math.set("alttext", said)
     return tostring(math, "unicode", short_empty_elements=False)
 
 
 def _formulas(md: mistune.Markdown) -> None:
-    def parse(parser: Any, found: Match[str], state: Any) -> int:
+    def parse(parser: Any, found: re.Match[str], state: Any) -> int:
         typed = found.group().strip()
         html = formula(typed, typed.startswith(("$$", "\\")))
         state.append_token({"type": "inline_html", "raw": html})

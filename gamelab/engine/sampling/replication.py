@@ -1,6 +1,6 @@
 """Lets a search resize and reseed every `simulate` that a model makes, however deep inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ class Replication:
     games: int = 0
     #: The games that there would have been without scaling.
     asked: int = 0
-    #: The simulations that played those games, and the least that scaling leaves to each.
-    runs: int = 0
+    #: The least that scaling leaves to each simulation, and what is called before each.
     fewest: int = _FEWEST_GAMES
+    before: Callable[[], None] | None = None
     #: Whether simulations are only counted, and run just as they would otherwise.
     passive: bool = False
 
@@ -55,7 +55,8 @@ def replicate(games: int, seed: int | None) -> tuple[int, int | None]:
     active = _ACTIVE.get()
     if active is None:
         return games, seed
-    active.runs += 1
+    if active.before:
+        active.before()
     active.asked += games
     if active.passive:
         active.games += games

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -123,7 +124,7 @@ def test_a_batched_model_is_called_once_and_agrees_with_single_calls():
     single = explored.live(views[0], views[0].setting, None)
     calls.clear()
     batch = explored.live(views[1], views[1].setting, None)
-    assert len(calls) == 2  # one for each side of the tick box
+    assert sum(np.ndim(a) > 0 for a in calls) == 2  # one for each side of the tick box
     assert titles(batch) == titles(single) and len(set(titles(batch))) > 8
 
 
@@ -149,7 +150,23 @@ def test_a_grid_too_large_to_thin_is_refused_before_any_work(tmp_path):
     view = gl.explore(
         lambda **x: calls.append(x) or gl.d(2), {f"k{n}": range(9) for n in range(12)}
     )
-    calls.clear()
+    before = len(calls)
     with pytest.raises(ValueError, match="even thinned"):
         gl.save(view, tmp_path / "a.html")
-    assert not calls
+    assert len(calls) == before
+
+
+def test_a_batch_that_disagrees_with_single_calls_is_not_used():
+    view = gl.explore(
+        gl.batched(lambda a=2, b=1: {"sum": (a > 1) + (b > 0)}),
+        {"a": [1, 2], "b": [0, 1]},
+        kind="bars",
+    )
+    with pytest.warns(UserWarning, match="another answer in a batch"):
+        data = explored.live(view, view.setting, None)
+    assert titles(data) == [f"Sum is {n}" for n in (0, 1, 1, 2)]
+
+
+def test_a_knob_may_be_infinite(opened):
+    page = opened(gl.explore(lambda cap=3: min(cap, 5), {"cap": [1, 3, float("inf")]}), "#cap=inf")
+    expect(page.locator(".finding")).to_contain_text("is 5")

@@ -1,4 +1,5 @@
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 from matplotlib.text import Text
 
@@ -66,3 +67,14 @@ def test_a_range_is_highlighted_and_summed(mark):
 def test_no_footnote_has_an_exponent():
     said = words(gl.plot(gl.dice("3d6!")))
     assert "no upper limit" in said and "e-" not in said
+
+
+@pytest.mark.parametrize(("mark", "chance"), [((0.1, 0.3), "30%"), (0.3, "10%")])
+def test_a_mark_allows_for_rounding(mark, chance):
+    assert gl.plot(gl.d(10) * 0.1, mark=mark).get_title("left").endswith(chance)
+
+
+def test_stacked_samples_claim_no_difference_from_noise():
+    table = pd.DataFrame({"n": [1, 2], "hit": [0.4, 0.5], "miss": [0.6, 0.5]})
+    table = table.assign(hit_low=0.3, hit_high=0.7, miss_low=0.3, miss_high=0.7)
+    assert "from the noise" in words(gl.plot(table, kind="stacked", x="n"))

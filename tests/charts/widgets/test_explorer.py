@@ -178,3 +178,40 @@ def test_a_failing_setting_saves_nothing(tmp_path):
     with pytest.raises(ValueError, match=r"live \.html"):
         gl.save(view, tmp_path / "a.gif")
     assert not list(tmp_path.iterdir())
+
+
+def test_answers_are_forgotten_when_a_variable_changes(tmp_path):
+    rules = {"health": 10}
+    view = gl.explore(lambda n=1: n * rules["health"], {"n": range(1, 4)})
+    rules["health"] = 20
+    view.controls["n"].value = 2
+    assert view.ax.lines[-2].get_ydata().tolist() == [20, 40, 60]
+    rules["health"] = 30
+    with pytest.warns(UserWarning, match="has changed"):
+        assert pd.read_csv(gl.save(view, tmp_path / "a.csv")).value.tolist() == [30, 60, 90]
+
+
+def test_stacked_parts_keep_their_order():
+    def blow(armour=10):
+        return gl.d(20).map(lambda r: "crit" if r == 20 else "hit" if r >= armour else "miss")
+
+    view = gl.explore(
+        lambda a=10: {"knight": blow(a), "peon": blow(a - 5)}, {"a": range(6, 21)}, kind="stacked"
+    )
+    key = [text.get_text() for text in view.ax.get_legend().texts]
+    view.controls["a"].value = 20
+    assert [text.get_text() for text in view.ax.get_legend().texts] == key
+
+
+def test_estimates_and_dice_need_no_wrapping():
+    view = gl.explore(
+        lambda die: gl.estimate([1, 2, 6 * die.mean()]), {"die": [gl.d(6), 2 @ gl.d(2)]}
+    )
+    assert [name for name, _ in view.controls["die"].options] == ["d6", "2 to 4, mean 3"]
+    assert "about 8" in view.ax.get_title("left") and "gl.d(6)" in view._code.value
+
+
+def test_long_names_of_lines_stay_in_the_picture():
+    names = [f"Archers behind stakes {n}" for n in range(4)]
+    ax = gl.explore(lambda n=2: {x: n @ gl.d(6) + k for k, x in enumerate(names)}, {"n": [2, 3]}).ax
+    assert ax.get_tightbbox().x1 <= ax.figure.bbox.x1

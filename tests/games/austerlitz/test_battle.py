@@ -457,3 +457,9 @@ def test_an_impossible_set_up_is_named(tmp_path, name, old, new, named):
 def test_a_users_armies_are_used(tmp_path):
     game = au.GrandeArmee(folder=edited(tmp_path, "armies.toml", 'at = "Santon"', 'at = "Turas"'))
     assert "Suchet: Turas, steps 4" in game.describe(game.start())
+
+
+def test_with_no_fog_new_orders_are_needed_from_the_start():
+    game = au.GrandeArmee(fog=0, new_orders=True)
+    assert set(game.columns) <= set(au.GrandeArmee(fog=0).start().pool)
+    assert game.columns and set(game.columns).isdisjoint(game.start().pool)

@@ -151,7 +151,7 @@ class GrandeArmee(Rules):
         """The chits that the plans put into the pool, or take out, as this turn begins."""
         if state.turn == max(self.fog + 1 - self.head_start, 1):
             ready = [unit for unit in self.goals if state.steps[unit] and unit not in self.columns]
-            return state._replace(pool=tuple(sorted({*state.pool, *ready})))
+            state = state._replace(pool=tuple(sorted({*state.pool, *ready})))
         if self.new_orders and state.turn == self.fog + 1:
             return state._replace(pool=tuple(x for x in state.pool if x not in self.columns))
         return state
