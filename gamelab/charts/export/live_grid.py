@@ -220,7 +220,8 @@ def _alike(one: Reading, other: Reading) -> bool:
 
     ours, theirs = figures(one), figures(other)
     pairs = [(ours.get(key, 0), theirs.get(key, 0)) for key in {*ours, *theirs}]
-    return np.allclose(*np.transpose(pairs), rtol=1e-6, atol=1e-9, equal_nan=True)
+    first, second = np.transpose(pairs)
+    return np.allclose(first, second, rtol=1e-6, atol=1e-9, equal_nan=True)
 
 
 def _part(batch: Any, at: tuple[int, ...]) -> Any:
