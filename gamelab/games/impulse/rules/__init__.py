@@ -1,1 +1,1 @@
-"""What orders and attacks do."""
+"""The one set of rules, which the corridor and the map game both play by."""

@@ -1,143 +1,293 @@
-"""The corridor's knobs, and what each order does to the board."""
+"""The rules on a map: which orders can be given, where they lead, and the passing of time."""
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
-from gamelab.chance import Dist, checks, die
-from gamelab.engine import Game, Play, knob
+from gamelab.chance import Dist, die
+from gamelab.engine import Play
 
 from ..models.clock import LONGEST_TURN, TWO_DICE
 from ..state import (
     ADVANCE,
     ASSAULT,
+    ATTACKS,
+    AWAITED,
+    BASE,
     BOMBARDMENT,
-    EMPTY,
+    CLOSE,
+    DETACH,
+    MARK,
+    MOVE,
+    MOVED,
+    NOWHERE,
+    OVERRUNNING,
+    PLAIN,
     RALLY,
     RALLY_GUN,
+    RESERVE,
     RETREAT_ALL,
+    RIDE,
+    RUSH,
     SKIRMISH,
+    STAY,
+    VOLLEY,
     WAIT,
-    Board,
-    Stack,
+    Field,
+    Force,
+    Ground,
+    Order,
 )
-from .combat import LEAD, LUCK, READINGS, Prices, cost, modifier, payments
+from .combat import Loss, losses, margins, most
+from .results import System, choices, result_of
 
+#: For each impulse after which the turn may end, whether it does.
 TURN_ENDS = {
     n: die({True: TWO_DICE.under(n), False: TWO_DICE.at_least(n)})
     for n in range(3, LONGEST_TURN + 1)
 }
+#: The base system's volley cannot be fired into terrain of a higher modifier.
+VOLLEY_TERRAIN = 1
+FAR = 1000
+PASS = Order(WAIT)
+_WORDS = {
+    MOVE: "move {} to {}",
+    DETACH: "detach half of {} to {}",
+    RUSH: "rush the reserve from {} to {}",
+    CLOSE: "close for an assault from {} to {}",
+    RIDE: "send a leader from {} to {}",
+    MARK: "mark {} as a reserve",
+    RALLY: "rally {}",
+    RALLY_GUN: "rally {}, a gun first",
+    STAY: "stay in {}",
+} | {kind: f"{kind} from {{}} on {{}}" for kind in ATTACKS}
 
 
-@dataclass(frozen=True)
-class Rules(Game):
-    attackers: int = knob(4, 2, 8, assumed=True)
-    defenders: int = knob(2, 1, 4, assumed=True)
-    reinforcements: int = knob(1, 0, 3, assumed=True)
-    arrival: int = knob(2, 1, 3, assumed=True)
-    turns: int = knob(2, 1, 4, assumed=True)
-    terrain: tuple[int, ...] = knob((0, 1, 2, 0), assumed=True)
-    paired: bool = knob(True, choices=(False, True), assumed=True)
-    failed_assault: str = knob(LEAD, choices=READINGS, assumed=True)
-    rally: int = knob(2, 1, 8, assumed=True)
-    reserve_move: int = knob(5, 1, 8, assumed=True)
-    spend_cp: int = knob(1, 1, 2, assumed=True)
-    retreat_cp: int = knob(1, 1, 2, assumed=True)
-    eliminate_cp: int = knob(2, 2, 4, assumed=True)
-    skirmish_bonus: int = knob(0, 0, 4)
-    gun_bonus: int = knob(0, 0, 6)
+class Rulebook:
+    """A `System` on a `Ground`. Sets of areas are bit masks, and what recurs is cached."""
 
-    def __post_init__(self) -> None:
-        self.check_knobs()
-        terrain = checks.whole("terrain", self.terrain, 0, 10)
-        if terrain.ndim != 1 or not 2 <= len(terrain) <= 12:
-            raise ValueError(
-                f"terrain must list the modifiers of 2 to 12 areas, not {self.terrain!r}."
-            )
-        object.__setattr__(self, "terrain", tuple(terrain.tolist()))
+    def __init__(self, system: System, ground: Ground) -> None:
+        self.system, self.ground = system, ground
+        exits, areas = ground.exits, range(len(ground.names))
+        self.steps = [self._steps_from(area) for area in areas]
+        self._near = [sum(1 << to for to in exits[area]) for area in areas]
+        self._roads = sum(1 << road for road, _ in ground.arrivals)
+        reach = system.command_range or 0
+        self._commands = [sum(1 << x for x in areas if row[x] <= reach) for row in self.steps]
+        self._rearwards = [
+            [sorted(exits[area], key=self.steps[rear].__getitem__) for area in areas]
+            for rear in ground.rears
+        ]
+        self.order, self.reach = cache(self._order), lru_cache(1 << 15)(self._reach)
+        self.attackers, self.manoeuvre = cache(system.attackers), cache(system.manoeuvre)
+        self.regroup, self._abilities = cache(system.regroup), cache(self._abilities_of)
 
-    @property
-    def prices(self) -> Prices:
-        return Prices(self.spend_cp, self.retreat_cp, self.eliminate_cp)
+    def _steps_from(self, start: int) -> list[int]:
+        steps, queue = [FAR] * len(self.ground.names), [start]
+        steps[start] = 0
+        for area in queue:
+            for to in self.ground.exits[area]:
+                if steps[to] == FAR:
+                    steps[to] = steps[area] + 1
+                    queue.append(to)
+        return steps
 
-    def attacks(self, board: Board) -> tuple[str, ...]:
-        """Only fresh units attack, and the gun does not close with the enemy alone."""
-        if board.front == EMPTY:
-            return ()
-        return (BOMBARDMENT,) * board.gun + ((SKIRMISH, ASSAULT) if board.infantry else ())
+    def _order(self, verb: str, origin: int, target: int = NOWHERE) -> Order:
+        order = Order(_WORDS[verb].format(self.ground.names[origin], self.ground.names[target]))
+        order.verb, order.origin, order.target = order.parts = verb, origin, target
+        return order
 
-    def marches(self, board: Board) -> dict[str, Board]:
-        """The division's orders other than attacks."""
-        found = {ADVANCE: board.advanced()} if board.front == EMPTY else {}
-        spent = self.attackers - 1 - board.infantry
-        if spent or not board.gun:
-            gun = int(board.gun or self.rally > spent)
-            found[RALLY] = board._replace(infantry=board.infantry + min(spent, self.rally), gun=gun)
-            if not gun:
-                found[RALLY_GUN] = board._replace(infantry=board.infantry + self.rally - 1, gun=1)
-        return found
-
-    def defences(self, board: Board) -> dict[str, Board]:
-        """The defender's orders: one stack rallies, moves one area, or moves far as a reserve."""
-        nearest, road = board.area + 1 + board.barred, len(self.terrain)
-        board = board._replace(barred=False)
-        found = {WAIT: board}
-        for area, stack in enumerate(board.line):
-            name = "the road" if area == road else f"area {area + 1}"
-            if stack.spent:
-                back = min(stack.spent, self.rally)
-                found[f"rally {name}"] = board.joined(area, Stack(back, -back))
-            if stack == EMPTY or (board.marker == area and board.flipped):
+    def orders(self, field: Field, side: int) -> tuple[Order, ...]:
+        """Everything that this side may do with its impulse, or with the rest of it."""
+        forces, system, order = field.forces, self.system, self.order
+        own, enemy, led = [], 0, -1 if system.command_range is None else 0
+        for area, force in enumerate(forces):
+            if not force.units:
                 continue
-            left = board.holding(area, EMPTY).unmarked(area)
-            for to in (area - 1, area + 1):
-                if nearest <= to < road:
-                    found[f"move {name} to area {to + 1}"] = left.joined(to, stack)
-            if board.marker == area and area > board.area + 1:
-                for to in range(board.area + 2, road):
-                    if 1 < abs(to - area) <= self.reserve_move:
-                        moved = left.joined(to, stack)._replace(marker=to, flipped=True)
-                        found[f"rush the reserve to area {to + 1}"] = moved
+            if force.side != side:
+                enemy |= 1 << area
+            elif force.status != AWAITED:
+                own.append(area)
+                if force.leaders:
+                    led |= self._commands[area]
+        if field.active != NOWHERE:
+            return tuple(self._going_on(field, enemy))
+        if system.system == BASE:
+            led |= self._roads  # it has no markers to bring reinforcements on by
+        found = [PASS]
+        for area in own:
+            force, engaged = forces[area], self._near[area] & enemy
+            size, half, rallies, kinds = self._abilities(force)
+            if force.status == RESERVE and not engaged:
+                for to, _ in self.reach(area, enemy, field.barred):
+                    if forces[to].units + size <= system.capacity:
+                        found.append(order(RUSH, area, to))
+            if not led >> area & 1:
+                if not self._roads >> area & 1:
+                    found += [order(RIDE, x, area) for x in own if forces[x].leaders]
+                continue
+            for verb in rallies:
+                found.append(order(verb, area))
+            if force.status == MOVED or not size:
+                continue
+            if engaged and not self._roads >> area & 1:
+                found += self._attacks(area, kinds, enemy, field.barred)
+            if system.system == BASE:
+                found += self._marches(field, area, enemy)
+                continue
+            for to in self.ground.exits[area]:
+                if not enemy >> to & 1 and to != field.barred:
+                    room = system.capacity - forces[to].units
+                    if size <= room:
+                        found.append(order(MOVE, area, to))
+                    if 0 < half <= room:
+                        found.append(order(DETACH, area, to))
+            if system.new_reserves and force.status == PLAIN and not engaged:
+                found.append(order(MARK, area))
+        return tuple(found)
+
+    def _abilities_of(self, force: Force) -> tuple[int, int, tuple[str, ...], tuple[str, ...]]:
+        """The sizes of its party and its detachment, its ways to rally, and its kinds of attack."""
+        system, base = self.system, self.system.system == BASE
+        rallies: tuple[str, ...] = ()
+        if force.fresh < force.units and not base:
+            rallied = system.regroup(RALLY, force)
+            passed_over = force.guns > rallied.fresh_guns == force.fresh_guns
+            rallies = (RALLY, RALLY_GUN) if passed_over else (RALLY,)
+        # Only fresh units attack, and guns do not close with the enemy alone.
+        kinds: tuple[str, ...] = (BOMBARDMENT,) if force.fresh_guns else ()
+        if force.fresh > force.fresh_guns:
+            kinds += (VOLLEY if base else SKIRMISH, ASSAULT)
+        return system.party(force).units, system.detachment(force).units, rallies, kinds
+
+    def _attacks(self, area: int, kinds: tuple[str, ...], enemy: int, barred: int) -> list[Order]:
+        return [
+            self.order(kind, area, to)
+            for to in self.ground.exits[area]
+            if enemy >> to & 1
+            for kind in kinds
+            if not (kind == ASSAULT and to == barred)
+            and not (kind == VOLLEY and self.ground.terrain[to] > VOLLEY_TERRAIN)
+        ]
+
+    def _marches(self, field: Field, area: int, enemy: int) -> list[Order]:
+        """The base system's long moves, which can end in an assault if there is movement left."""
+        found, system, order = [], self.system, self.order
+        size, half, _, kinds = self._abilities(field.forces[area])
+        for to, left in self.reach(area, enemy, field.barred):
+            there = field.forces[to]
+            if there.units + size <= system.capacity:
+                found.append(order(MOVE, area, to))
+                in_reach = self._near[to] & enemy and left >= system.contact_cost
+                if in_reach and ASSAULT in kinds and there.fresh + size <= system.stack:
+                    found.append(order(CLOSE, area, to))
+            if half and there.units + half <= system.capacity:
+                found.append(order(DETACH, area, to))
         return found
 
-    def reinforced(self, board: Board, turn: int) -> Board:
-        """The board as this turn begins."""
-        board = board._replace(flipped=False)
-        if turn != self.arrival or not self.reinforcements:
-            return board
-        road = len(self.terrain)
-        return board.holding(road, Stack(self.reinforcements))._replace(marker=road)
+    def _going_on(self, field: Field, enemy: int) -> Iterator[Order]:
+        """The assault for which a stack has closed, or the one more area that an overrun allows."""
+        area, force = field.active, field.forces[field.active]
+        for to in self.ground.exits[area]:
+            if enemy >> to & 1:
+                if to != field.barred:
+                    yield self.order(ASSAULT, area, to)
+            elif force.status == OVERRUNNING and to != field.barred:  # noqa: SIM102
+                if field.forces[to].units + force.units <= self.system.capacity:
+                    yield self.order(MOVE, area, to)
+        if force.status == OVERRUNNING:
+            yield self.order(STAY, area)
 
-    def margin(self, board: Board, kind: str) -> Dist:
-        """The attacker's margin. Any defeat is -1, and margins too large to pay are merged."""
-        units, terrain = board.infantry + board.gun, self.terrain[board.area + 1]
-        edge = modifier(kind, units, sum(board.front), terrain, self.skirmish_bonus, self.gun_bonus)
-        return _margin(edge, self.prices.capacity(board.front) + (kind == ASSAULT))
+    def _reach(self, start: int, enemy: int, barred: int) -> list[tuple[int, int]]:
+        """Where a long move can end, and the movement left there.
 
-    def results(self, board: Board, kind: str, margin: int) -> dict[str, Board]:
-        """The board after each way of paying. Units that retreat from the last area are gone."""
-        ahead, found = board.area + 1, {}
-        for name, paid in payments(kind, board.front, margin, self.prices).items():
-            after = board.holding(ahead, paid.stay).unmarked(ahead)
-            if ahead + 1 < len(self.terrain):
-                after = after.joined(ahead + 1, paid.retreat)
-            if kind == BOMBARDMENT:
-                after = after._replace(gun=0)
-            else:
-                units = board.infantry + board.gun
-                after = after.tired(cost(kind, units, margin, paid.hit, self.failed_assault))
-            if kind == ASSAULT and paid.stay == EMPTY:
-                after = after.advanced()
-            found[name] = after._replace(barred=name == RETREAT_ALL)
+        A reserve keeps clear of the enemy. In the base system it only costs more to go near him.
+        """
+        base = self.system.system == BASE
+        contact = self.system.contact_cost if base else FAR
+        left, queue = {start: self.system.base_move if base else self.system.reserve_move}, [start]
+        for area in queue:
+            for to in self.ground.exits[area]:
+                rest = left[area] - (contact if self._near[to] & enemy else 1)
+                if rest > left.get(to, -1) and not enemy >> to & 1 and to != barred:
+                    left[to] = rest
+                    queue.append(to)
+        return sorted(left.items() - {(start, left[start])})
+
+    def refuge(self, forces: tuple[Force, ...], area: int) -> int:
+        """Where the stack here retreats: nearest its rear, and if possible where there is room."""
+        force, found = forces[area], NOWHERE
+        for to in self._rearwards[force.side][area]:
+            if not forces[to].units or forces[to].side == force.side:
+                if forces[to].units + force.units <= self.system.capacity:
+                    return to
+                found = to if found == NOWHERE else found
         return found
 
-    def overrun(self, board: Board) -> Board:
-        """The defenders ahead are swept away. Nobody is spent until the movement is over."""
-        return board.holding(board.area + 1, EMPTY).unmarked(board.area + 1).advanced()
+    def margin(self, field: Field, order: Order) -> Dist:
+        here, there = field.forces[order.origin], field.forces[order.target]
+        edge = self.system.edge(order.verb, here, there, self.ground.terrain[order.target])
+        return margins(edge, most(order.verb, there, self.system.prices))
+
+    def ways(self, field: Field, order: Order, margin: int) -> dict[str, Loss]:
+        """The defender's ways to pay for an attack."""
+        defenders, system = field.forces[order.target], self.system
+        return losses(system.priced_as(order.verb), defenders, margin, system.prices)
+
+    def choices(self, field: Field, order: Order, loss: Loss) -> tuple[str, ...]:
+        """Whether the attacker advances, which he cannot where he has only just given way."""
+        return (STAY,) if order.target == field.barred else choices(order.verb, loss)
+
+    def moved(self, field: Field, order: Order) -> Field:
+        """The field after any order but an attack."""
+        forces, origin, target = list(field.forces), order.origin, order.target
+        if target != NOWHERE:
+            forces[origin], forces[target] = self.manoeuvre(
+                order.verb, forces[origin], forces[target]
+            )
+        elif origin != NOWHERE:
+            forces[origin] = self.regroup(order.verb, forces[origin])
+        if order.verb == CLOSE:
+            return Field(tuple(forces), field.barred, target)
+        return Field(tuple(forces))
+
+    def fought(self, field: Field, order: Order, margin: int, way: str, choice: str) -> Field:
+        """The field after an attack. Units with nowhere to retreat to are lost."""
+        forces, origin, target = list(field.forces), order.origin, order.target
+        loss = self.ways(field, order, margin)[way]
+        left, party = self.attackers(order.verb, forces[origin], result_of(margin, way, loss))
+        if choice == ADVANCE:
+            forces[origin], forces[target] = left, party
+        else:
+            forces[origin], forces[target] = left.plus(party), loss.stay
+        if loss.retreat.units and (refuge := self.refuge(field.forces, target)) != NOWHERE:
+            forces[refuge] = forces[refuge].plus(loss.retreat)
+        elif loss.retreat.leaders:
+            self._rejoin(forces, target, Force(loss.retreat.side, leaders=loss.retreat.leaders))
+        if party.status == OVERRUNNING:
+            return Field(tuple(forces), field.barred, target)
+        return Field(tuple(forces), target if way == RETREAT_ALL else NOWHERE)
+
+    def _rejoin(self, forces: list[Force], area: int, leaders: Force) -> None:
+        """Leaders who have lost their stack go to the nearest one left, if there is one."""
+        if own := [
+            x for x, force in enumerate(forces) if force.units and force.side == leaders.side
+        ]:
+            nearest = min(own, key=self.steps[area].__getitem__)
+            forces[nearest] = forces[nearest].plus(leaders)
+
+    def new_turn(self, field: Field, turn: int) -> Field:
+        """Reinforcements arrive and markers are turned back. The base system refreshes everyone."""
+        forces, base = list(field.forces), self.system.system == BASE
+        for area, force in enumerate(forces):
+            if force.status == MOVED or (area, turn) in self.ground.arrivals:
+                forces[area] = force.marked(RESERVE if force.units and not base else PLAIN)
+            elif base and force.fresh < force.units:
+                forces[area] = force._replace(fresh=force.units, fresh_guns=force.guns)
+        return Field(tuple(forces), field.barred)
 
 
-@cache
-def _margin(edge: int, most: int) -> Dist:
-    return (LUCK + edge).clip(-1, most)
+def turn_ends(impulse: int, play: Play) -> bool:
+    return impulse in TURN_ENDS and play.roll(TURN_ENDS[impulse])
 
 
 def ask(play: Play, seat: int, options: tuple[str, ...]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .state import ADVANCE, ASSAULT, BOMBARDMENT, RALLY, SKIRMISH, WAIT, Board
+from ..state import ADVANCE, ASSAULT, BOMBARDMENT, RALLY, SKIRMISH, WAIT, Board
 
 
 def assaulter(view: Any, options: Sequence[str], play: Any) -> str:

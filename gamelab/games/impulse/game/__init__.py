@@ -1,0 +1,1 @@
+"""Two scenarios of the rules: Heth against Buford, and a corridor small enough to solve."""
