@@ -42,7 +42,7 @@ from ..state import (
 HOLDS, PRESENT, FRESH, SPENT, GUNS, LEADER, EACH = 0, 1, 2, 3, 4, 5, 9
 FEATURES = 2 * EACH
 #: The hidden units and the linear part. As a constant, it lets the compiler unroll their loops.
-WIDTH = 64
+WIDTH = 48
 _ORIGIN, _TARGET, _REFUGE = range(3)
 _CHOICE, _WAY, _MARGIN, _OPTION = range(4)
 #: The chance that the attacker's 2d6 less the defender's is at most each number, from `_LOWEST`.
@@ -90,13 +90,13 @@ def _listed(entries: Collection[bytes]) -> bytes:
 
 class Lookahead:
     def __init__(self, rules: Rulebook) -> None:
-        self.rules, self.move = rules, cache(self._move)
+        self.rules, self.move, self.attack = rules, cache(self._move), cache(self._attack)
         self.attackers, self.defenders = cache(self._attackers), cache(self._defenders)
 
     def orders(self, field: Field, orders: Sequence[Order]) -> list[bytes]:
         forces, rules, move = (*field.forces, None), self.rules, self.move
         parts: list[bytes] = []
-        aim = refuge = NOWHERE
+        aim, refuge, terrain = NOWHERE, NOWHERE, rules.ground.terrain
         for order in orders:
             verb, origin, target = order.parts
             if verb not in ATTACKS:
@@ -105,9 +105,9 @@ class Lookahead:
             here, there = field.forces[origin], field.forces[target]
             if target != aim:
                 aim, refuge = target, rules.refuge(field.forces, target)
-            edge = rules.system.edge(verb, here, there, rules.ground.terrain[target])
-            attackers = self.attackers(verb, here, there.units)
-            parts += _heading(origin, target, refuge, edge), attackers, self.defenders(verb, there)
+            edge, tree = self.attack(verb, here, there, terrain[target])
+            parts.append(_heading(origin, target, refuge, edge))
+            parts += tree
         return parts
 
     def replies(
@@ -134,6 +134,12 @@ class Lookahead:
             entries = [_entry(_ORIGIN, here, self.rules.regroup(verb, here))]
         row = _pack(len(entries) > 0, 2 * (len(entries) > 1), 0, 0, _OPTION)
         return _heading(NOWHERE, 0) + _listed(entries) + _listed(()) + row
+
+    def _attack(
+        self, kind: str, here: Force, there: Force, terrain: int
+    ) -> tuple[int, tuple[bytes, bytes]]:
+        edge = self.rules.system.edge(kind, here, there, terrain)
+        return edge, (self.attackers(kind, here, there.units), self.defenders(kind, there))
 
     def _attackers(self, kind: str, here: Force, defenders: int) -> bytes:
         """For each result: the origin if they stay, and the origin and target if they advance."""

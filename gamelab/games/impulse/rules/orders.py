@@ -78,6 +78,7 @@ class Rulebook:
             for rear in ground.rears
         ]
         self.order, self.reach = cache(self._order), lru_cache(1 << 15)(self._reach)
+        self.attacks, self.short_moves = cache(self._attacks), cache(self._short_moves)
         self.attackers, self.manoeuvre = cache(system.attackers), cache(system.manoeuvre)
         self.regroup, self._abilities = cache(system.regroup), cache(self._abilities_of)
 
@@ -130,17 +131,16 @@ class Rulebook:
             if force.status == MOVED or not size:
                 continue
             if engaged and not self._roads >> area & 1:
-                found += self._attacks(area, kinds, enemy, field.barred)
+                found += self.attacks(area, kinds, engaged, field.barred)
             if system.system == BASE:
                 found += self._marches(field, area, enemy)
                 continue
-            for to in self.ground.exits[area]:
-                if not enemy >> to & 1 and to != field.barred:
-                    room = system.capacity - forces[to].units
-                    if size <= room:
-                        found.append(order(MOVE, area, to))
-                    if 0 < half <= room:
-                        found.append(order(DETACH, area, to))
+            for to, move, detach in self.short_moves(area, engaged, field.barred):
+                room = system.capacity - forces[to].units
+                if size <= room:
+                    found.append(move)
+                if 0 < half <= room:
+                    found.append(detach)
             if system.new_reserves and force.status == PLAIN and not engaged:
                 found.append(order(MARK, area))
         return tuple(found)
@@ -168,6 +168,11 @@ class Rulebook:
             if not (kind == ASSAULT and to == barred)
             and not (kind == VOLLEY and self.ground.terrain[to] > VOLLEY_TERRAIN)
         ]
+
+    def _short_moves(self, area: int, enemy: int, barred: int) -> list[tuple[int, Order, Order]]:
+        """Perla's moves: one area, by the stack or by half of it."""
+        free = [to for to in self.ground.exits[area] if not enemy >> to & 1 and to != barred]
+        return [(to, self.order(MOVE, area, to), self.order(DETACH, area, to)) for to in free]
 
     def _marches(self, field: Field, area: int, enemy: int) -> list[Order]:
         """The base system's long moves, which can end in an assault if there is movement left."""
