@@ -41,7 +41,7 @@ def _scenario(land: Map, data: dict[str, Any]) -> Scenario:
     for name in names:
         kind = checks.one_of(f"the terrain of {name}", land[name].terrain, kinds)
         terrain.append(checks.one_whole(f"terrain.{kind}", kinds[kind], 0, 10))
-    exits = [tuple(map(names.index, land.neighbours(area))) for area in names]
+    exits = [tuple(sorted(map(names.index, land.neighbours(area)))) for area in names]
     points = {
         place("an objective", area): checks.one_whole(f"the points for {area}", worth, 0, 100)
         for area, worth in table("assumed.objectives", data.get("objectives")).items()

@@ -24,7 +24,7 @@ LESSON, MEMORY, BATCH = 50, 12, 256
 
 
 def practise(
-    game: Gettysburg, games: int = 20_000, *, start: General | None = None, seed: int = 0
+    game: Gettysburg, games: int = 15_000, *, start: General | None = None, seed: int = 0
 ) -> General:
     """A bot for both sides of this game, learned by self-play in a minute or two.
 

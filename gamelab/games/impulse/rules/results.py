@@ -118,7 +118,8 @@ class System:
             return left, self._halted(party) if again else party.marked(OVERRUNNING)
         if self.system == BASE or kind == BOMBARDMENT:
             return left, party.tired(party.fresh)
-        return left, party.tired(cost(kind, party.fresh, result, result, self.failed_assault))
+        margin, hit = (-1, 0) if result == LOST else (0, result)
+        return left, party.tired(cost(kind, party.fresh, margin, hit, self.failed_assault))
 
 
 def result_of(margin: int, way: str, loss: Loss) -> int:
