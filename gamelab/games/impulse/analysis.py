@@ -69,20 +69,13 @@ class Watched(Gettysburg):
         elif after.turn == 2 and state.turn == 1:
             held = zip(self.scenario.points, forces, strict=True)
             play.tally("first turn's points", sum(n for n, x in held if x.side == ATTACKER))
-        elif state.stage == ATTACK and (order := heard.order) and order.verb in _MARCHES:
-            moved = forces[order.origin].units - after.board.forces[order.origin].units
-            depth = self.rules.steps[self.rules.ground.rears[ATTACKER]]
-            passed = (
-                depth[n] < depth[order.target] for n, x in enumerate(forces) if x.units and x.side
-            )
-            for name, happened in (
-                ("wide", self.goes_wide(state.board, order)),
-                ("past", any(passed)),
-            ):
-                if happened:
-                    play.tally(name)
-                    play.tally(f"{name} in force", moved >= IN_FORCE)
-                    play.tally(f"{name} in force in turn 1", moved >= IN_FORCE and state.turn == 1)
+        elif (
+            state.stage == ATTACK and (order := heard.order) and self.goes_wide(state.board, order)
+        ):
+            play.tally("wide")
+            if forces[order.origin].units - after.board.forces[order.origin].units >= IN_FORCE:
+                play.tally("wide in force")
+                play.tally("wide in force in turn 1", state.turn == 1)
         return after
 
 
@@ -107,10 +100,9 @@ def survey(
     Beside Heth's "lead", each side's "losses", and the count in a game of each of its attacks:
 
     - "skirmish share" and the like: that kind's share of Heth's attacks.
-    - "wide": the share of games in which a move of Heth's ends in an area that the map marks `wide`,
-      or has no way but through one.
-    - "past": the share in which one ends further from his rear than a stack of Buford's stands.
-    - These two "in force" count only moves of three units or more; "in turn 1" only the early ones.
+    - "wide": the share of games in which a move of Heth's ends in an area that the map marks as
+      `wide`, or has no way but through one.
+    - "wide in force": the same for moves of three units or more; and "wide in force in turn 1".
     - "first turn's points": those of the objectives that Heth holds when a second turn begins.
 
     Args:
@@ -146,7 +138,7 @@ def survey(
         }
     for kind in kinds if attacks["Heth"].any() else ():
         found[f"{kind} share"] = intervals.ratio(counts(f"Heth {kind}"), attacks["Heth"], part=True)
-    for name in (x + y for x in ("wide", "past") for y in ("", " in force", " in force in turn 1")):
+    for name in "wide", "wide in force", "wide in force in turn 1":
         found[name] = estimate(counts(name) > 0)
     found["first turn's points"] = estimate(counts("first turn's points"))
     return survey_table(found).assign(games=games)
@@ -157,7 +149,7 @@ def _watched(game: Gettysburg) -> Watched:
 
 
 def directed(general: General, goal: str | None) -> Bot:
-    """The general as Heth, made first to march a whole stack to `goal`, or with None never to go wide."""
+    """The general as Heth, made first to march a stack to `goal`, or with None never to go wide."""
 
     def heth(view: Position, options: Sequence[Any], play: Any) -> Any:
         if type(options[0]) is not Order:

@@ -124,6 +124,12 @@ def test_the_end_of_a_turn_only_brings_reinforcements():
     assert f"rush the reserve from Reynolds's road to {TOWN}" in offered(later)
 
 
+def test_reinforcements_can_fight_their_way_on():
+    state = position({"Pettigrew's road": heth(5, status=RESERVE), MARSH: buford(1)})
+    after = run(state, f"assault from Pettigrew's road on {MARSH}", 3)
+    assert stacks(after) == {MARSH: (3, 5)}
+
+
 def test_the_designers_example_of_an_assault():
     after = run(FRONT, on_herr("assault"), 4, "spend and retreat: 2")
     assert stacks(after) == {KNOXLYN: (3, 6), HERR: (1, 1), MCPHERSON: (0, 2)}

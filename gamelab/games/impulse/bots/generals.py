@@ -50,7 +50,7 @@ def lead_weights(game: "Gettysburg") -> Array:
 
 
 def greedy_weights(game: "Gettysburg") -> Weights:
-    """Fresh units count a little more, and Heth's count more the nearer they are to the points."""
+    """A unit counts a little more if it is fresh, and the nearer it is to the objectives."""
     points, steps = np.array(game.scenario.points), np.array(game.rules.steps)
     away = steps[:, points > 0] @ points[points > 0] / max(points.sum(), 1)
     own = np.zeros((len(points), EACH), np.float32)
@@ -62,7 +62,7 @@ def greedy_weights(game: "Gettysburg") -> Weights:
 
 
 class General:
-    """A bot for `Gettysburg`. Without `weights` it is the greedy one, which suits any map.
+    """A bot for `Gettysburg`. With no `weights` it is the greedy one, which suits any map.
 
     Args:
         practised: The game that the weights were learned in.

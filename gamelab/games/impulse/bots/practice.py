@@ -64,8 +64,10 @@ def marching_to(goal: int, orders: Sequence[Order], steps: list[list[int]]) -> l
 
 
 class Pupil:
-    """A general who experiments. Besides single whims he makes whole marches to areas picked at
-    random, since a flank is never found by one odd step."""
+    """A general who experiments.
+
+    Besides single whims he marches to areas picked at random: one odd step never finds a flank.
+    """
 
     def __init__(self, general: General, dice: Random, noise: float) -> None:
         self.general, self.dice, self.noise = general, dice, noise
@@ -78,11 +80,11 @@ class Pupil:
             self.gain = worths.max()
             if dice.random() < (0.15 if view.turn == view.impulse == 1 else 0.005):
                 play.memory["goal"] = dice.randrange(len(play.game.scenario.map.areas))
-            if (goal := play.memory.pop("goal", None)) is not None:  # noqa: SIM102
-                if marches := marching_to(goal, options, play.game.rules.steps):
-                    if (order := dice.choice(marches)).target != goal:
-                        play.memory["goal"] = goal
-                    return order
+            goal = play.memory.pop("goal", None)
+            if goal is not None and (marches := marching_to(goal, options, play.game.rules.steps)):
+                if (order := dice.choice(marches)).target != goal:
+                    play.memory["goal"] = goal
+                return order
             if dice.random() < 0.02:
                 return dice.choice(options)
         return options[(worths + self.gumbel(0, self.noise / 2, len(worths))).argmax()]

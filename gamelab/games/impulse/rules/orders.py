@@ -130,7 +130,7 @@ class Rulebook:
                 found.append(order(verb, area))
             if force.status == MOVED or not size:
                 continue
-            if engaged and not self._roads >> area & 1:
+            if engaged:
                 found += self.attacks(area, kinds, engaged, field.barred)
             if system.system == BASE:
                 found += self._marches(field, area, enemy)
@@ -192,13 +192,12 @@ class Rulebook:
     def _going_on(self, field: Field, enemy: int) -> Iterator[Order]:
         """The assault for which a stack has closed, or the one more area that an overrun allows."""
         area, force = field.active, field.forces[field.active]
-        for to in self.ground.exits[area]:
+        for to in (to for to in self.ground.exits[area] if to != field.barred):
+            has_room = field.forces[to].units + force.units <= self.system.capacity
             if enemy >> to & 1:
-                if to != field.barred:
-                    yield self.order(ASSAULT, area, to)
-            elif force.status == OVERRUNNING and to != field.barred:  # noqa: SIM102
-                if field.forces[to].units + force.units <= self.system.capacity:
-                    yield self.order(MOVE, area, to)
+                yield self.order(ASSAULT, area, to)
+            elif force.status == OVERRUNNING and has_room:
+                yield self.order(MOVE, area, to)
         if force.status == OVERRUNNING:
             yield self.order(STAY, area)
 

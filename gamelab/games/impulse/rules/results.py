@@ -101,7 +101,7 @@ class System:
         return edge if there.fresh else edge + self.spent_penalty
 
     def priced_as(self, kind: str) -> str:
-        """The base system has none of the easier ways to pay, nor any overrun but an assault's."""
+        """In the base system fire is paid for as an assault is, but never overruns."""
         return VOLLEY if self.system == BASE and kind != ASSAULT else kind
 
     def attackers(self, kind: str, here: Force, result: int) -> tuple[Force, Force]:
