@@ -166,7 +166,8 @@ def directed(general: General, goal: str | None) -> Bot:
                 if x.verb != DETACH and play.memory.get("at", x.origin) == x.origin
             ]
             marches = marching_to(area, own, play.game.rules.steps)
-        order = general(view, marches or options, play)
+        wide = [x for x in marches if play.game.goes_wide(view.board, x)]
+        order = general(view, wide or marches or options, play)
         play.memory.update(at=order.target, done=not marches or order.target == area)
         return order
 
@@ -203,10 +204,14 @@ def _recipe(name: str) -> "pd.DataFrame":
     for rival, bot in others.items():
         parts[f"practised against {rival}"] = _duel(game, stored, bot)
     parts["greedy against random"] = _duel(game, GREEDY, engine.bots.random)
-    for plan, goal in _PLANS.items():
-        found = survey(game, [directed(stored, goal), stored], games=500)
-        parts[plan] = found.loc[["lead", "wide in force"]]
-    return pd.concat(parts, names=["bots"]).reset_index().round(4)
+    return pd.concat(parts | _plans(game, stored), names=["bots"]).reset_index().round(4)
+
+
+def _plans(game: Gettysburg, general: General) -> dict[str, "pd.DataFrame"]:
+    """What it costs Heth to be kept off the flanks, or sent round one."""
+    goals = {"never wide": None, "sent north": "Keckler's Hill", "sent south": "Pitzer's Woods"}
+    found = {x: survey(game, [directed(general, goals[x]), general], games=1000) for x in goals}
+    return {plan: rows.loc[["lead", "wide in force"]] for plan, rows in found.items()}
 
 
 def _duel(game: Gettysburg, bot: Bot, rival: Bot, games: int = 200) -> "pd.DataFrame":
@@ -218,6 +223,5 @@ def _duel(game: Gettysburg, bot: Bot, rival: Bot, games: int = 200) -> "pd.DataF
     return survey_table({"lead": lead}).assign(games=2 * games)
 
 
-_PLANS = {"never wide": None, "sent north": "Keckler's Hill", "sent south": "Pitzer's Woods"}
 _COLUMNS = ["game", "bots", "measure", "value", "low", "high", "games"]
 STUDY = StoredStudy(bundled("data") / "impulse" / "studied.csv", Gettysburg, _COLUMNS, _recipe)
