@@ -41,9 +41,7 @@ def against_best_play():
         for system in "Perla", "base":
             game = impulse.Gettysburg(system, turns=1, new_reserves=False, folder=folder)
             best = gl.solve(game)
-            for name, bot in (
-                {"practised": impulse.practise(game, 2000)} | game.strategies()
-            ).items():
+            for name, bot in ({"practised": impulse.practise(game)} | game.strategies()).items():
                 played = (gl.evaluate(game, x) for x in ([bot, best.bot], [best.bot, bot]))
                 lost = [best.score[n].mean() - x.score[n].mean() for n, x in enumerate(played)]
                 print(f"{system}, {name}: loses {lost[0]:.2f} and {lost[1]:.2f} points")

@@ -53,11 +53,12 @@ class Watched(Gettysburg):
             return False
         enemy = sum(1 << n for n, x in enumerate(field.forces) if x.units and x.side != ATTACKER)
         shut = sum(1 << area for area in self.flanks)
-        left = dict(self.rules.reach(order.origin, enemy, shut)).get(order.target, -1)
+        left = dict(self.rules.reach(order.origin, enemy, field.barred, shut)).get(order.target, -1)
         return left < (self.contact_cost if order.verb == CLOSE else 0)
 
     def step(self, state: Position, play: Play) -> Position | End:
-        after = super().step(state, heard := _Listener(play))
+        heard: Any = _Listener(play)
+        after = super().step(state, heard)
         forces = state.board.forces
         if isinstance(after, End):
             for side, name in enumerate(SIDES):
@@ -129,7 +130,7 @@ def survey(
         return np.asarray(table.get(name, np.zeros(games)), float)
 
     found = {"lead": estimate(table["score_0"])}
-    attacks = {side: sum(counts(f"{side} {kind}") for kind in kinds) for side in SIDES}
+    attacks = {side: np.sum([counts(f"{side} {kind}") for kind in kinds], axis=0) for side in SIDES}
     for side in SIDES:
         found[f"{side}'s attacks"] = estimate(attacks[side])
         found |= {
@@ -178,7 +179,7 @@ def study() -> "pd.DataFrame":
     """Stored results of `survey`, by `game` (a variant in studied.toml) and `bots`.
 
     The "practised" bots have practised that variant, and the "second" learned apart from them.
-    `python -m gamelab.games.impulse` makes the table again, in about ten minutes.
+    `python -m gamelab.games.impulse` makes the table again, in about seven minutes.
 
     >>> "skirmish share" in set(study().query("game == 'Perla'")["measure"])
     True
@@ -200,7 +201,7 @@ def _recipe(name: str) -> "pd.DataFrame":
         "second": survey(game, second, games=1000, seed=1),
     }
     parts["greedy"] = survey(game, GREEDY, games=300)
-    others = {"second": second, "greedy": GREEDY, "random": engine.bots.random}
+    others: dict[str, Bot] = {"second": second, "greedy": GREEDY, "random": engine.bots.random}
     for rival, bot in others.items():
         parts[f"practised against {rival}"] = _duel(game, stored, bot)
     parts["greedy against random"] = _duel(game, GREEDY, engine.bots.random)

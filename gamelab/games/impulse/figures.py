@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from gamelab.charts import Chart, plot
+from matplotlib.axes import Axes
+
+from gamelab.charts import plot
 
 from .game.gettysburg import Gettysburg
 from .state import MOVED, RESERVE, SIDES, Field, Force, Position
 
 
-def situation(game: Gettysburg, position: Position | None = None, **options: Any) -> Chart:
+def situation(game: Gettysburg, position: Position | None = None, **options: Any) -> Axes:
     """The map with each stack on it, and each objective in the colour of its holder.
 
     A counter gives a stack's units, as "2/5" if only two of five are fresh. After that, G is a gun
@@ -30,9 +32,8 @@ def situation(game: Gettysburg, position: Position | None = None, **options: Any
     owners = {area: SIDES[x.side] for area, x, points in places if points}
     pieces = {area: {SIDES[x.side]: [_counter(x)]} for area, x, _ in places if x.units}
     title = f"Turn {position.turn}, impulse {position.impulse}: Heth's lead is {game.lead(field):+}"
-    return plot(
-        land, owners=owners, pieces=pieces, **{"colours": SIDES[::-1], "title": title} | options
-    )
+    options = {"colours": SIDES[::-1], "title": title} | options
+    return plot(land, owners=owners, pieces=pieces, **options)
 
 
 def _counter(force: Force) -> str:

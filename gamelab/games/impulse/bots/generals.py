@@ -74,7 +74,7 @@ class General:
         self.__name__ = "practised" if weights else "greedy"
 
     def __call__(self, view: Position, options: Sequence[Any], play: Any) -> Any:
-        return options[self.worths(view, options, play).argmax()]
+        return options[int(self.worths(view, options, play).argmax())]
 
     def worths(self, view: Position, options: Sequence[Any], play: Any) -> Array:
         """Each option's worth to the seat that chooses, less that of the position as it stands."""

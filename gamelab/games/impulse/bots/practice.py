@@ -41,7 +41,8 @@ def practise(
         raise TypeError(f"game must be a Gettysburg(...), not {game!r:.60}.")
     games, seed = checks.one_whole("games", games, LESSON), checks.one_whole("seed", seed)
     network = Network(game, np.random.default_rng(seed), start)
-    lessons, memory = games // LESSON, []
+    lessons = games // LESSON
+    memory: list[list[Array]] = []
     for lesson in range(lessons):
         left = 1 - lesson / lessons
         pupil = Pupil(
@@ -87,7 +88,7 @@ class Pupil:
                 return order
             if dice.random() < 0.02:
                 return dice.choice(options)
-        return options[(worths + self.gumbel(0, self.noise / 2, len(worths))).argmax()]
+        return options[int((worths + self.gumbel(0, self.noise / 2, len(worths))).argmax())]
 
     def lesson(self, game: Gettysburg, network: "Network") -> list[Array]:
         """The position after every order of some games: its features, clock, side and target."""
@@ -105,9 +106,9 @@ class Pupil:
                     board, stood = (b"".join(map(encode, x.board.forces)) for x in (state, before))
                     rows.append((board, stood, time, side, (1 - 2 * side) * self.gain, first))
                     first = False
-        boards, stood, *rest = zip(*rows, strict=True)
+        reached, left, *rest = zip(*rows, strict=True)
         after, standing = (
-            np.frombuffer(b"".join(x), np.int16).reshape(len(x), -1) for x in (boards, stood)
+            np.frombuffer(b"".join(x), np.int16).reshape(len(x), -1) for x in (reached, left)
         )
         times, sides, gains, firsts = map(np.array, rest)
         worths = network.forward(after, times, sides)[0]
@@ -125,14 +126,14 @@ class Network:
     def __init__(self, game: Gettysburg, dice: np.random.Generator, start: General | None) -> None:
         areas, self.dice = len(game.scenario.points), dice
         # Counts are larger than flags, and it matters who holds an area only if it has points.
-        self.scale = np.ones((areas, 2, EACH), np.float32)
-        self.scale[..., [FRESH, SPENT]] = 0.4
-        self.scale[..., HOLDS] = (np.array(game.scenario.points) > 0)[:, None]
-        self.scale = self.scale.reshape(areas, FEATURES)
+        scale = np.ones((areas, 2, EACH), np.float32)
+        scale[..., [FRESH, SPENT]] = 0.4
+        scale[..., HOLDS] = (np.array(game.scenario.points) > 0)[:, None]
+        self.scale = scale.reshape(areas, FEATURES)
         if start is None:
             linear, *rest = greedy_weights(game)
             first = Weights(linear, *(dice.normal(0, 0.05, part.shape) for part in rest))
-        elif getattr(start, "weights", None) and len(start.weights.linear) == areas:
+        elif isinstance(start, General) and start.weights and len(start.weights.linear) == areas:
             first = start.weights
         else:
             raise ValueError(f"start must be a practised bot from the same map, not {start!r:.60}.")

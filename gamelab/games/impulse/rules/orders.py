@@ -201,8 +201,8 @@ class Rulebook:
         if force.status == OVERRUNNING:
             yield self.order(STAY, area)
 
-    def _reach(self, start: int, enemy: int, barred: int) -> list[tuple[int, int]]:
-        """Where a long move can end, and the movement left there.
+    def _reach(self, start: int, enemy: int, barred: int, shut: int = 0) -> list[tuple[int, int]]:
+        """Where a long move can end, and the movement left there, keeping out of `shut` areas.
 
         A reserve keeps clear of the enemy. In the base system it only costs more to go near him.
         """
@@ -212,7 +212,7 @@ class Rulebook:
         for area in queue:
             for to in self.ground.exits[area]:
                 rest = left[area] - (contact if self._near[to] & enemy else 1)
-                if rest > left.get(to, -1) and not enemy >> to & 1 and to != barred:
+                if rest > left.get(to, -1) and not (enemy | shut) >> to & 1 and to != barred:
                     left[to] = rest
                     queue.append(to)
         return sorted(left.items() - {(start, left[start])})
