@@ -49,7 +49,8 @@ class Force(NamedTuple):
     def plus(self, party: "Force") -> "Force":
         """A leader alone takes no ground."""
         side = party.side if party.units else self.side
-        return Force(side, *map(add, self[1:6], party[1:6]), max(self.status, party.status))
+        status = max(self.status, party.status)
+        return Force._make((side, *map(add, self[1:6], party[1:6]), status))
 
     def minus(self, party: "Force") -> "Force":
         return Force(self.side, *map(sub, self[1:6], party[1:6]))

@@ -114,7 +114,8 @@ class Lookahead:
         self, field: Field, options: Sequence[str], order: Order, margin: int, way: str = ""
     ) -> list[bytes]:
         """The defender's ways to pay, or once he has paid, the attacker's choices."""
-        rules, forces, parts = self.rules, field.forces, []
+        rules, forces = self.rules, field.forces
+        parts: list[bytes] = []
         ways, there = rules.ways(field, order, margin), forces[order.target]
         start = _heading(order.origin, order.target, rules.refuge(forces, order.target), 0)
         start += self.attackers(order.verb, forces[order.origin], there.units)
