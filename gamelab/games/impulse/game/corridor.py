@@ -192,8 +192,7 @@ class Corridor(Game):
         given_up = area + 1 if barred and board.front == EMPTY else NOWHERE
         return Field(tuple(forces), given_up, area if status else NOWHERE)
 
-    @staticmethod
-    def _board(field: Field) -> Board:
+    def _board(self, field: Field) -> Board:
         line, marker, flipped = [EMPTY] * len(field.forces), None, False
         for area, (side, units, fresh, _, fresh_guns, _, status) in enumerate(field.forces):
             if units and side == ATTACKER:
@@ -202,7 +201,9 @@ class Corridor(Game):
                 line[area] = _stack(fresh, units - fresh)
                 if status:
                     marker, flipped = area, status == MOVED
-        return Board(*division, tuple(line), marker, flipped, field.barred > division[0])
+        board = Board(*division, tuple(line), marker, flipped, field.barred > division[0])
+        # The solver compares states very often, which is quickest if equal boards are one object.
+        return self._known.setdefault(board, board)
 
     def _results(self, field: Field, order: Order, margin: int) -> dict[str, Board]:
         """Where the attacker may choose whether to advance, he has not done so yet."""
@@ -213,7 +214,7 @@ class Corridor(Game):
         return found
 
     @cached_property
-    def _known(self) -> dict[tuple[Board, Any], Any]:
+    def _known(self) -> dict[Any, Any]:
         """Boards recur at every impulse, so what follows from each is worked out once."""
         return {}
 
