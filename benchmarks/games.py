@@ -5,7 +5,7 @@ from functools import partial
 from harness import race, run_cases, timed
 
 import gamelab as gl
-from gamelab.games import austerlitz, britannia, cromwell, ecw, impulse, royal_house, vietnam
+from gamelab.games import austerlitz, britannia, cromwell, ecw, royal_house, vietnam
 
 
 def rates(game, games, only=None):
@@ -43,22 +43,12 @@ def battles():
     print(f"10,000 melees of {hand} cards a side, card by card: {by_card:.1f} s")
 
 
-def corridor():
-    game = impulse.Corridor()
-    gl.solve(impulse.Corridor(terrain=(0, 1), turns=1))  # so that loading libraries is not timed
-    solving, best = timed(lambda: gl.solve(game))
-    playing, sample = timed(lambda: gl.simulate(game, best.bot, games=1000, seed=1))
-    assert abs(sample.win[0] - best.win[0]) < 0.05
-    print(f"Corridor, solved: {solving:.1f} s; 1,000 games of its best play: {playing:.1f} s")
-
-
 CASES = {
     "austerlitz": partial(rates, austerlitz.GrandeArmee(), 1000, ["marshal"]),
     "austerlitz_sectors": partial(rates, austerlitz.Austerlitz(), 2000, ["steady", "random"]),
     "britannia": partial(rates, britannia.Ireland(), 1000),
     "cromwell": exact_shares,
     "ecw": battles,
-    "impulse": corridor,
     "royal_house": partial(rates, royal_house.RoyalHouse(), 120),
     "vietnam": partial(rates, vietnam.Vietnam(), 300),
 }

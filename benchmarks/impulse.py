@@ -4,8 +4,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from games import corridor, rates
-from harness import run_cases
+from games import rates
+from harness import run_cases, timed
 
 import gamelab as gl
 from gamelab.games import impulse
@@ -24,6 +24,15 @@ objectives = { Ridge = 1, Town = 2 }
 Heth = { rear = "Camp", stacks = [{ area = "Camp", troops = 2, leaders = 1 }] }
 Buford = { rear = "Town", stacks = [{ area = "Ridge", troops = 1, leaders = 1 }] }
 """
+
+
+def corridor():
+    game = impulse.Corridor()
+    gl.solve(impulse.Corridor(terrain=(0, 1), turns=1))  # so that loading libraries is not timed
+    solving, best = timed(lambda: gl.solve(game))
+    playing, sample = timed(lambda: gl.simulate(game, best.bot, games=1000, seed=1))
+    assert abs(sample.win[0] - best.win[0]) < 0.05
+    print(f"Corridor, solved: {solving:.1f} s; 1,000 games of its best play: {playing:.1f} s")
 
 
 def scripts():

@@ -11,7 +11,8 @@ from harness import run_cases, timed
 
 PIG = f"{Path(__file__).resolve().parents[1] / 'tests' / 'small_games.py'}:Pig"
 BUNDLED = (
-    "GrandeArmee Austerlitz Ireland Cromwell Battle Melee Corridor RoyalHouse SunKing Ur Vietnam"
+    "GrandeArmee Austerlitz Ireland Cromwell Battle Melee Gettysburg Corridor"
+BUNDLED += " RoyalHouse SunKing Ur Vietnam"
 )
 
 

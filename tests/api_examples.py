@@ -38,7 +38,9 @@ DOCUMENTED = [
 ]
 #: What the manual runs with `python -m`.
 RUNNABLE = ["gamelab"]
-RUNNABLE += [f"gamelab.games.{x}" for x in ("austerlitz", "ecw", "royal_house", "ur", "vietnam")]
+RUNNABLE += [
+    f"gamelab.games.{x}" for x in ("austerlitz", "ecw", "impulse", "royal_house", "ur", "vietnam")
+]
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
@@ -205,6 +207,7 @@ GAMES = {
     "ecw.Battle": lambda: ecw.Battle(divisions=1),
     "ecw.Melee": ecw.Melee,
     "impulse.Corridor": impulse.Corridor,
+    "impulse.Gettysburg": lambda: impulse.Gettysburg(turns=1),
     "royal_house.RoyalHouse": lambda: royal_house.RoyalHouse(players=3, rounds=10),
     "royal_house.SunKing": lambda: royal_house.SunKing(players=3, rounds=10),
     "ur.Ur": lambda: ur.Ur(pieces=2),

@@ -90,6 +90,10 @@ def _bundled(name: str) -> type[Game]:
         matches = [key for key in known if plain(".".join(key.split(".")[part])) == plain(name)]
         if len(matches) == 1:
             return known[matches[0]]
+        if matches and part == slice(1):
+            package = import_module(f"{games.__name__}.{matches[0].partition('.')[0]}")
+            if hasattr(package, "USUAL"):
+                return package.USUAL
         if matches:
             raise ValueError(f"{name!r} could be {' or '.join(matches)}. Give one of those.")
     raise ValueError(f"No game {name!r}. Give FILE.py:NAME or one of: {', '.join(known)}.")

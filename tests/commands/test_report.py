@@ -9,6 +9,7 @@ from test_browser import page  # noqa: F401
 import gamelab as gl
 from gamelab.cli import main
 from gamelab.commands import finding
+from gamelab.commands.finding import find_game
 from gamelab.commands.settings import configured
 
 HOSTILE = '"><script>document.title="run"</script><img src=x> $\\nope$ {{7*7}}'
@@ -184,3 +185,16 @@ def test_settings_are_read_by_type():
     for wrong in ("rate=nan", "fog=maybe", "mode=quick", "hands=1,x"):
         with pytest.raises(ValueError, match=wrong.split("=")[0]):
             configured(Knobs, [wrong])
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("impulse", "impulse.game.corridor"),
+        ("austerlitz", "austerlitz.game.sectors"),
+        ("battle", "ecw.game.battle"),
+        ("royal_house", "royal_house.game"),
+    ],
+)
+def test_a_released_short_name_keeps_its_game(name, kind):
+    assert find_game(name).__module__ == f"gamelab.games.{kind}"

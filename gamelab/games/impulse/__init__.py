@@ -29,4 +29,7 @@ __all__ = [
     "worth",
 ]
 
+#: The game that the package's name alone stands for on the command line.
+USUAL = Corridor
+
 __getattr__ = on_first_use(__name__, __all__, ".figures")
