@@ -10,10 +10,8 @@ from pathlib import Path
 from harness import run_cases, timed
 
 PIG = f"{Path(__file__).resolve().parents[1] / 'tests' / 'small_games.py'}:Pig"
-BUNDLED = (
-    "GrandeArmee Austerlitz Ireland Cromwell Battle Melee Gettysburg Corridor"
-BUNDLED += " RoyalHouse SunKing Ur Vietnam"
-)
+BUNDLED = "GrandeArmee Austerlitz Ireland Cromwell Battle Melee Gettysburg Corridor RoyalHouse"
+BUNDLED += " SunKing Ur Vietnam"
 
 
 def report(name, *arguments):
