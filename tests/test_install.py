@@ -73,7 +73,7 @@ def test_exports_a_bundled_notebook(site, tmp_path, write_notebook):
         check=True,
     )
     assert str(site) in (tmp_path / "out/where.html").read_text("utf-8")
-    assert "<figure>" in (tmp_path / "out/start.html").read_text("utf-8")
+    assert "<figure" in (tmp_path / "out/start.html").read_text("utf-8")
     assert list(tmp_path.glob("out/start/*.svg"))
 
 

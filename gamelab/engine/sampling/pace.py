@@ -20,7 +20,10 @@ class Pace(NamedTuple):
 
     @classmethod
     def of(cls, game: Game, bots: Sequence[Bot], seed: int, max_steps: int) -> "Pace":
-        """Count the calls in a few games, each once a first run has filled any caches."""
+        """Count the calls in a few games, each once a first run has filled any caches.
+
+        A bot that thinks in compiled code can state what that is worth, as `calls_in_a_decision`.
+        """
         preflight(game, bots, seed, max_steps)
         play, games, steps, decisions, calls = SamplingPlay(game, bots), 0, 0, 0, 0
 
@@ -40,4 +43,5 @@ class Pace(NamedTuple):
                 if hasattr(before, "enable"):  # cProfile cannot be put back through setprofile
                     before.enable()
             games += 1
-        return cls(steps / games, decisions / games, calls / games)
+        unseen = sum(getattr(bot, "calls_in_a_decision", 0) for bot in bots) / len(bots)
+        return cls(steps / games, decisions / games, (calls + unseen * decisions) / games)

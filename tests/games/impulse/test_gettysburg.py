@@ -310,3 +310,14 @@ def test_an_impossible_scenario_is_explained(tmp_path, old, new, said):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(ValueError, match=f"scenario.toml: .*{said}"):
         impulse.Gettysburg(folder=tmp_path)
+
+
+def test_reinforcements_left_behind_by_a_small_stack_can_still_come_on():
+    state = position({"Pettigrew's road": heth(1, guns=1, leaders=0), TOWN: buford(1)})
+    assert MARSH in targets(state, "move", impulse.Gettysburg(stack=4))
+
+
+@pytest.mark.parametrize("status", [RESERVE, MOVED])
+def test_an_area_has_one_marker_which_newcomers_share(status):
+    state = position({MARSH: heth(2), KNOXLYN: heth(1, status=status), TOWN: buford(1)})
+    assert at(run(state, f"move {MARSH} to {KNOXLYN}"), KNOXLYN).status == status

@@ -68,6 +68,9 @@ class General:
         practised: The game that the weights were learned in.
     """
 
+    #: The function calls that would take as long as `weigh`, so that a report can pace itself.
+    calls_in_a_decision = 120
+
     def __init__(self, weights: Weights | None = None, practised: "Gettysburg | None" = None):
         self.weights, self.practised = weights, practised
         self._eyes: Any = None

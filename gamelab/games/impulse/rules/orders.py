@@ -112,8 +112,7 @@ class Rulebook:
                     led |= self._commands[area]
         if field.active != NOWHERE:
             return tuple(self._going_on(field, enemy))
-        if system.system == BASE:
-            led |= self._roads  # it has no markers to bring reinforcements on by
+        led |= self._roads  # reinforcements can always come on, with or without a leader
         found = [PASS]
         for area in own:
             force, engaged = forces[area], self._near[area] & enemy
@@ -123,8 +122,7 @@ class Rulebook:
                     if forces[to].units + size <= system.capacity:
                         found.append(order(RUSH, area, to))
             if not led >> area & 1:
-                if not self._roads >> area & 1:
-                    found += [order(RIDE, x, area) for x in own if forces[x].leaders]
+                found += [order(RIDE, x, area) for x in own if forces[x].leaders]
                 continue
             for verb in rallies:
                 found.append(order(verb, area))
