@@ -211,3 +211,14 @@ def test_clearing_passes_over_a_table_in_use(solve, cache_folder, windows, capsy
     assert f"{first}: it is read-only or in use. Shut down" in error
     assert main(["cache", "--clear"]) == 0
     assert not list(cache_folder.iterdir())
+
+
+@pytest.mark.parametrize("rules", [{}, {"prison": 2}, {"blocked_loses": True}])
+def test_following_policies_changes_no_value(rules, monkeypatch):
+    game = Ur("classic", pieces=2, **rules)
+    quick, plain = tablebase.Tables(game), tablebase.Tables(game)
+    quick.solve(1)
+    monkeypatch.setattr(tablebase, "_POLICY_ROOM", 0)
+    plain.solve(1)
+    for layer, values in plain.layers.items():
+        assert abs(quick.layers[layer] - values).max() < 1e-10

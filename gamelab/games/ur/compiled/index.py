@@ -44,9 +44,16 @@ def put(context: Any, array: Any, place: Any, value: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        builder.store_atomic(arguments[2], builder.gep(data, [arguments[1]]), "monotonic", 8)
+        address = builder.gep(data, [arguments[1]])
+        builder.store_atomic(arguments[2], address, "monotonic", value.bitwidth // 8)
 
     return types.void(array, place, value), build
+
+
+@intrinsic
+def pick(context: Any, test: Any, one: Any, other: Any) -> Any:
+    """`one if test else other`, with no branch for the processor to guess wrongly."""
+    return one(test, one, other), lambda context, builder, _, arguments: builder.select(*arguments)
 
 
 def uncounted(x: Any) -> Any:

@@ -3,6 +3,7 @@
 A piece that is borne off never returns, so a move leads only to the same layer, to its mirror, or
 to a layer with a piece fewer (index.py defines layers). Pairs of mirror layers are therefore solved
 from the end of the game backwards, each by sweeps of value_iteration.py that start from zero.
+Between whole sweeps come quicker ones that keep to the last one's choices.
 
 A pair is solved when a whole sweep moves no value by more than `TOLERANCE`, or `STORED_TOLERANCE`
 in a game large enough to be stored. That is a stopping rule, not a bound on the error. A pair still
@@ -24,7 +25,7 @@ from gamelab.gamedata import Store, warn
 
 from ..game import Ur
 from .index import build_index, compiled
-from .value_iteration import Moves, build_moves, faces, scratch, sweep
+from .value_iteration import Moves, build_moves, faces, follow, scratch, sweep
 
 #: Raise this when the index or the meaning of a value changes.
 LAYOUT = 1
@@ -35,6 +36,9 @@ STORED_FROM = 3_000_000
 THREADED_FROM = 1_000_000
 #: Over-relaxation starts once a sweep's change is more than _SLOW times the last one's.
 _OVERSHOOT, _SLOW = 0.28, 0.62
+#: A pair has policies if one fits in so many bytes. The two sides' could chase each other round,
+#: so after _POLICIES of them only whole sweeps are made.
+_POLICY_ROOM, _POLICIES = 1e9, 30
 Layer = tuple[int, int]
 
 
@@ -107,6 +111,12 @@ class Tables:
                 "`gamelab cache --clear`."
             )
 
+    def _policy_shape(self, a: int, b: int) -> tuple[int, int, int]:
+        """It has no rows if it would not fit."""
+        rows, each = self.size(a, b), 1 + len(self.moves.rolls)
+        room = min(_POLICY_ROOM, psutil.virtual_memory().available / 3)
+        return rows * (8 * rows * each <= room), each, 2
+
     def _solve_pair(self, a: int, b: int, threads: int, pool: ThreadPoolExecutor, bar: Any) -> bool:
         needed, solved = _needed(a, b), dict.fromkeys([(a, b), (b, a)])
         ends = np.cumsum([0, *(self.size(*layer) for layer in needed)])
@@ -125,10 +135,18 @@ class Tables:
         levels = [x[np.argsort(index.bits[x], kind="stable")] for x in levels]
         lots = [np.array_split(level, min(len(level), 8 * threads)) for level in levels]
 
-        def run(flip: float) -> float:
+        shape, rows = self._policy_shape(a, b), np.zeros(len(lanes), np.int64)
+        policy = np.empty(shape, np.uint32) if shape[0] else None
+
+        def run(flip: float, following: bool = False) -> float:
             def part(queue: Iterable[Array], space: Any) -> float:
+                if following:
+                    work = partial(follow, moves, values, policy, index.first[a, b], rows)
+                    return max(map(work, queue), default=0.0)
+                best, choices, landings = space
                 layer = index, moves, values, starts, a, b
-                return max((sweep(*layer, x, others, flip, space) for x in queue), default=0.0)
+                room = best, landings, *((None, None) if policy is None else choices), policy, rows
+                return max((sweep(*layer, x, others, flip, *room) for x in queue), default=0.0)
 
             if len(unknown) < THREADED_FROM or threads == 1:
                 return part([own], spaces[0])
@@ -153,11 +171,17 @@ class Tables:
         begun, tolerance = bar.n, STORED_TOLERANCE if self.store else TOLERANCE
         # In a layer that is its own mirror, errors swing from side to side: overshooting hurts.
         before, change, may_overshoot = None, np.inf, a != b
+        aim, policies = np.inf, _POLICIES * (policy is not None)
         for number in range(MAX_SWEEPS):
-            last, change = change, run(-1.0)
+            following = change > aim
+            last, change = change, run(-1.0, following)
+            if not following:
+                policies -= 1
+                # The nearer the values are, the better the policy, and the longer it is followed.
+                aim = max(min(0.3, change**0.5) * change, tolerance) if policies > 0 else np.inf
             done = np.clip(np.log(max(change, tolerance)) / np.log(tolerance), 0, 1)
             bar.update(max(0, begun + int(done * len(unknown)) - bar.n))
-            if change <= tolerance:
+            if change <= tolerance and not following:
                 break
             if before is None and may_overshoot and number > 1 and change > _SLOW * last:
                 before, may_overshoot = unknown.copy(), False

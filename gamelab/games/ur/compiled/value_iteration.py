@@ -13,6 +13,9 @@ to y, the same board with the other side to move, so each such pair is solved to
 Here `pass` is the chance of having no move, and `gain` the sum over the other rolls. The first
 side's most advanced lanes are swept first, so every move but a capture by the second side leads to
 a value from this same sweep. tablebase.py has the tolerances and the stopping rule.
+
+Finding the moves is most of a sweep's work. So a sweep can write its choices in a *policy*, which
+`follow` then sweeps several times as fast: modified policy iteration (Puterman and Shin, 1978).
 """
 
 from typing import Any, NamedTuple
@@ -23,9 +26,11 @@ from gamelab.chance import Array
 
 from ..game import Ur
 from ..state import CELL, WAITING, Position
-from .index import Index, at, block_start, compiled, homes_left, list_homes, put, uncounted
+from .index import Index, at, block_start, compiled, homes_left, list_homes, pick, put, uncounted
 
 _NO_MOVE = -2.0  # below any value
+#: A choice is four times the place of the value that it leads to, plus one of these.
+_AGAIN, _TURN, _STUCK, _LOSES = range(4)
 
 
 class Moves(NamedTuple):
@@ -117,10 +122,30 @@ def faces(game: Ur) -> tuple[Array, Array]:
     return game.roll.outcomes[chances > 0].astype(np.int64), chances[chances > 0]
 
 
-def scratch(index: Index, moves: Moves) -> tuple[Array, Array]:
-    """Working space for one thread."""
-    size, count = int(index.homes[-1]) ** 2, len(moves.rolls)
-    return np.empty((2, count * size)), np.empty((moves.off + 1, 5), np.int64)
+def scratch(index: Index, moves: Moves) -> tuple[Array, Array, Array]:
+    """Working space for one thread: each side's best worths and choices, and the landings."""
+    shape = 2, len(moves.rolls) * int(index.homes[-1]) ** 2
+    return np.empty(shape), np.empty(shape, np.uint32), np.empty((moves.off + 1, 5), np.int64)
+
+
+@compiled
+def _offer(
+    best: Array, chosen: Any, slot: Any, values: Array, place: Any, again: Any, flip: float
+) -> None:
+    """Keep the move to this place in `values`, if it is the best so far."""
+    slot, place = at(slot), at(place)
+    worth = (1.0 if again else flip) * values[place]
+    if chosen is not None:
+        choice = np.uint32(at(4) * place + at(_AGAIN if again else _TURN))
+        put(chosen, slot, pick(worth > best[slot], choice, chosen[slot]))
+    put(best, slot, max(best[slot], worth))
+
+
+@compiled
+def _both(gain_x: float, pass_x: float, gain_y: float, pass_y: float, flip: float) -> Any:
+    """The values of a position and of the same with the other side to move."""
+    loop = 1 / max(1.0 - pass_x * pass_y, 1e-300)
+    return (gain_x + flip * pass_x * gain_y) * loop, (gain_y + flip * pass_y * gain_x) * loop
 
 
 @compiled
@@ -162,6 +187,7 @@ def _leaving(
     other: int,
     flip: float,
     best: Array,
+    chosen: Any,
     landings: Array,
 ) -> None:
     """Fill `best[face, other's home, mover's home]` with the best move that leaves the block."""
@@ -170,6 +196,8 @@ def _leaving(
     size = rows * columns
     for i in range(size * len(moves.rolls)):
         best[at(i)] = -1.0 if moves.fatal else _NO_MOVE
+        if chosen is not None:
+            put(chosen, at(i), np.uint32(_LOSES if moves.fatal else _STUCK))
     rest = own
     while rest:
         bit = rest & -rest
@@ -183,18 +211,16 @@ def _leaving(
                 continue
             out = face * size
             if size == 1 and not jails:  # the commonest block, not worth setting up a loop
-                best[at(out)] = max(best[at(out)], (1.0 if again else flip) * values[at(start)])
+                _offer(best, chosen, out, values, start, again, flip)
                 continue
             if not again and not jails:
                 for i in range(size):
-                    best[at(out + i)] = max(best[at(out + i)], flip * values[at(start + i)])
+                    _offer(best, chosen, out + i, values, start + i, False, flip)
                 continue
-            sign = 1.0 if again else flip
             for q in range(columns):
                 column = start + across * (moves.jailed[q] if jails else q)
                 for p in range(rows):
-                    i = out + q * rows + p
-                    put(best, at(i), max(best[at(i)], sign * values[at(column + down * p)]))
+                    _offer(best, chosen, out + q * rows + p, values, column + down * p, again, flip)
     if not spare:
         return
     for target in range(index.home + 1, min(index.home + moves.rolls[-1], moves.off) + 1):
@@ -209,10 +235,10 @@ def _leaving(
             if landing[0] < 0:
                 continue
             start, across, jails = landing[0] + landing[1] * step[1], landing[2], landing[4]
-            sign, out = 1.0 if landing[3] else flip, step[0] * size + p
+            again, out = landing[3] != 0, step[0] * size + p
             for q in range(columns):
-                worth = sign * values[at(start + across * (moves.jailed[q] if jails else q))]
-                put(best, at(out + q * rows), max(best[at(out + q * rows)], worth))
+                place = start + across * (moves.jailed[q] if jails else q)
+                _offer(best, chosen, out + q * rows, values, place, again, flip)
 
 
 @compiled
@@ -232,27 +258,57 @@ def _sweep(
     lanes: Array,
     others: Array,
     flip: float,
-    space: tuple[Array, Array],
+    best: Array,
+    landings: Array,
+    ours: Any,
+    theirs: Any,
+    policy: Any,
+    ends: Array,
 ) -> float:
     """Update every block with the first side on one of `lanes`, and give the largest change.
 
     `starts[side]` has the places in `values` of that side's layer, of its mirror, and of the
     layer that bearing off leads to. `flip` is -1; with +1 the sides work together instead.
+
+    A `policy` gets a row for each pair of positions, in the order swept: their places, and then
+    each one's choices. A lane's rows begin where its blocks do, and stop at its entry in `ends`.
+    `ours` and `theirs` are room for one block's choices. All three may be None.
     """
-    best, landings = space
     change = 0.0
     for own in lanes:
+        ends[own] = index.first[a, b, own]
         for other in others:
             if own & other & index.shared:
                 continue
             if a == b and (moves.pips[other], other) > (moves.pips[own], own):
                 continue  # it is the mirror of another block
-            _leaving(index, moves, values, starts[0], a, b, own, other, flip, best[0], landings)
-            _leaving(index, moves, values, starts[1], b, a, other, own, flip, best[1], landings)
+            _leaving(
+                index, moves, values, starts[0], a, b, own, other, flip, best[0], ours, landings
+            )
+            _leaving(
+                index, moves, values, starts[1], b, a, other, own, flip, best[1], theirs, landings
+            )
             spare = a - index.bits[own], b - index.bits[other]
             here = at(starts[0, 0] + block_start(index, a, b, own, other))
             there = at(starts[1, 0] + block_start(index, b, a, other, own))
-            change = max(change, _block(index, moves, values, best, here, there, spare, flip))
+            block = _block(
+                index,
+                moves,
+                values,
+                best,
+                ours,
+                theirs,
+                here,
+                there,
+                spare,
+                flip,
+                policy,
+                ends[own],
+            )
+            change, ends[own] = (
+                max(change, block),
+                ends[own] + index.homes[spare[0]] * index.homes[spare[1]],
+            )
     return change
 
 
@@ -262,10 +318,14 @@ def _block(
     moves: Moves,
     values: Array,
     best: Array,
+    own_choices: Any,
+    other_choices: Any,
     here: Any,
     there: Any,
     spare: tuple[int, int],
     flip: float,
+    policy: Any,
+    first_row: int,
 ) -> float:
     """Add the moves within a block and its mirror to `best`, and update the values of both."""
     rows, columns = at(index.homes[spare[0]]), at(index.homes[spare[1]])
@@ -277,24 +337,19 @@ def _block(
         for number in range(own_homes[row]["first"], own_homes[row]["end"]):
             move = moves.inner[number]
             out, after = move["face"] * size + p, move["after"]
-            if move["again"]:
-                start, step, sign = here + after * columns, at(1), 1.0
-            else:
-                start, step, sign = there + after, rows, flip
+            again = move["again"] != 0
+            start, step = (here + after * columns, at(1)) if again else (there + after, rows)
             for q in range(columns):
-                slot = out + q * rows
-                put(mine, slot, max(mine[slot], sign * values[start + q * step]))
+                _offer(mine, own_choices, out + q * rows, values, start + q * step, again, flip)
         for column in range(columns):
             q = other_homes[column]["home"]
             i, j = p * columns + q, q * rows + p
             for number in range(other_homes[column]["first"], other_homes[column]["end"]):
                 move = moves.inner[number]
                 slot, after = move["face"] * size + i, move["after"]
-                if move["again"]:
-                    worth = values[there + after * rows + p]
-                else:
-                    worth = flip * values[here + p * columns + after]
-                theirs[slot] = max(theirs[slot], worth)
+                again = move["again"] != 0
+                place = there + after * rows + p if again else here + p * columns + after
+                _offer(theirs, other_choices, slot, values, place, again, flip)
             gain_x = gain_y = moves.zero_gain
             pass_x = pass_y = moves.zero_pass
             for face in range(at(len(moves.rolls))):
@@ -302,9 +357,39 @@ def _block(
                 stuck_x, stuck_y = chance * (x == _NO_MOVE), chance * (y == _NO_MOVE)
                 gain_x, pass_x = gain_x + (chance - stuck_x) * x, pass_x + stuck_x
                 gain_y, pass_y = gain_y + (chance - stuck_y) * y, pass_y + stuck_y
-            loop = 1 / max(1.0 - pass_x * pass_y, 1e-300)
-            x = (gain_x + flip * pass_x * gain_y) * loop
-            y = (gain_y + flip * pass_y * gain_x) * loop
+            if policy is not None:
+                written = at(first_row) + row * columns + column
+                policy[written, 0, 0], policy[written, 0, 1] = here + i, there + j
+                for face in range(at(len(moves.rolls))):
+                    policy[written, face + at(1), 0] = own_choices[face * size + j]
+                    policy[written, face + at(1), 1] = other_choices[face * size + i]
+            x, y = _both(gain_x, pass_x, gain_y, pass_y, flip)
             change = max(change, max(abs(x - values[here + i]), abs(y - values[there + j])))
             values[here + i], values[there + j] = x, y
+    return change
+
+
+@compiled
+def follow(
+    moves: Moves, values: Array, policy: Array, begins: Array, ends: Array, lanes: Array
+) -> float:
+    """As `sweep`, with both sides keeping to the choices in a policy."""
+    # By face and kind of choice: the weight of the value led to, and what `gain` and `pass` get.
+    weight, gain, passes = np.zeros((3, len(moves.rolls), 4))
+    weight[:, _AGAIN], weight[:, _TURN] = moves.chances, -moves.chances
+    gain[:, _LOSES], passes[:, _STUCK], change = -moves.chances, moves.chances, 0.0
+    for lane in lanes:
+        for row in range(at(begins[lane]), at(ends[lane])):
+            gain_x = gain_y = moves.zero_gain
+            pass_x = pass_y = moves.zero_pass
+            for face in range(at(len(moves.rolls))):
+                x, y = at(policy[row, face + at(1), 0]), at(policy[row, face + at(1), 1])
+                kind_x, kind_y = x & at(3), y & at(3)
+                gain_x += weight[face, kind_x] * values[x >> at(2)] + gain[face, kind_x]
+                gain_y += weight[face, kind_y] * values[y >> at(2)] + gain[face, kind_y]
+                pass_x, pass_y = pass_x + passes[face, kind_x], pass_y + passes[face, kind_y]
+            new_x, new_y = _both(gain_x, pass_x, gain_y, pass_y, -1.0)
+            here, there = policy[row, 0, 0], policy[row, 0, 1]
+            change = max(change, max(abs(new_x - values[here]), abs(new_y - values[there])))
+            values[here], values[there] = new_x, new_y
     return change
