@@ -7,7 +7,7 @@ its stacks, plus a network with one hidden layer, whose weights come from practi
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from ..models.clock import LONGEST_TURN, turn_length
 from ..rules.orders import Rulebook
 from ..state import ATTACK, Order, Position
 from .lookahead import EACH, FEATURES, FRESH, HOLDS, LEADER, SPENT, WIDTH, Lookahead, weigh
-
-if TYPE_CHECKING:
-    from ..game.gettysburg import Gettysburg
 
 
 class Weights(NamedTuple):
@@ -42,14 +39,14 @@ def clock_features(turns_left: int, impulse: int, side: int) -> Array:
     return np.array([1, side, *np.eye(3)[min(turns_left, 2)], *time], np.float32)
 
 
-def lead_weights(game: "Gettysburg") -> Array:
+def lead_weights(game: Any) -> Array:
     """`Gettysburg.lead` as weights on the features, less a constant."""
     own = np.zeros((len(game.scenario.points), EACH), np.float32)
     own[:, HOLDS], own[:, [FRESH, SPENT]] = game.scenario.points, game.unit_points
     return np.hstack([own, -own])
 
 
-def greedy_weights(game: "Gettysburg") -> Weights:
+def greedy_weights(game: Any) -> Weights:
     """A unit counts a little more if it is fresh, and the nearer it is to the objectives."""
     points, steps = np.array(game.scenario.points), np.array(game.rules.steps)
     away = steps[:, points > 0] @ points[points > 0] / max(points.sum(), 1)
@@ -71,7 +68,7 @@ class General:
     #: The function calls that would take as long as `weigh`, so that a report can pace itself.
     calls_in_a_decision = 120
 
-    def __init__(self, weights: Weights | None = None, practised: "Gettysburg | None" = None):
+    def __init__(self, weights: Weights | None = None, practised: Any = None):
         self.weights, self.practised = weights, practised
         self._eyes: Any = None
         self.__name__ = "practised" if weights else "greedy"
@@ -93,7 +90,7 @@ class General:
         worths = weigh(field, packed, len(options), weights, time, output[side], 1 - 2 * side)
         return worths if play.seat == side else -worths
 
-    def _fitted(self, game: "Gettysburg") -> tuple[Any, ...]:
+    def _fitted(self, game: Any) -> tuple[Any, ...]:
         """The weights as `weigh` takes them, with this game's lead counted in."""
         if self.practised and self.practised.scenario.ground.names != game.scenario.ground.names:
             raise ValueError(
@@ -122,8 +119,9 @@ def stored_path(system: str) -> Path:
     return bundled("data") / "impulse" / f"{system.lower()}.npz"
 
 
-def generals(game: "Gettysburg") -> dict[str, Bot]:
-    practised, found = _stored(game.system), {"greedy": GREEDY}
+def generals(game: Any, kind: type) -> dict[str, Bot]:
+    """`kind` is the class of game in which the stored generals practised."""
+    practised, found = _stored(kind, game.system), {"greedy": GREEDY}
     assert practised.practised is not None
     if practised.practised.scenario.ground.names == game.scenario.ground.names:
         return {"practised": practised, **found}
@@ -131,12 +129,10 @@ def generals(game: "Gettysburg") -> dict[str, Bot]:
 
 
 @cache
-def _stored(system: str) -> General:
-    from ..game.gettysburg import Gettysburg  # it imports this module
-
+def _stored(kind: type, system: str) -> General:
     with np.load(stored_path(system)) as file:
         weights = Weights(*(file[name].astype(np.float32) for name in Weights._fields))
-    return General(weights, Gettysburg(system))
+    return General(weights, kind(system))
 
 
 @lru_cache(2)

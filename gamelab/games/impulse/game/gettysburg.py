@@ -175,7 +175,7 @@ class Gettysburg(Game):
 
     def strategies(self) -> dict[str, Bot]:
         """The "practised" general, on the bundled map only, and the "greedy" one."""
-        return generals(self)
+        return generals(self, Gettysburg)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "rules"}
