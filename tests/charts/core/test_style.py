@@ -128,7 +128,7 @@ def test_a_missing_font_is_told_of():
 @pytest.mark.parametrize("ending", ["png", "pdf"])
 def test_japanese_falls_back_to_an_installed_font(tmp_path, ending):
     listed = mpl.font_manager.findSystemFonts()
-    if not any(re.search("cjk|gothic|hiragino|yahei|zenhei", x, re.I) for x in listed):
+    if not any(re.search("cjk|msgothic|hiragino|yahei|zenhei", x, re.I) for x in listed):
         pytest.skip("No font for Japanese is installed.")
     with warnings.catch_warnings(action="error"):  # matplotlib warns of each missing letter
         ax = gl.plot({"侍": gl.d(6), "忍者": gl.d(8)})
