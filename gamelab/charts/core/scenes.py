@@ -55,6 +55,10 @@ class Scene:
     def colours(self) -> list[str]:
         return [look.colour(index) for index in range(len(self.series))]
 
+    def has_gaps(self) -> bool:
+        """Whether it is a curve with no answer at some of its places."""
+        return self.form == "curve" and any(np.isnan(x.values).any() for x in self.series.values())
+
     def reach(self) -> Span:
         """The least and most of its values, their intervals and zero."""
         return extent(0, *(each[1:] for each in self.series.values()))

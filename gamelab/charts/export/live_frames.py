@@ -69,12 +69,9 @@ class Frames:
             "inks": list(map(ink_on, colours)),
             "limits": {axis: _numbers(span) for axis, span in limits.items()},
         }
-        gaps = isinstance(scene, Curve) and any(
-            np.isnan(x.values).any() for x in scene.series.values()
-        )
         note = sentences(
             caption.note,
-            "The model has no answer in the gaps." * gaps,
+            "The model has no answer in the gaps." * scene.has_gaps(),
             start_note(scene) if start else "",
         )
         marks = [_numbers(x) for x in start_marks(scene, start)] if start and scene.rows else []

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain, count
 
 # In bytes of UTF-8, which is what file systems limit.
 _LONGEST_NAME = 80
@@ -23,3 +25,8 @@ def file_stem(title: str) -> str:
     if _WINDOWS_DEVICE.fullmatch(stem.partition(".")[0]):
         return f"chart-{stem}"
     return stem or "chart"
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """The names to try in turn, until one is free."""
+    return chain([stem], (f"{stem}-{number}" for number in count(2)))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 from html import escape
-from itertools import chain, count
 from pathlib import Path
 from threading import RLock
 from time import monotonic
@@ -16,7 +15,7 @@ from gamelab.balance.space import Between, Knobs, Setting
 from gamelab.chance.display import label
 from gamelab.charts.core.style import applied
 from gamelab.charts.export.explored import Saveable, save_explored
-from gamelab.charts.export.names import file_stem
+from gamelab.charts.export.names import file_stem, numbered
 from gamelab.charts.widgets import pictures, sliders
 from gamelab.charts.widgets.background import Job
 from gamelab.charts.widgets.explorer_chart import ExplorerChart, longest_slider
@@ -209,7 +208,7 @@ class Explorer(Panel, Saveable):
     def _save(self, setting: Setting, ending: str, job: Job) -> None:
         self._saved.value = text("Saving…", attributes='role="status"')
         stem = file_stem(f"{self._chart.model.subject} {sliders.in_words(setting)}")
-        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        names = numbered(stem)
         try:
             path = next(x for name in names if not (x := Path(f"{name}.{ending}")).exists())
             save_explored(self, path, setting=setting)

@@ -70,11 +70,10 @@ def on_screen(
         usual = fitted(start, usual)
     grown = (limits := fitted(scene, usual)) != usual
     _set_limits(ax, scene, limits)
-    gaps = isinstance(scene, Curve) and any(np.isnan(x.values).any() for x in scene.series.values())
     note = sentences(
         warning,
         start_note(scene) if start else "",
-        "Gaps are settings not yet run, or with no answer." * gaps,
+        "Gaps are settings not yet run, or with no answer." * scene.has_gaps(),
         caption.note,
         "The axes have grown to fit." * grown,
     )
@@ -92,9 +91,8 @@ def to_save(scene: Scene, words: Mapping[str, Any], setting: str) -> Axes:
     ax = _blank()
     caption = axes.reworded(scene.draw(ax), **words)
     _set_limits(ax, scene, scene.extents())
-    gaps = isinstance(scene, Curve) and any(np.isnan(x.values).any() for x in scene.series.values())
     note = sentences(
-        f"With {setting}.", caption.note, "The model has no answer in the gaps." * gaps
+        f"With {setting}.", caption.note, "The model has no answer in the gaps." * scene.has_gaps()
     )
     return axes.finish(ax, replace(caption, note=note))
 

@@ -2,12 +2,11 @@
 
 from base64 import b64decode
 from collections.abc import Iterator
-from itertools import chain, count
 from typing import Any
 
 from nbformat import NotebookNode
 
-from gamelab.charts.export.names import file_stem
+from gamelab.charts.export.names import file_stem, numbered
 from gamelab.commands.export.capture import CHART
 
 
@@ -23,8 +22,7 @@ def chart_files(notebook: NotebookNode) -> dict[str, bytes]:
     names: dict[tuple[str, str], str] = {}
     for chart in sent(notebook):
         if (key := (chart["title"], chart["png"])) not in names:
-            stem = file_stem(chart["title"])
-            candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            candidates = numbered(file_stem(chart["title"]))
             names[key] = name = next(x for x in candidates if f"{x}.svg" not in files)
             files |= {f"{name}.{kind}": b64decode(chart[kind]) for kind in ("svg", "png")}
         chart["name"] = names[key]
