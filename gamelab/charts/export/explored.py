@@ -102,7 +102,7 @@ def _write(
 def _numbers(chart: ExplorerChart, setting: Setting, ending: str) -> str:
     model, known = copy(chart.model), chart.ask(setting)
     model.tail = 0  # a table has room for the long tail that a chart leaves off
-    scene = model.read_answer(known.answer).scene or chart.scene(setting, whole=True)
+    scene = model.read_answer(setting, known.answer).scene or chart.scene(setting, whole=True)
     table = _table(scene, setting | model.fixed, model.x)
     with model.naming(known.reading):
         return odds_table(table, ending, None, scene.show is percentage, False)

@@ -186,7 +186,8 @@ def _batched(model: Explored, grid: Grid) -> list[Any]:
                 )
                 if count.games:
                     raise ValueError("A batch would lose its sample's intervals.")
-            found.append(model.read_answer(_part(answers[key], at)))
+            setting = {name: grid[name][i] for name, i in zip(grid, at, strict=True)}
+            found.append(model.read_answer(setting, _part(answers[key], at)))
             bar.update()
     return found
 

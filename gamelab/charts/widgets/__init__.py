@@ -24,7 +24,7 @@ def explore(
     using: Callable[..., Any] | None = None,
     of: str | None = None,
     kind: str | None = None,
-    title: str | None = None,
+    title: str | Callable[..., str] | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
     percent: bool | None = None,
@@ -32,7 +32,7 @@ def explore(
     """Sliders for a model's knobs, over a live chart of its answer.
 
     A Dist or Odds is drawn as by `plot`, a number as a curve along the longest slider, and a dict
-    of numbers as bars. `title`, `xlabel`, `ylabel` and `percent` are as for `plot`. The view has
+    of numbers as bars. `xlabel`, `ylabel` and `percent` are as for `plot`. The view has
     the current `setting` and `answer`, and `save` writes it as a picture, table or live page.
 
     Args:
@@ -42,6 +42,8 @@ def explore(
         using: How a `Game` is played, such as `solve`.
         of: The measure to draw as a curve. For a `Game` it is seat 0's chance to win by default.
         kind: As for `plot`; "bars" shows every ending of a `Game`, and "roles" every role.
+        title: Text, or a function that words the finding at each setting. It is given the model's
+            answer, and then any knobs that it names: `lambda odds, bonus: f"..."`.
 
     >>> import gamelab as gl
     >>> def damage(dice=3):

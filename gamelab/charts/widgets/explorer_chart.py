@@ -71,7 +71,8 @@ class ExplorerChart:
 
     def _fingerprint(self) -> bytes:
         with suppress(Exception):  # not everything can be pickled
-            return sharing.side_effects.fingerprint((self.model.model, self.model.using))[0]
+            model = self.model
+            return sharing.side_effects.fingerprint((model.model, model.using, model.title))[0]
         return b""
 
     def known(self, setting: Setting) -> Known | None:
@@ -195,7 +196,7 @@ class ExplorerChart:
         with self.lock, stoppable():
             answer, count = model.counted(dict(setting), **shortened)
         try:
-            return Known(answer, model.read_answer(answer, count), perf_counter() - began)
+            return Known(answer, model.read_answer(setting, answer, count), perf_counter() - began)
         except (TypeError, ValueError) as error:
             vars(error)["unreadable"] = True
             raise

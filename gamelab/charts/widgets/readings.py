@@ -1,7 +1,9 @@
 """How `explore` reads a model's answer: which scene it makes, and in what words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from inspect import Parameter, signature
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,7 +12,7 @@ from matplotlib.axes import Axes
 
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Measures, Model, read_measures
 from gamelab.balance.space import Setting
-from gamelab.chance import Dist, Odds
+from gamelab.chance import Dist, Odds, checks
 from gamelab.chance.display import label, number
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
@@ -37,6 +39,8 @@ class Reading(Measures):
     method = ""
     #: The games simulated for it, out of those asked for.
     played = asked = 0
+    #: What the user's own function says of it.
+    title = ""
 
 
 @dataclass
@@ -60,8 +64,25 @@ class Curve(Scene):
         return self.caption
 
 
-def brief(value: float) -> str:
-    return rough(value) if abs(value) < 100 else number(value)
+def brief(value: float, beside: float) -> str:
+    """A figure in a chart whose largest is `beside`, next to which rounding error is 0."""
+    return rough(value * (abs(value) > 1e-13 * beside)) if abs(value) < 100 else number(value)
+
+
+def _knobs_named(title: Callable[..., Any], knobs: Sequence[str]) -> list[str]:
+    """The knobs that a title's function takes after the answer."""
+    parameters = list(signature(title).parameters.values())
+    if not parameters or parameters[0].kind in (Parameter.KEYWORD_ONLY, Parameter.VAR_KEYWORD):
+        raise TypeError(
+            "title must be text, or a function of the answer and then any knobs, such as "
+            "`lambda odds, bonus: ...`."
+        )
+    for each in parameters[1:]:
+        if each.kind is Parameter.VAR_KEYWORD:
+            return list(knobs)
+        if each.default is Parameter.empty and each.kind is not Parameter.VAR_POSITIONAL:
+            checks.one_of("a parameter of title, after the answer,", each.name, knobs)
+    return [each.name for each in parameters[1:] if each.name in knobs]
 
 
 class Explored(Model):
@@ -76,6 +97,9 @@ class Explored(Model):
         super().__init__(model, knobs, using=using, wanted=[options["of"]])
         self.x, self.of, self.kind = x, options["of"], options["kind"]
         self.percent, self.words = options["percent"], options["words"]
+        self.title = self.words["title"] if callable(self.words["title"]) else None
+        if self.title:
+            self._titled, self.words = _knobs_named(self.title, knobs), self.words | {"title": None}
         # A grid's batch is taken apart into answers, and not measured whole as a sweep's is.
         self.takes_arrays, self.batched = self.batched, False
         #: A game's knobs that have no slider, and are not as its class has them.
@@ -89,7 +113,7 @@ class Explored(Model):
         self.subject = "" if name in _NAMELESS else name.replace("_", " ").strip()
 
     def measure(self, setting: Setting) -> Reading:
-        return self.read_answer(*self.counted(setting))
+        return self.read_answer(setting, *self.counted(setting))
 
     def counted(
         self, setting: Setting, scale: float | None = None, before: Any = None
@@ -98,7 +122,10 @@ class Explored(Model):
         with replication(0, scale or 0, passive=scale is None, fewest=10, before=before) as count:
             return self.answer(setting), count
 
-    def read_answer(self, answer: Any, count: Any = None) -> Reading:
+    def read_answer(self, setting: Setting, answer: Any, count: Any = None) -> Reading:
+        title = (
+            str(self.title(answer, **{k: setting[k] for k in self._titled})) if self.title else ""
+        )
         if isinstance(answer, Estimate):
             answer = answer.named("value")
         elif isinstance(answer, Mapping) and any(isinstance(x, Estimate) for x in answer.values()):
@@ -116,10 +143,12 @@ class Explored(Model):
             reading.update(measures)
             vars(reading).update(vars(measures))
         reading.method = methods.pop() if len(methods) == 1 else ""
+        reading.title = title
         if count:
             reading.played, reading.asked = count.games, count.asked
         if reading.scene:
             caption = reading.scene.caption
+            caption.title = title or caption.title
             told = reading.method and capital(reading.method) in caption.note
             caption.note = sentences(
                 caption.note, _basis([reading], "Sampled" in caption.note) * (not told)
@@ -189,7 +218,9 @@ class Explored(Model):
             title = f"from {said[bottom]} for {words[bottom]} to {said[top]} for {words[top]}"
         bars = Series(np.arange(len(names)), values, *np.where(endless, np.nan, [lows, highs]))
         xlabel = "Percentage" * (show is percentage)
-        return Bars(Caption(capital(title), xlabel, note=note), {"": bars}, words, show)
+        return Bars(
+            Caption(reading.title or capital(title), xlabel, note=note), {"": bars}, words, show
+        )
 
     def curve(self, name: str, places: Sequence[Any], readings: Sequence[Reading | None]) -> Curve:
         """The line through these readings, with gaps for None. `at` must still be set."""
@@ -217,7 +248,7 @@ class Explored(Model):
         if np.isfinite(high):
             said += f" ({curve.show(low)} to {curve.show(high)})"
         with self.naming(reading):
-            title = (
+            title = reading.title or (
                 f"At {phrase(self.x)} {label(line.places[at])}, {the(self._words(name))} is {said}"
             )
         return replace(curve, caption=replace(curve.caption, title=title), at=at)
@@ -237,7 +268,9 @@ class Explored(Model):
 
     def _format(self, names: Sequence[str], values: Any) -> Format:
         called = [self.subject if name == "value" else name for name in names]
-        return percentage if format_for(called, values, self.percent) is percentage else brief
+        if format_for(called, values, self.percent) is percentage:
+            return percentage
+        return partial(brief, beside=max(map(abs, extent(values))))
 
 
 def _figure(measures: Mapping[str, float], name: str) -> list[float]:

@@ -170,3 +170,28 @@ def test_a_batch_that_disagrees_with_single_calls_is_not_used():
 def test_a_knob_may_be_infinite(opened):
     page = opened(gl.explore(lambda cap=3: min(cap, 5), {"cap": [1, 3, float("inf")]}), "#cap=inf")
     expect(page.locator(".finding")).to_contain_text("is 5")
+
+
+@pytest.mark.parametrize(
+    ("model", "mean"),
+    [
+        (lambda dice, sides: dice @ gl.d(sides), lambda x: x.mean()),
+        (gl.batched(lambda dice, sides: dice * (sides + 1) / 2), float),
+        (
+            lambda dice, sides: {"mean": dice * (sides + 1) / 2, "most": dice * sides},
+            lambda x: x["mean"],
+        ),
+    ],
+)
+def test_a_function_words_the_finding_at_every_setting(opened, model, mean):
+    def title(answer, dice):
+        return f"{dice} <b>dice</b> average {mean(answer):g}"
+
+    view = gl.explore(
+        model, {"dice": range(1, 4), "sides": [4, 6]}, start={"dice": 2, "sides": 6}, title=title
+    )
+    assert view.ax.get_title("left") == "2 <b>dice</b> average 7"
+    page = opened(view)
+    page.get_by_label("dice").press("End")
+    expect(page.locator(".finding")).to_have_text("3 <b>dice</b> average 10.5")
+    expect(page.locator(".heading")).to_have_count(0)

@@ -215,3 +215,17 @@ def test_long_names_of_lines_stay_in_the_picture():
     names = [f"Archers behind stakes {n}" for n in range(4)]
     ax = gl.explore(lambda n=2: {x: n @ gl.d(6) + k for k, x in enumerate(names)}, {"n": [2, 3]}).ax
     assert ax.get_tightbbox().x1 <= ax.figure.bbox.x1
+
+
+def test_a_title_that_asks_for_an_unknown_knob_or_for_no_answer_is_refused():
+    with pytest.raises(ValueError, match=r"title.*'bonsu'.*bonus"):
+        gl.explore(lambda bonus: bonus, {"bonus": range(3)}, title=lambda answer, bonsu: "")
+    with pytest.raises(TypeError, match="function of the answer"):
+        gl.explore(lambda bonus: bonus, {"bonus": range(3)}, title=lambda: "")
+
+
+def test_rounding_error_beside_larger_figures_is_zero():
+    view = gl.explore(lambda gap: gap + 0.1 + 0.2 - 0.3, {"gap": range(3)}, start={"gap": 0})
+    assert view.ax.get_title("left").endswith(" is 0")
+    view = gl.explore(lambda gap: (gap + 1) * 1e-17, {"gap": range(3)}, start={"gap": 0})
+    assert view.ax.get_title("left").endswith(" is 1e−17")
