@@ -12,7 +12,7 @@ from .models.attacks import attack, attackers_spent, casualty_points, worth
 from .models.clock import reach, turn_length
 
 if TYPE_CHECKING:
-    from .figures import situation
+    from .figures import position_chart
 
 __all__ = [
     "Corridor",
@@ -20,9 +20,9 @@ __all__ = [
     "attack",
     "attackers_spent",
     "casualty_points",
+    "position_chart",
     "practise",
     "reach",
-    "situation",
     "study",
     "survey",
     "turn_length",

@@ -21,7 +21,9 @@ from .state import (
     ATTACKS,
     CLOSE,
     DETACH,
+    KINDS,
     MOVE,
+    PERLA,
     RUSH,
     SIDES,
     SYSTEMS,
@@ -175,6 +177,15 @@ def directed(general: General, goal: str | None) -> Bot:
     return heth
 
 
+def denied(general: General, kind: str) -> Bot:
+    """The general, forbidden one kind of attack."""
+
+    def bot(view: Position, options: Sequence[Any], play: Any) -> Any:
+        return general(view, [x for x in options if getattr(x, "verb", "") != kind], play)
+
+    return bot
+
+
 def study() -> "pd.DataFrame":
     """Stored results of `survey`, by `game` (a variant in studied.toml) and `bots`.
 
@@ -209,9 +220,12 @@ def _recipe(name: str) -> "pd.DataFrame":
 
 
 def _plans(game: Gettysburg, general: General) -> dict[str, "pd.DataFrame"]:
-    """What it costs Heth to be kept off the flanks, or sent round one."""
+    """What it costs Heth to be kept off the flanks, sent round one, or forbidden an attack."""
     goals = {"never wide": None, "sent north": "Keckler's Hill", "sent south": "Pitzer's Woods"}
-    found = {x: survey(game, [directed(general, goals[x]), general], games=1000) for x in goals}
+    plans = {plan: directed(general, goal) for plan, goal in goals.items()}
+    if game.system == PERLA:
+        plans |= {f"no {kind}": denied(general, kind) for kind in KINDS}
+    found = {plan: survey(game, [heth, general], games=1000) for plan, heth in plans.items()}
     return {plan: rows.loc[["lead", "wide in force"]] for plan, rows in found.items()}
 
 

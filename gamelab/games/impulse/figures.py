@@ -1,7 +1,5 @@
 """A position on the map."""
 
-from typing import Any
-
 from matplotlib.axes import Axes
 
 from gamelab.charts import plot
@@ -10,33 +8,39 @@ from .game.gettysburg import Gettysburg
 from .state import MOVED, RESERVE, SIDES, Field, Force, Position
 
 
-def situation(game: Gettysburg, position: Position | None = None, **options: Any) -> Axes:
-    """The map with each stack on it, and each objective in the colour of its holder.
+def position_chart(
+    game: Gettysburg,
+    state: Position | None = None,
+    *,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """A `state` of the game on its map, with each objective in the colour of its holder.
 
-    A counter gives a stack's units, as "2/5" if only two of five are fresh. After that, G is a gun
-    among them, L a leader and R a reserve marker. Stacks on a road off the map are left out.
+    The default is the start. A gun is one of its stack's units. Stacks on a road off the map are
+    left out.
 
-    Args:
-        position: A state of the game, as in a replay; by default the first.
-        options: As for `gl.plot`.
-
-    >>> chart = situation(Gettysburg(), title="Heth meets Buford")
+    >>> position_chart(Gettysburg()).get_title("left")
+    "Turn 1, impulse 1: Heth's lead is -9"
     """
     if not isinstance(game, Gettysburg):
         raise TypeError(f"game must be a Gettysburg(...), not {game!r:.60}.")
-    position, land = game.start() if position is None else position, game.scenario.map
-    field = getattr(position, "board", None)
+    state, land = game.start() if state is None else state, game.scenario.map
+    field = getattr(state, "board", None)
     if not isinstance(field, Field) or len(field.forces) != len(game.scenario.forces):
-        raise TypeError(f"position must be a state of this game, not {position!r:.60}.")
+        raise TypeError(f"state must be a state of this game, as in a replay, not {state!r:.60}.")
     places = list(zip(land.areas, field.forces, game.scenario.points, strict=False))
     owners = {area: SIDES[x.side] for area, x, points in places if points}
-    pieces = {area: {SIDES[x.side]: [_counter(x)]} for area, x, _ in places if x.units}
-    title = f"Turn {position.turn}, impulse {position.impulse}: Heth's lead is {game.lead(field):+}"
-    options = {"colours": SIDES[::-1], "title": title} | options
-    return plot(land, owners=owners, pieces=pieces, **options)
+    pieces = {area: {SIDES[x.side]: _counters(x)} for area, x, _ in places if x.units}
+    title = (
+        title or f"Turn {state.turn}, impulse {state.impulse}: Heth's lead is {game.lead(field):+}"
+    )
+    return plot(land, owners=owners, pieces=pieces, colours=SIDES[::-1], title=title, ax=ax)
 
 
-def _counter(force: Force) -> str:
-    units = f"{force.fresh}/{force.units}" if force.fresh < force.units else str(force.units)
-    marks = "G" * force.guns + "L" * force.leaders + "R" * (force.status in (RESERVE, MOVED))
-    return f"{units} {marks}".strip()
+def _counters(force: Force) -> list[str]:
+    whole = f"{force.units} unit{'s' * (force.units > 1)}"
+    marks = ["gun"] * force.guns + ["leader"] * force.leaders
+    marks += ["reserve"] * (force.status in (RESERVE, MOVED))
+    units = f"{force.fresh} of {force.units} fresh" if force.fresh < force.units else whole
+    return [units, ", ".join(marks)] if marks else [units]

@@ -463,3 +463,27 @@ def test_with_no_fog_new_orders_are_needed_from_the_start():
     game = au.GrandeArmee(fog=0, new_orders=True)
     assert set(game.columns) <= set(au.GrandeArmee(fog=0).start().pool)
     assert game.columns and set(game.columns).isdisjoint(game.start().pool)
+
+
+def test_the_essays_worked_turn():
+    bots = [GAME.strategies()[name] for name in ("marshal", "turns back")]
+    orders, *steps = (
+        x for x in gl.simulate(GAME, bots, games=3).replay(2).steps if x.state.turn == CLEAR
+    )
+
+    def answers(step):
+        return [x.answer for x in step.events if x.kind in ("roll", "choose")]
+
+    idle = [NAMES[x] for x in GAME.roster.armies[1] if x not in orders.state.pool]
+    assert idle[:-1] == ["Monakhtin", "Miloradovich", "Liechtenstein", "Constantine", "Bagration"]
+    assert answers(orders)[-2:] == [1, "order Bagration"]
+    drawn = [(GAME.roster.divisions[x.state.active], x) for x in steps]
+    assert [(x.name, x.rating, *answers(step)) for x, step in drawn if x.seat] == [
+        ("Kollowrat", 4, 4, "attack Vandamme", 49, 88, "march to Stare Vinohrady"),
+        ("Bagration", 5, 7, "limited", "march to Posoritz, half way to Krug"),
+        ("Carneville", 4, 5, "retreat"),
+        ("Przybyszewski", 4, 8, "limited", "march to Augezd, half way to Lower slopes"),
+        ("Dokhturov", 5, 2, "march to Lower slopes"),
+        ("Langeron", 5, 3, "march to Lower slopes"),
+        ("Kienmayer", 5, 6, "enemy", "activate Caffarelli"),
+    ]

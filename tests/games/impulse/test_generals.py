@@ -6,6 +6,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.games import impulse
+from gamelab.games.impulse.analysis import denied
 from gamelab.games.impulse.bots.generals import General, clock_features, greedy_weights
 from gamelab.games.impulse.bots.lookahead import LEADER, encode
 from gamelab.games.impulse.state import ATTACKS, Order
@@ -46,8 +47,12 @@ def test_the_compiled_lookahead_agrees_with_playing_every_order_out(knobs):
         ]
 
     gl.simulate(game, watcher, games=4, seed=1)
-    kinds = set()
-    for view, options, play in asked[-90:]:
+    kinds, barred = set(), []
+    for view, options, play in asked:
+        for order in (x for x in options if getattr(x, "verb", "") == "skirmish"):
+            board = view.board._replace(barred=order.target)
+            barred.append((view._replace(board=board), [order], play))
+    for view, options, play in asked[-80:] + barred[:10]:
         side = int(view.stage == "defend")
         if type(options[0]) is Order:
             expected = [ordered(order) for order in options]
@@ -128,6 +133,13 @@ def test_the_survey_counts_wide_moves(order, wide, in_force):
     game = impulse.Gettysburg("base", turns=1, base_move=6)
     found = impulse.survey(game, [following(order), following()], games=2)["value"]
     assert list(found[["wide", "wide in force"]]) == [wide, in_force]
+
+
+def test_a_general_denied_the_assault_makes_other_attacks():
+    game = impulse.Gettysburg()
+    general = game.strategies()["practised"]
+    found = impulse.survey(game, [denied(general, "assault"), general], games=5)["value"]
+    assert found["Heth assault"] == 0 < min(found["Heth's attacks"], found["Buford assault"])
 
 
 def test_a_move_that_can_only_go_round_a_flank_is_wide():

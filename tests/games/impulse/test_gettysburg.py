@@ -1,6 +1,7 @@
 import pickle
 import shutil
 
+import matplotlib.pyplot as plt
 import pytest
 from scripted import Script
 
@@ -321,3 +322,34 @@ def test_reinforcements_left_behind_by_a_small_stack_can_still_come_on():
 def test_an_area_has_one_marker_which_newcomers_share(status):
     state = position({MARSH: heth(2), KNOXLYN: heth(1, status=status), TOWN: buford(1)})
     assert at(run(state, f"move {MARSH} to {KNOXLYN}"), KNOXLYN).status == status
+
+
+def test_the_essays_worked_impulse():
+    """Heth rolls 8 and Buford 5. Then the dice are swapped, and both attacks are lost."""
+    start = PERLA.start()
+    assert stacks(start) == {MARSH: (3, 3), KNOXLYN: (4, 4), HERR: (3, 3), "Oak Hill": (2, 2)} | {
+        "Pettigrew's road": (5, 5),
+        "Reynolds's road": (5, 5),
+    }
+    edges = [
+        PERLA.rules.system.edge(kind, at(start, KNOXLYN), at(start, HERR), 1)
+        for kind in ("skirmish", "assault")
+    ]
+    assert [8 - 5 + edge for edge in edges] == [2, 3]
+
+    def front(*answers):
+        found = stacks(run(start, *answers))
+        return [found.get(area) for area in (KNOXLYN, HERR, MCPHERSON)]
+
+    assert front(on_herr("skirmish"), 2, "spend: 2") == [(3, 4), (1, 3), None]
+    assert front(on_herr("skirmish"), 2, "retreat everything", "advance") == [None, (3, 4), (3, 3)]
+    assert front(on_herr("assault"), 3, "spend: 3") == [(0, 4), (0, 3), None]
+    assert front(on_herr("skirmish"), -1) == [(2, 4), (3, 3), None]
+    assert front(on_herr("assault"), -1) == [(3, 4), (3, 3), None]
+
+
+def test_the_chart_tells_fresh_from_spent():
+    state = position({KNOXLYN: heth(4, 1, guns=1), HERR: buford(1, leaders=0, status=RESERVE)})
+    ax = impulse.position_chart(PERLA, state)
+    assert {"3 of 4 fresh", "gun, leader", "1 unit", "reserve"} <= {x.get_text() for x in ax.texts}
+    plt.close("all")

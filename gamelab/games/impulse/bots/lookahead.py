@@ -105,7 +105,7 @@ class Lookahead:
             here, there = field.forces[origin], field.forces[target]
             if target != aim:
                 aim, refuge = target, rules.refuge(field.forces, target)
-            edge, tree = self.attack(verb, here, there, terrain[target])
+            edge, tree = self.attack(verb, here, there, terrain[target], target == field.barred)
             parts.append(_heading(origin, target, refuge, edge))
             parts += tree
         return parts
@@ -137,10 +137,10 @@ class Lookahead:
         return _heading(NOWHERE, 0) + _listed(entries) + _listed(()) + row
 
     def _attack(
-        self, kind: str, here: Force, there: Force, terrain: int
+        self, kind: str, here: Force, there: Force, terrain: int, barred: bool
     ) -> tuple[int, tuple[bytes, bytes]]:
         edge = self.rules.system.edge(kind, here, there, terrain)
-        return edge, (self.attackers(kind, here, there.units), self.defenders(kind, there))
+        return edge, (self.attackers(kind, here, there.units), self.defenders(kind, there, barred))
 
     def _attackers(self, kind: str, here: Force, defenders: int) -> bytes:
         """For each result: the origin if they stay, and the origin and target if they advance."""
@@ -151,11 +151,13 @@ class Lookahead:
             entries.append(_entry(_TARGET, emptied, party))
         return _listed(entries)
 
-    def _defenders(self, kind: str, there: Force) -> bytes:
+    def _defenders(self, kind: str, there: Force, barred: bool) -> bytes:
         system, margins = self.rules.system, []
         for margin in range(-1, most(kind, there, system.prices) + 1):
             ways = losses(system.priced_as(kind), there, margin, system.prices).items()
-            margins.append([(result_of(margin, way, x), x, choices(kind, x)) for way, x in ways])
+            margins.append(
+                [(result_of(margin, w, x), x, choices(kind, x, barred)) for w, x in ways]
+            )
         return _tree(there, margins)
 
 

@@ -237,7 +237,7 @@ class Rulebook:
 
     def choices(self, field: Field, order: Order, loss: Loss) -> tuple[str, ...]:
         """Whether the attacker advances, which he cannot where he has only just given way."""
-        return (STAY,) if order.target == field.barred else choices(order.verb, loss)
+        return choices(order.verb, loss, order.target == field.barred)
 
     def moved(self, field: Field, order: Order) -> Field:
         """The field after any order but an attack."""

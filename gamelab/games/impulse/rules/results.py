@@ -126,8 +126,8 @@ def result_of(margin: int, way: str, loss: Loss) -> int:
     return LOST if margin < 0 else OVERRAN if way == OVERRUN else loss.hit
 
 
-def choices(kind: str, loss: Loss) -> tuple[str, ...]:
-    """An assault must advance into the area that it empties, and a skirmish may."""
-    if loss.stay.units or kind not in (ASSAULT, SKIRMISH):
+def choices(kind: str, loss: Loss, barred: bool) -> tuple[str, ...]:
+    """An assault must advance into an emptied area, and a skirmish may, unless it is barred."""
+    if barred or loss.stay.units or kind not in (ASSAULT, SKIRMISH):
         return (STAY,)
     return (ADVANCE,) if kind == ASSAULT else (ADVANCE, STAY)
