@@ -115,14 +115,14 @@ def atomic_write(path: str | os.PathLike[str], data: bytes | str, *more: memoryv
             temporary.unlink()
 
 
-def bundled(name: Literal["notebooks", "data"]) -> Path:
-    """The folder of notebooks or data that ships with gamelab.
+def bundled(name: Literal["notebooks", "data", "docs"]) -> Path:
+    """The folder of notebooks, data or manual pages that ships with gamelab.
 
     >>> bundled("notebooks").name
     'notebooks'
     """
-    if name not in ("notebooks", "data"):
-        raise ValueError(f"name must be 'notebooks' or 'data', not {name!r}.")
+    if name not in ("notebooks", "data", "docs"):
+        raise ValueError(f"name must be 'notebooks', 'data' or 'docs', not {name!r}.")
     # An editable install runs this file from the checkout, which has no _bundled folder.
     shipped = _PACKAGE / "_bundled"
     return (shipped if shipped.is_dir() else _PACKAGE.parent) / name

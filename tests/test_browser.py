@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -82,7 +83,7 @@ def run(page, lab, folder, write_notebook, request):
     """Runs these cells as a notebook of their own, and gives the address at which it is open."""
 
     def run(*cells):
-        name = request.node.name
+        name = re.sub(r"\W", "", request.node.name)
         write_notebook(folder / f"{name}.ipynb", "import gamelab as gl", *cells)
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python"}
@@ -251,3 +252,12 @@ def pixels(image):
             return canvas.toDataURL();
         }"""
     )
+
+
+@pytest.mark.parametrize("link", ["manual/dice.md", "../docs/dice.md"], ids=["copy", "original"])
+def test_a_link_opens_the_manual(page, run, folder, link):
+    """Copies link in the first way, and the originals that `make lab` opens in the second."""
+    shutil.copytree(folder / "manual", folder / "docs", dirs_exist_ok=True)
+    run(f"md:[Read on]({link})")
+    page.get_by_role("link", name="Read on").click()
+    expect(page.locator(".jp-MarkdownViewer h1")).to_contain_text("Dice", timeout=PATIENCE * 1000)

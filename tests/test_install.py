@@ -37,9 +37,8 @@ NO_WHEELS = {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
-    for name in ("gamelab", "notebooks", "data"):
-        if (ROOT / name).exists():
-            shutil.copytree(ROOT / name, source / name)
+    for name in ("gamelab", "notebooks", "data", "docs"):
+        shutil.copytree(ROOT / name, source / name)
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     checkpoints = source / "notebooks" / ".ipynb_checkpoints"
@@ -55,12 +54,19 @@ def site(tmp_path_factory):
 
 def files_in(folder):
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {path for path in paths if not {".ipynb_checkpoints", "__pycache__"} & set(path.parts)}
+    return {
+        path
+        for path in paths
+        if not {".ipynb_checkpoints", "__pycache__", "docs"} & set(path.parts)
+    }
 
 
-def test_notebooks_and_data_ship_without_checkpoints(site):
+def test_notebooks_data_and_manual_ship_without_checkpoints(site):
     for name in ("notebooks", "data"):
         assert files_in(site / "gamelab/_bundled" / name) == files_in(ROOT / name)
+    assert files_in(site / "gamelab/_bundled/docs") == {
+        Path(x.name) for x in ROOT.glob("docs/*.md")
+    }
     assert not list(site.rglob(".ipynb_checkpoints"))
 
 

@@ -1,11 +1,13 @@
-"""Copy the notebooks into a working folder and open it in JupyterLab."""
+"""Copy the notebooks and the manual into a working folder and open it in JupyterLab."""
 
 import argparse
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gamelab._files import atomic_write
+from gamelab._checksum import is_unedited, stamped
+from gamelab._files import atomic_write, bundled
 from gamelab.commands import bundled_notebooks, make_folder
 
 _OPTIONS = [
@@ -34,6 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     folder = args.folder.expanduser().resolve()
     copied = copy_notebooks(folder)
+    with suppress(PermissionError):  # notebooks in a read-only folder can still be read and run
+        copy_manual(folder)
     print(f"Notebooks are in {folder} ({len(copied)} new). Ctrl-C stops JupyterLab.", flush=True)
 
     from jupyterlab.labapp import LabApp
@@ -55,9 +59,25 @@ def copy_notebooks(folder: Path) -> list[str]:
     copied = []
     for name, source in bundled_notebooks().items():
         if not os.path.lexists(folder / source.name):
-            atomic_write(folder / source.name, source.read_bytes())
+            relinked = source.read_bytes().replace(b"](../docs/", b"](manual/")
+            atomic_write(folder / source.name, relinked)
             copied.append(name)
     return copied
+
+
+def copy_manual(folder: Path) -> None:
+    """Put the manual where the notebooks' links lead, and renew its unedited pages."""
+    # The originals link to ../docs. JupyterLab cannot leave its folder, and reads that as docs.
+    manual = folder / ("docs" if folder.samefile(bundled("notebooks")) else "manual")
+    if os.path.lexists(manual) and not manual.is_dir():
+        return
+    make_folder(manual)
+    for source in bundled("docs").glob("*.md"):
+        page = stamped(source.read_text("utf-8").replace("](../notebooks/", "](../"), "manual")
+        path = manual / source.name
+        old = path.read_bytes() if path.is_file() else b""
+        if not os.path.lexists(path) or (old != page and is_unedited(old)):
+            atomic_write(path, page)
 
 
 def _port(text: str) -> int:

@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from gamelab.cli import main
+from gamelab.commands import export
 from gamelab.commands.export.charts import file_stem
 from gamelab.commands.export.folder import ExportFolder
 from gamelab.commands.export.notebook import read
@@ -284,3 +285,14 @@ def test_notebooks_run_together_but_as_if_in_turn(tmp_path, write_notebook):
     assert main(["export", *paths, "--to", str(tmp_path / "out"), "--jobs", "3"]) == 0
     assert "fresh" in (tmp_path / "out/reader.html").read_text("utf-8")
     assert (tmp_path / "marks").read_text() == "aw"
+
+
+def test_a_merged_notebooks_name_still_has_a_page(tmp_path, write_notebook, monkeypatch):
+    shipped = {x: write_notebook(tmp_path / f"{x}.ipynb", f"md:# On {x}") for x in ("ecw", "ur")}
+    monkeypatch.setattr(export, "bundled_notebooks", lambda: shipped)
+    out = tmp_path / "out"
+    assert main(["export", "ecw_cards", "--to", str(out)]) == 0
+    assert "On ecw" in (out / "ecw_cards.html").read_text()
+    assert main(["export", "--to", str(out), "--jobs", "1"]) == 0
+    assert 'href="ecw.html"' in (out / "ecw_cards.html").read_text()
+    assert re.findall('href="(.*?)"', (out / "index.html").read_text()) == ["ecw.html", "ur.html"]

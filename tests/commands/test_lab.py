@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -7,10 +8,11 @@ import pytest
 from jupyter_server.auth import passwd
 from traitlets.config import Config
 
+from gamelab._checksum import stamped
 from gamelab._files import bundled
 from gamelab.commands._kernel import OwnKernel
 from gamelab.commands._token import TokenAlwaysOn
-from gamelab.commands.lab import copy_notebooks
+from gamelab.commands.lab import copy_manual, copy_notebooks
 
 #: Runs `gamelab lab` with no socket and no kernel, and prints what it would have used.
 DRY_RUN = """
@@ -50,7 +52,31 @@ def test_copies_what_is_missing_and_keeps_edits(tmp_path):
     (folder / "ecw.ipynb").unlink()
     assert copy_notebooks(folder) == ["ecw"]
     assert (folder / "start.ipynb").read_text() == "mine"
-    assert (folder / "ecw.ipynb").read_bytes() == (bundled("notebooks") / "ecw.ipynb").read_bytes()
+    copy = (folder / "ecw.ipynb").read_bytes().replace(b"](manual/", b"](../docs/")
+    assert copy == (bundled("notebooks") / "ecw.ipynb").read_bytes()
+
+
+def test_links_between_notebooks_and_the_manual_stay_inside_the_folder(tmp_path):
+    copy_notebooks(tmp_path)
+    copy_manual(tmp_path)
+    links = {
+        (page.parent / link).resolve()
+        for page in tmp_path.rglob("*.*")
+        for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text("utf-8"))
+    }
+    assert (
+        {tmp_path / "manual/ecw.md", tmp_path / "vietnam.ipynb"} <= links <= {*tmp_path.rglob("*")}
+    )
+
+
+def test_the_manual_is_renewed_unless_it_was_edited(tmp_path):
+    copy_manual(tmp_path)
+    stale, edited = tmp_path / "manual/dice.md", tmp_path / "manual/cards.md"
+    fresh = stale.read_bytes()
+    stale.write_bytes(stamped("# From an older release", "manual"))
+    edited.write_bytes(mine := b"My note\n" + edited.read_bytes())
+    copy_manual(tmp_path)
+    assert (stale.read_bytes(), edited.read_bytes()) == (fresh, mine)
 
 
 def test_settings_cannot_turn_the_token_off():

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import matplotlib.pyplot as plt
 
 from gamelab import engine
+from gamelab._checksum import check_target, stamped
 from gamelab._files import atomic_write
 from gamelab.balance.metrics import Assessment, assess
 from gamelab.balance.metrics.sentences import LEFT_OUT, MATCHUPS
@@ -21,7 +22,6 @@ from gamelab.charts.core.formats import rough
 from gamelab.charts.core.style import SIZE, look
 from gamelab.charts.core.text import capital
 from gamelab.charts.dispatch import plot
-from gamelab.charts.export.checksum import check_target, stamped
 from gamelab.charts.export.pictures import to_bytes
 from gamelab.engine import Bot, Game, Result, Sampling, check_game, intervals, knobs
 

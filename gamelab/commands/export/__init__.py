@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from typing import Any
 from gamelab.commands import MISTAKES, add_theme, bundled_notebooks, complain
 from gamelab.commands.export.folder import ExportFolder
 from gamelab.engine import workers
+
+#: Released notebooks that are part of another.
+_MERGED = {"cromwell_table": "cromwell", "ecw_cards": "ecw", "ur_dice": "ur_boards"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,33 +40,36 @@ def run(args: argparse.Namespace) -> int:
     from joblib import cpu_count
 
     from gamelab.charts.core.style import THEMES
-    from gamelab.commands.export.index import write_index
+    from gamelab.commands.export.index import signpost, write_index
     from gamelab.commands.export.together import in_turn
 
     workers.check_jobs(args.jobs)
     if args.seconds is not None and not args.seconds > 0:
         raise ValueError(f"--seconds is {args.seconds:g}; it must be above 0.")
-    paths = _find_all(args.notebooks)
+    pages = _find_all(args.notebooks)
     folder = ExportFolder(args.to.expanduser(), force=args.force)
-    essays = {path.stem for path in paths} | {page.stem for page in folder.path.glob("*.html")}
+    essays = {*pages} | {page.stem for page in folder.path.glob("*.html")}
     options = json.dumps({name: getattr(args, name) for name in ("theme", "still", "seconds")})
     usual, styles = THEMES[args.theme or "light"].css, []
     cores = cpu_count() if args.jobs in (None, -1) else args.jobs
-    for number, (ran, path) in enumerate(
-        zip(in_turn(paths, cores, options), paths, strict=True), 1
-    ):
-        label = f"[{number}/{len(paths)}] {path.name}"
+    runs = in_turn(list(pages.values()), cores, options)
+    for number, (ran, (name, path)) in enumerate(zip(runs, pages.items(), strict=True), 1):
+        label = f"[{number}/{len(pages)}] {path.name}"
         try:
-            styles.append(_publish(ran(), path, essays, folder, usual, args.markdown, label))
+            styles.append(_publish(ran(), name, path, essays, folder, usual, args.markdown, label))
+            for old in () if args.notebooks else (x for x in _MERGED if _MERGED[x] == name):
+                with suppress(ValueError):  # a page that its owner has edited stays
+                    folder.publish(old, signpost(name, styles[-1]), {})
         except MISTAKES as error:
             complain(f"{path}: {error}")
     if styles and (index := write_index(folder, max(styles, key=styles.count))):
         print(f"Wrote {index}")
-    return int(len(styles) < len(paths))
+    return int(len(styles) < len(pages))
 
 
 def _publish(
     notebook: Any,
+    name: str,
     path: Path,
     essays: Collection[str],
     folder: ExportFolder,
@@ -78,8 +85,8 @@ def _publish(
 
     pictures, css = chart_files(notebook), [css, *(x["css"] for x in sent(notebook, THEME))][-1]
     body, charts = content(notebook, path, essays)
-    text, more = blog(copy(body), path.stem, charts) if markdown else ("", {})
-    page = folder.publish(path.stem, essay(body, path.stem, charts, css), pictures | more, text)
+    text, more = blog(copy(body), name, charts) if markdown else ("", {})
+    page = folder.publish(name, essay(body, name, charts, css), pictures | more, text)
     for chart in charts.values():
         if chart.get("notice"):
             complain(f'warning: {path.name}, the sliders of "{chart["title"]}": {chart["notice"]}')
@@ -88,24 +95,25 @@ def _publish(
     return css
 
 
-def _find_all(names: list[str]) -> list[Path]:
-    found: dict[str, Path] = {}
-    for path in map(_find, names) if names else bundled_notebooks().values():
+def _find_all(names: list[str]) -> dict[str, Path]:
+    """Each notebook, by the name of its page."""
+    found: dict[str, tuple[str, Path]] = {}
+    for name, path in map(_find, names) if names else bundled_notebooks().items():
         # Windows and macOS do not tell Ur.html from ur.html.
-        first = found.setdefault(path.stem.casefold(), path)
+        _, first = found.setdefault(name.casefold(), (name, path))
         if not first.samefile(path):
             raise ValueError(
-                f"{first} and {path} would both become {path.stem}.html. "
+                f"{first} and {path} would both become {name}.html. "
                 "Rename one, or export them to different folders."
             )
-    return list(found.values())
+    return dict(found.values())
 
 
-def _find(name: str) -> Path:
+def _find(name: str) -> tuple[str, Path]:
     for path in (Path(name).expanduser(), Path(f"{name}.ipynb").expanduser()):
         if path.is_file():
-            return path
-    bundled = bundled_notebooks()
-    if shipped := bundled.get(name.removesuffix(".ipynb")):
-        return shipped
+            return path.stem, path
+    bundled, stem = bundled_notebooks(), name.removesuffix(".ipynb")
+    if shipped := bundled.get(_MERGED.get(stem, stem)):
+        return stem, shipped
     raise ValueError(f"No notebook {name!r}. Give an .ipynb file or one of: {', '.join(bundled)}.")

@@ -12,12 +12,19 @@ from gamelab.commands.export.folder import ExportFolder
 
 # It tells the list from an essay whose notebook is called index.
 _MARK = '<dl class="essays">'
+_SIGNPOST = '<p class="note moved">'
+
+
+def signpost(name: str, css: str) -> str:
+    """A page that only leads to the essay of this name, and is left out of the list."""
+    link = f'<a href="{quote(name)}.html">another</a>'
+    return page(name, f"{_SIGNPOST}This essay is part of {link}.</p>", css)
 
 
 def write_index(folder: ExportFolder, css: str) -> Path | None:
     """Only for two or more essays, and never in place of another page called index.html."""
     path = folder.path / "index.html"
-    essays = [each for each in folder.pages() if each != path]
+    essays = [x for x in folder.pages() if x != path and _SIGNPOST.encode() not in x.read_bytes()]
     if len(essays) < 2:
         return None
     if path.exists() and not (folder.is_ours(path) and _MARK.encode() in path.read_bytes()):

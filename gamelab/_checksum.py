@@ -1,17 +1,17 @@
-"""The checksum that tells an unedited report from a file that must not be replaced."""
+"""The checksum that tells an unedited report or manual page from a file that must be kept."""
 
 import os
 import re
 from hashlib import sha256
 from pathlib import Path
 
-_STAMP = "<!-- gamelab report, format 1, sha256 {} -->\n"
+_STAMP = "<!-- gamelab {}, format 1, sha256 {} -->\n"
 
 
-def stamped(page: str) -> bytes:
+def stamped(page: str, kind: str = "report") -> bytes:
     """The page, with a last line that holds its checksum."""
     body = _unix_lines(page.encode(errors="replace") + b"\n")
-    return body + _STAMP.format(sha256(body).hexdigest()).encode()
+    return body + _STAMP.format(kind, sha256(body).hexdigest()).encode()
 
 
 def check_target(path: Path, *, force: bool) -> None:
@@ -24,20 +24,20 @@ def check_target(path: Path, *, force: bool) -> None:
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
     if not os.access(path.parent, os.W_OK):
         raise PermissionError(f"Cannot write {path}: its folder is read-only.")
-    if path.exists() and not force and not _is_ours(path.read_bytes()):
+    if path.exists() and not force and not is_unedited(path.read_bytes()):
         raise FileExistsError(
             f"{path} is not an unedited gamelab report, so it was left alone. Move it, choose "
             "another name, or pass --force (in Python, force=True)."
         )
 
 
-def _is_ours(content: bytes) -> bool:
+def is_unedited(content: bytes) -> bool:
     # Git may change line ends, which is no edit. Some format 1 reports were summed with "\r\n".
     return _matches_stamp(_unix_lines(content)) or _matches_stamp(content)
 
 
 def _matches_stamp(content: bytes) -> bool:
-    found = re.search(_STAMP.format(r"(\w{64})").encode() + rb"\Z", content)
+    found = re.search(_STAMP.format(r"\w+", r"(\w{64})").encode() + rb"\Z", content)
     return found is not None and found[1].decode() == sha256(content[: found.start()]).hexdigest()
 
 

@@ -2,7 +2,7 @@ from hashlib import sha256
 
 import pytest
 
-from gamelab.charts.export.checksum import check_target, stamped
+from gamelab._checksum import check_target, stamped
 
 
 def is_replaceable(folder, content):
