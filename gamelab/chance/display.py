@@ -137,3 +137,14 @@ def as_html(dist: Statistics, cut: float, remark: str) -> str:
     caption = f'<caption style="text-align:left">{words}</caption>'
     # These classes stop Jupyter from reading a label's dollar signs as mathematics.
     return f'<table class="tex2jax_ignore mathjax_ignore">{caption}{"".join(lines)}</table>'
+
+
+def does(side: str, verb: str) -> str:
+    """A side and a verb that agrees with it.
+
+    >>> does("the Allies", "wins"), does("Empress", "wins"), does("Monks", "has")
+    ('the Allies win', 'Empress wins', 'Monks have')
+    """
+    if side.endswith("s") and not side.endswith(("ss", "us", "is", "as", "os")):
+        verb = {"has": "have", "is": "are"}.get(verb, verb[:-1])
+    return f"{side} {verb}"

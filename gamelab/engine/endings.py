@@ -142,7 +142,8 @@ def _seats(winners: Any, given: Any) -> tuple[int, ...]:
         seats = tuple(sorted(set(map(operator.index, listed))))
     except TypeError:
         raise TypeError(
-            f"End got {given!r}. winner is a seat number, and winners is a tuple of them."
+            f"End got {given!r}. winner is a seat number, counted from 0 in the order of "
+            "seat_names, and winners is a tuple of them."
         ) from None
     flags = sum(type(seat) is bool for seat in listed)
     if flags > 1:
@@ -159,7 +160,7 @@ def warn_of_true_or_false(what: str) -> None:
     warn(
         f"{what} is True or False, where a seat number belongs. True is read as seat 1 and False "
         "as seat 0, so a > b means seat 1 when a is higher. Write 0 if a > b else 1, or int(...) "
-        "if this is what you meant.",
+        "if this is what you meant. A lone seat or team loses with gl.End(winners=()).",
         once=True,
     )
 

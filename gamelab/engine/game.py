@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from gamelab._lazy import pd
 from gamelab._warnings import warn
 from gamelab.chance import Dist, checks
+from gamelab.engine.blind_picks import warn_of_misread_picks
 from gamelab.engine.endings import Unsaid
 from gamelab.engine.parameters import check_ranges, knobs_of, warn_of_ignored_values
 
@@ -121,6 +122,7 @@ def check_game(game: Any) -> int:
     if game.plays_for not in ("win", "score"):
         raise ValueError(f'plays_for must be "win" or "score", not {game.plays_for!r:.60}.')
     warn_of_ignored_values(game)
+    warn_of_misread_picks(type(game))
     players = checks.one_whole("players", game.players, 1, 100)
     given_seat_names(game)
     return players

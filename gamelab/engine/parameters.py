@@ -49,13 +49,22 @@ def knob(
 
 
 def knobs_of(game: Any) -> dict[str, Knob]:
-    """Every field of the game, with its marks."""
+    """Every field of the game, with its marks. A subclass's plain value keeps the knob's range."""
+    found = _declared(game)
+    for base in type(game).__mro__[1:]:
+        for name, marks in _declared(base).items():
+            if found.get(name) == Knob():
+                found[name] = marks._replace(assumed=False)
+    return found
+
+
+def _declared(game: Any) -> dict[str, Knob]:
     fields: Any = dataclasses.fields(game) if dataclasses.is_dataclass(game) else ()
     return {field.name: field.metadata.get("knob", Knob()) for field in fields if field.init}
 
 
 def check_ranges(game: Any) -> None:
-    for name, (low, high, choices, _) in knobs_of(game).items():
+    for name, (low, high, choices, _) in _declared(game).items():
         value, default = getattr(game, name), getattr(type(game), name, None)
         if choices is not None:
             checks.one_of(name, value, choices)
@@ -72,7 +81,7 @@ def check_ranges(game: Any) -> None:
 
 def with_knobs(game: Any, setting: Mapping[str, Any]) -> Any:
     """The game with some knobs changed."""
-    known = knobs_of(game)
+    known = _declared(game)
     for name in setting:
         if name not in known:
             hint = checks.suggestion(name, known)

@@ -16,7 +16,7 @@ from gamelab._warnings import warn
 from gamelab.chance.checks import brief
 from gamelab.chance.frequencies import games_behind
 from gamelab.engine.endings import End, warn_of_true_or_false
-from gamelab.engine.game import Bot, Game, has_secrets
+from gamelab.engine.game import Bot, Game, has_secrets, names_of_seats
 from gamelab.engine.lookalikes import place_of
 
 #: These two are tallied in every game.
@@ -26,6 +26,21 @@ _PLAINLY_LETTERS = re.compile(".?|[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 _INSTEAD = {
     "Pool": "To see each die, roll pool.map(tuple).",
     "Hand": "To see the cards, roll deal.map(tuple), or for two hands deal.map(lambda *h: h).",
+}
+#: What to say in place of Python's own complaint about a call.
+_CALLS = {
+    r"Play\.draw\(\) (takes|got an)": (
+        "play.draw takes one list, and gives one item. For several, remove each from the list and "
+        "draw again."
+    ),
+    r"Play\.roll\(\) (takes|got an)": (
+        "play.roll takes one Dist or notation, and nothing else. For a dialect, roll "
+        'gl.dice("...", dialect=...); to name a result in replays, play.tally it.'
+    ),
+    r"^End\.__new__\(\) got an": (
+        "gl.End takes winner, winners, scores and roles. A lone seat or team wins with winner=0, "
+        'and loses with winners=(). To count how games end, call play.tally("overrun") first.'
+    ),
 }
 
 
@@ -181,6 +196,8 @@ class BasePlay:
             seats = f"Seats run from 0 to {self.players - 1}"
             if self.players == 1:
                 seats = "A lone player is seat 0, and loses with gl.End(winners=())"
+            if isinstance(seat, str) and self.game and seat in (names := names_of_seats(self.game)):
+                self.refuse(f"a seat is given by its number, and {seat!r} is {names.index(seat)}.")
             self.refuse(
                 f"there is no seat {brief(seat)}. {seats}; "
                 "set players on the game if there are more."
@@ -256,6 +273,10 @@ def reword(error: Exception, play: object) -> None:
             'record. For a chance, write play.roll("d100") <= 30; to shuffle, draw cards as they '
             "are needed.",
         )
+    if type(error) is TypeError:
+        for complaint, fix in _CALLS.items():
+            if re.search(complaint, str(error)):
+                error.args = (fix,)
 
 
 def bot_names(bots: Sequence[Bot], game: Game | None = None) -> str:

@@ -66,7 +66,9 @@ def first_state(game: Game) -> Any:
     if not is_pure(lambda: contents(game.start()), own_generators(game.start)):
         raise ValueError(
             f"{name}.start() rolls dice of its own, or differs from one call to the next. Start "
-            'from a fixed state such as "set-up", and shuffle or roll with play in the first step.'
+            'from a fixed state such as "set-up", and roll with play in the first step. Do not '
+            "shuffle: best play would read the order. Keep a deck sorted, and play.draw each card "
+            "when it is turned."
         )
     return start
 

@@ -91,6 +91,15 @@ class Map:
         """The fewest steps between two areas, or None if `by` links do not join them."""
         return self.distances(start, by=by).get(self[end].name)
 
+    def path(self, start: str, end: str, *, by: By = OVERLAND) -> tuple[str, ...] | None:
+        """A shortest way, with both its ends, or None. Ties go by alphabetical order."""
+        steps, way = self.distances(end, by=by), [self[start].name]
+        if way[0] not in steps:
+            return None
+        while steps[way[-1]]:
+            way.append(min(self.neighbours(way[-1], by=by), key=steps.__getitem__))
+        return tuple(way)
+
     def groups(self, areas: Iterable[str], *, by: By = OVERLAND) -> list[tuple[str, ...]]:
         """These areas as blocs that `by` links connect, the largest first."""
         among = self.graph(by=by).subgraph([self[area].name for area in areas])

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gamelab.chance.checks import suggestion
+from gamelab.chance.checks import one_of, suggestion
 
 MAX_AREAS = 2000
 BORDER, STRAIT, COAST, SEA = LINKS = ("border", "strait", "coast", "sea")
@@ -26,6 +26,13 @@ class Area(NamedTuple):
     def get(self, key: str, default: Any = None) -> Any:
         """The value of one of the extra keys."""
         return next((value for name, value in self.extra if name == key), default)
+
+    def __getitem__(self, key: Any) -> Any:
+        """An area is a table in its file, so it can be read as one."""
+        if not isinstance(key, str):
+            return tuple.__getitem__(self, key)
+        found = dict(self.extra) | self._asdict()
+        return found[one_of(f"a key of {self.name}", key, found)]
 
 
 def read_areas(areas: Any, seas: Any) -> tuple[list[Area], dict[tuple[str, str], str]]:

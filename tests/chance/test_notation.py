@@ -251,3 +251,8 @@ def test_lark_loads_only_when_needed():
 )
 def test_avrae_agrees_with_d20(text, mean):
     assert exact(text, "avrae").mean() == Fraction(mean)
+
+
+@pytest.mark.parametrize("count", range(4))
+def test_a_pool_counts_successes_at_any_size(count):
+    assert gl.dice(f"{count}d6cs>=5").mean() == pytest.approx(count / 3)

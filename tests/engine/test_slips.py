@@ -143,3 +143,68 @@ def test_a_state_that_keeps_growing_is_refused_before_memory_runs_out(grown):
     printed = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert "keeps growing" in printed
     assert "play.tally" in printed
+
+
+class Unpacks(gl.Game):
+    def start(self):
+        return "bidding"
+
+    def step(self, state, play):
+        a, b = play.together({0: range(3), 1: range(3)})
+        return gl.End(scores=(a, b))
+
+
+class TakesTheMost(Unpacks):
+    def step(self, state, play):
+        bids = play.together({0: range(3), 1: range(3)})
+        return gl.End(scores=(bids[0] - max(bids), bids[1]))
+
+
+class ReadsThePicks(Unpacks):
+    def step(self, state, play):
+        bids = play.together({0: range(3), 1: range(3)})
+        return gl.End(winner=max(bids, key=bids.get) if sum(bids.values()) else None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_seats_read_in_place_of_blind_picks_get_a_warning():
+    for slipped, slip in (Unpacks(), "a, b = play.together"), (TakesTheMost(), r"max\(bids\)"):
+        with pytest.warns(UserWarning, match=f"`{slip}.*seat numbers"):
+            gl.evaluate(slipped)
+    assert gl.evaluate(ReadsThePicks()).tie == pytest.approx(1 / 9)
+
+
+@pytest.mark.parametrize("run", [gl.evaluate, gl.simulate])
+@pytest.mark.parametrize(
+    ("rule", "fix"),
+    [
+        (lambda play: play.draw("BCD", 2), "remove each from the list"),
+        (lambda play: play.roll("d6", dialect="foundry"), "roll gl.dice"),
+        (lambda play: gl.End(won=True), "wins with winner=0"),
+        (lambda play: play.choose("Horde", (1, 2)), "'Horde' is 1"),
+    ],
+)
+def test_a_natural_guess_at_a_call_is_told_the_fix(run, rule, fix):
+    class Guess(ReadsThePicks):
+        seat_names = ("Wardens", "Horde")
+
+        def step(self, state, play):
+            return rule(play)
+
+    with pytest.raises((TypeError, ValueError), match=fix):
+        run(Guess())
+
+
+def test_a_subclasss_new_value_keeps_the_knobs_range():
+    @dataclass(frozen=True)
+    class Large(ReadsThePicks):
+        horde: int = gl.knob(6, 2, 9, assumed=True)
+
+    @dataclass(frozen=True)
+    class Small(Large):
+        horde: int = 1
+
+        def __post_init__(self):
+            self.check_knobs()  # the range is not its own, and does not bind it
+
+    assert gl.knobs(Small()).iloc[0].tolist() == ["horde", 1, "2 to 9", False]

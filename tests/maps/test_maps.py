@@ -138,3 +138,22 @@ def test_faults_in_a_drawing_are_named(load, text, message):
 def test_a_drawing_needs_to_know_where_the_areas_are():
     with pytest.raises(ValueError, match="'A' has no at"):
         gl.Map({"A": {}}, drawing={"earth": True})
+
+
+def test_a_path_is_a_shortest_way_and_an_area_reads_as_its_table():
+    ring = gl.Map(
+        {
+            "A": {"borders": ["B", "C"], "gold": 2},
+            "B": {},
+            "C": {},
+            "D": {"borders": ["C", "B"]},
+            "E": {"straits": ["D"]},
+        }
+    )
+    assert ring.path("A", "E") == ("A", "B", "D", "E")
+    assert ring.path("A", "A") == ("A",) and ring.path("A", "E", by="border") is None
+    assert (ring["A"]["gold"], ring["A"]["terrain"], ring["A"][0]) == (2, ring["A"].terrain, "A")
+    with pytest.raises(ValueError, match="gold"):
+        ring["A"]["glod"]
+    plain, marked = (len(gl.plot(ring, mark=x).lines) for x in ((), "D"))
+    assert marked == plain + 1

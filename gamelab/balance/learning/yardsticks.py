@@ -17,6 +17,8 @@ RANDOM, BEST = "random", "best play"
 _CALLS, _FEWEST, _MOST = 60_000_000, 10, 5000
 #: A shortfall against best play that is worth a caution, as a part of what skill is worth.
 _FAR_FROM_BEST = 0.2
+#: A seat that wins less often than this gives a learner next to nothing to learn from.
+_HARDLY = 0.01
 
 
 class Yardstick(NamedTuple):
@@ -54,7 +56,7 @@ def strength(
     `par` is what the yardstick gets in the bot's place, and `loses` says that the bot gets less,
     beyond the noise. They and the interval are of the `score`, if that is played for.
     """
-    seats, rows = range(game.players), []
+    seats, rows, best = range(game.players), [], np.zeros(game.players)
     own_calls = Pace.of(game, [bot] * len(seats), 0, MAX_STEPS).calls
     for name, (field, calls) in against.items():
         seatings = [[*field[:seat], bot, *field[seat + 1 :]] for seat in seats]
@@ -73,11 +75,16 @@ def strength(
             loses = gain.high < 0 or (np.isinf(gain.high) and bool((own < theirs).all()))
         else:
             par, loses = 1 / len(seats), found.high < 1 / len(seats)
-        share = np.mean([sample.share[seat] for seat, sample in enumerate(played)])
-        figures = {"share": share} | ({"score": found.value} if scored else {})
+        shares = [sample.share[seat] for seat, sample in enumerate(played)]
+        best = np.maximum(best, shares)
+        figures = {"share": np.mean(shares)} | ({"score": found.value} if scored else {})
         figures |= {"low": found.low, "high": found.high, "par": par, "loses": bool(loses)}
         rows.append({"against": name, **figures, "games": games * len(seats)})
-    return pd.DataFrame(rows)
+    table, names = pd.DataFrame(rows), engine.names_of_seats(game)
+    # Against best play, a seat that cannot win is known to be no fault of the bot's.
+    if not scored and not any(name.endswith(BEST) for name in against):
+        table.attrs["winless"] = [names[seat] for seat in seats if best[seat] < _HARDLY]
+    return table
 
 
 def _worths(by_seat: Sequence[Sample], utility: engine.Utility) -> Array:
@@ -89,6 +96,8 @@ def caution(bot: LearnedBot) -> str:
     """The reasons to think the bot weak."""
     said = [f"it trained on only {bot.games:,} games"] * (bot.games < FEW_GAMES)
     table = bot.strength
+    if winless := " or ".join(table.attrs.get("winless", ())):
+        said.append(f"it hardly ever wins as {winless}, and may not have found how to")
     # What skill is worth: par, or in points the spread between all the results.
     scores = table[["score", "par"]].to_numpy() if "score" in table else None
     for row in table[table["loses"]].to_dict("records"):

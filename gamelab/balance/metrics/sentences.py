@@ -11,7 +11,7 @@ from gamelab.balance.metrics.definitions import EQUAL, MEANINGFUL, Figure, known
 from gamelab.balance.metrics.handicaps import Handicaps, Test
 from gamelab.balance.metrics.sampled import SampledMetrics
 from gamelab.balance.tournaments.round_robin import Tournament
-from gamelab.chance.display import percent, points
+from gamelab.chance.display import does, percent, points
 from gamelab.engine import (
     Result,
     Sample,
@@ -96,7 +96,7 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         share = read(f"share_{seat}")
         edge = share.less(fair)
         verdict = f"{_from_fair(edge, fair)} {'' if seat else note}"
-        words = f"{seats[seat]} takes @ of the wins"
+        words = f"{does(seats[seat], 'takes')} @ of the wins"
         said = row("seat advantage", f"seat {seat}", share._replace(note=verdict), words)
         yield said._replace(figure=edge)
     if measures.of_roles(result):
@@ -144,7 +144,7 @@ def _from_fair(edge: Figure, fair: float) -> str:
 
 def _roles(result: Result) -> Iterator[Row]:
     """Each role's edge, or its score if that is played for; then the same against each other."""
-    fair, scored = 1 / result.game.players, "score" in result.roles
+    fair, scored = float(result.roles["fair"].iloc[0]), "score" in result.roles
 
     def read(metric: str, measure: str, found: Any, words: str) -> Row:
         of = "score" if scored else "edge"
@@ -152,9 +152,9 @@ def _roles(result: Result) -> Iterator[Row]:
         if f"{of}_low" in found:
             figure = Figure(found[of], found[f"{of}_low"], found[f"{of}_high"])
         if scored:
-            return row(metric, measure, figure, f"{words} has a mean score of @", number)
+            return row(metric, measure, figure, f"{does(words, 'has')} a mean score of @", number)
         share = figure.less(-fair)._replace(note=_from_fair(figure, fair))
-        said = row(metric, measure, share, f"{words} takes @ of the wins")
+        said = row(metric, measure, share, f"{does(words, 'takes')} @ of the wins")
         return said._replace(figure=figure)
 
     for role, found in result.roles.to_dict("index").items():
@@ -176,7 +176,7 @@ def _score_edges(result: Result) -> Iterator[Row]:
             edge = Figure(*intervals.mean(games[:, seat] - games.mean(axis=1)))
         side = "above" if edge.value > 0 else "below"
         verdict = f"That is {number(abs(edge.value))} {side} the mean of all seats."
-        words, verdict = f"{seats[seat]} has a mean score of @", _even(edge) or verdict
+        words, verdict = f"{does(seats[seat], 'has')} a mean score of @", _even(edge) or verdict
         said = row("seat advantage", f"seat {seat}", score._replace(note=verdict), words, number)
         yield said._replace(figure=edge)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from gamelab.balance.model import WEAK_BOT, WEAK_BOTS
 from gamelab.balance.space import Setting, changes, describe
 from gamelab.chance import Dist
 from gamelab.chance.display import capital, label, percent, points
-from gamelab.engine import intervals
+from gamelab.engine import intervals, same
 
 _SHOWN = 7
 #: With more goals than this, each gets a line of its own.
@@ -178,7 +179,9 @@ class Tuning:
             most = points(max(self.values.values()))
             said.append(f"The chance of any set of outcomes is off by at most {most} points.")
             said += ["Sampling adds to a distance, so the fit may be closer."] * bool(self.games)
-        if self._edges:
+        if jump := jump_over_goal(self):
+            said.append(jump)
+        elif self._edges:
             ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges.items())
             said.append(f"This is on the edge of the range tried, with {ends}.")
         said += self._coverage()
@@ -296,6 +299,26 @@ class Tuning:
             for name, goal in self.goals.items()
         )
         return "\n".join([f"{describe(self.best)} gives {figures}", *self.cautions()])
+
+
+def jump_over_goal(found: Tuning) -> str:
+    """A sentence, if a lone goal is missed because one step of a knob goes right past it."""
+    goal, table = found.goals[found.of], found.table
+    if found.met or len(found.goals) > 1 or goal.extreme:
+        return ""
+    for knob, value in found.best.items():
+        if not pd.api.types.is_numeric_dtype(table[knob]):
+            continue
+        others = [(k, x) for k, x in found.best.items() if k != knob]
+        line = table[[all(same(row[k], x) for k, x in others) for row in table.to_dict("records")]]
+        points = line.dropna(subset=found.of).sort_values(knob)[[knob, found.of]]
+        for (a, first), (b, second) in pairwise(points.itertuples(index=False)):
+            if value in (a, b) and min(first, second) < goal.low <= goal.high < max(first, second):
+                return (
+                    f"From {knob}={label(a)} to {label(b)} it jumps past the goal, from "
+                    f"{first:.3g} to {second:.3g}."
+                )
+    return ""
 
 
 def patch_notes(start: Setting, setting: Setting, attrs: Mapping[Hashable, Any]) -> list[str]:

@@ -20,7 +20,7 @@ from gamelab.balance.tuning.fitting import DISTANCE, POOR_FIT, Fit
 from gamelab.balance.tuning.guided import Guided
 from gamelab.balance.tuning.lattice import Lattice
 from gamelab.balance.tuning.racing import race
-from gamelab.balance.tuning.result import Tuning
+from gamelab.balance.tuning.result import Tuning, jump_over_goal
 from gamelab.balance.tuning.trials import Trials
 from gamelab.chance import Dist, checks
 
@@ -114,7 +114,9 @@ def tune(
             bar.update()
     answer = results[0] if each is None else Tunings(every, results)
     if strict and not answer.met:
-        fix = "Widen the range or change the goal, or pass strict=False"
+        finer = all(jump_over_goal(found) for found in results if not found.met)
+        fix = "Try finer steps, add a knob" if finer else "Widen the range"
+        fix += " or change the goal, or pass strict=False"
         if not all(found.in_reach for found in results):
             raise ValueError(f"{answer!r}\n{fix} to chart it.")
         warn(f"{answer!r}\n{fix} to accept the nearest.")

@@ -1,5 +1,6 @@
 """From a parse tree to a roll, settling or refusing all that depends on a dialect."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -205,7 +206,9 @@ class _Reader(Context):
                     "passes the test",
                     *dict.fromkeys([count, total]),
                 )
-            if name in ("cs", "cf") and single:
+            # A pool that is down to its last small die, as f"{n}d6cs>=5" can be, still counts.
+            pooled = sign in (">=", "<=") and re.fullmatch(r"1d([2-9]|1[0-2])", before)
+            if name in ("cs", "cf") and single and not pooled:
                 plain = self.respelled(start, modifier.end, "")
                 alone = digits and len(modifiers) == 1
                 raise self.ambiguous(

@@ -352,7 +352,8 @@
         const [x, y] = [places[each.at], values[each.at]];
         shapes.dots.push({ x, y, dy: 0, shape: "circle", size: 140, fill: old ? faint : accent });
         const after = x < (left + right) / 2;
-        if (!old) shapes.texts.push({ x, y, text: texts[each.at], fill: ink, align: after ? "left" : "right", dx: after ? 6 : -6, dy: -16, fontWeight: "bold" });
+        const climbs = values[each.at + (after ? 1 : -1)] > y && y > bottom + 0.1 * (top - bottom); // into the label's usual place
+        if (!old) shapes.texts.push({ x, y, text: texts[each.at], fill: ink, align: after ? "left" : "right", dx: after ? 6 : -6, dy: climbs ? 16 : -16, fontWeight: "bold" });
       }
       shapes.boxes.sort((a, b) => a.old - b.old); // the start's bars are see-through, and go on top
       this.entries(frame).forEach(({ place, head, words }, i, every) => {

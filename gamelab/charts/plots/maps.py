@@ -34,6 +34,7 @@ def _map(
     pieces: Mapping[str, Any] | None = None,
     values: Mapping[str, float] | None = None,
     colours: Mapping[Any, str] | Sequence[Any] | None = None,
+    mark: str | Sequence[str] = (),
     percent: bool = False,
     labels: bool = True,
     legend: bool = True,
@@ -61,6 +62,12 @@ def _map(
         title, fills, figures = _by_value(ax, data, values, percent, labels, legend)
     layout = layout_of(data)
     links = draw_ground(ax, data, layout, fills, detail=labels, shaded=values is not None)
+    for area in (data[x].name for x in ([mark] if isinstance(mark, str) else mark or ())):
+        if (shape := layout.territories.get(area)) is None:
+            ax.plot(*layout.spots[area], "o", ms=40, mfc="none", mec=look.ink, mew=2)
+        else:
+            for line in getattr(shape.boundary, "geoms", [shape.boundary]):
+                ax.plot(*line.xy, color=look.ink, linewidth=2.5, scalex=False, scaley=False)
     if legend:
         keys: list[tuple[str, Any]] = []
         for owner, side in sides.items():

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.chance.display import number
+from gamelab.chance.display import does, number
 from gamelab.charts.core.axes import Caption, band, series_style, whole_axis
 from gamelab.charts.core.formats import Format, percentage, rough
 from gamelab.charts.core.scenes import Scene, Series
@@ -35,7 +35,13 @@ def _endings(results: Mapping[str, Result]) -> dict[str, str]:
     """The words for each measure to be drawn: every seat, and the other endings that occur."""
     seats = range(max(len(result.win) for result in results.values()))
     others = {k: v for k, v in _OTHERS.items() if any(getattr(r, k) for r in results.values())}
-    return {f"win_{seat}": f"{capital(seat_name(seat))} wins" for seat in seats} | others
+    if all(map(measures.win_together, results.values())):
+        return others | {"tie": "All win", "lost": "All lose"}
+    return {f"win_{seat}": capital(_wins(seat)) for seat in seats} | others
+
+
+def _wins(seat: int) -> str:
+    return does(seat_name(seat), "wins")
 
 
 def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] | None]:
@@ -100,7 +106,7 @@ def _scores(named: Mapping[str, Result]) -> Scene:
     if list(named) == [""]:
         names = list(values)
         bars = {"": Series.of(*([x for (x,) in each.values()] for each in (values, spans)))}
-        title = f"{capital(seat_name(0))} scores {about}{number(first[0])} on average"
+        title = f"{does(capital(seat_name(0)), 'scores')} {about}{number(first[0])} on average"
     else:
         names, bars = list(named), {x: Series.of(values[x], spans[x]) for x in values}
         title = _leader(named, "score_0", first, f"mean score for {seat_name(0)}", number)
@@ -127,9 +133,11 @@ def _one(data: Result) -> Scene:
     endings = _endings({"": data})
     values, spans = zip(*(_reading(data, name) for name in endings), strict=True)
     about = "" if data.exact else "about "
-    title = f"{capital(seat_name(0))} wins {about}{percentage(data.win[0])} of games"
-    if len(data.win) == 2:
-        title += f", and {seat_name(1)} wins {about}{percentage(data.win[1])}"
+    title = f"{capital(_wins(0))} {about}{percentage(data.win[0])} of games"
+    if measures.win_together(data):
+        title = f"The team wins {about}{percentage(data.tie)} of games"
+    elif len(data.win) == 2:
+        title += f", and {_wins(1)} {about}{percentage(data.win[1])}"
     elif len(data.win) > 2:
         seats = {capital(seat_name(x)): (p, *(spans[x] or ())) for x, p in enumerate(data.win)}
         title = _ranked(seats, "chance to win", percentage)
@@ -171,7 +179,10 @@ def result_scene(named: Mapping[str, Result], kind: str | None = None, mark: Any
         for name, words in _endings(named).items()
     }
     wins = [result.win[0] for result in named.values()]
-    title = _leader(named, "win_0", wins, f"chance that {seat_name(0)} wins", percentage)
+    title = _leader(named, "win_0", wins, f"chance that {_wins(0)}", percentage)
+    if all(map(measures.win_together, named.values())):
+        wins = [result.tie for result in named.values()]
+        title = _leader(named, "tie", wins, "chance that the team wins", percentage)
     return Bars(Caption(title, "Chance", note=_note(named)), bars, list(named))
 
 

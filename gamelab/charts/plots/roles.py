@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
-from gamelab.chance.display import label, points
+from gamelab.chance.display import does, label, points
 from gamelab.charts.core import axes
 from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.fonts import fill
@@ -92,14 +92,15 @@ def _finding(read: Mapping[str, tuple[str, Any]]) -> str:
                 "No role's score stands out from the noise" if sampled else "All roles score alike"
             )
         (name, role), value = every["value"].idxmax(), round(every["value"].max(), 9)
-        said = f"{role} has the highest mean score{' in this sample' * sampled}, {rough(value)}"
+        said = f"{does(role, 'has')} the highest mean score{' in this sample' * sampled}"
+        said += f", {rough(value)}"
     else:
         clear = every[(every["low"] > 1e-9) | (every["high"] < -1e-9)]["value"]
         if clear.empty:
             return "No role's edge stands out from the noise" if sampled else "Every role is even"
         name, role = place = clear.abs().round(9).idxmax()
         side = "above" if clear[place] > 0 else "below"
-        said = f"{role} is {about}{points(abs(clear[place]))} points {side} a fair share"
+        said = f"{does(role, 'is')} {about}{points(abs(clear[place]))} points {side} a fair share"
     return capital(said) + f" ({name})" * (len(read) > 1)
 
 

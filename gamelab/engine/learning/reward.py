@@ -22,6 +22,8 @@ class Reward:
     scale: float
     #: What standardises a lead in score. It is 0 if leads say nothing about who wins.
     lead_scale: float
+    #: A lone seat's lead is over its usual score.
+    usual: float = 0.0
 
     @classmethod
     def of(cls, game: Game, endings: Sequence[End | None]) -> "Reward":
@@ -31,16 +33,22 @@ class Reward:
             return cls(utility, _rounded(worths.mean()), _rounded(worths.std()) or 1.0, 0.0)
         leads, lead_scale = np.array([_leads(end, game.players) for end in endings]), 0.0
         if spread := _rounded(leads.std()):
-            agree = np.corrcoef(leads.ravel(), worths.ravel())[0, 1] if worths.std() else 0.0
+            # A lone seat that never wins at random has only its score to go by.
+            agree = float(game.players == 1)
+            if worths.std():
+                agree = np.corrcoef(leads.ravel(), worths.ravel())[0, 1]
             lead_scale = float(np.sign(agree)) / spread if abs(agree) > 0.3 else 0.0
-        return cls(utility, 1 / max(game.players, 2), 0.5, lead_scale)
+        usual = _rounded(leads.mean()) if game.players == 1 else 0.0
+        return cls(utility, 1 / max(game.players, 2), 0.5, lead_scale, usual)
 
     def __call__(self, end: End | None, lean: float = LEAN[1]) -> list[float]:
         """`lean` is the part that is the lead in score, which says more than who won."""
         worths = [(worth - self.centre) / self.scale for worth in self.utility(end)]
         if not self.lead_scale or end is None or not end.scores:
             return worths
-        leads = (max(-3, min(x * self.lead_scale, 3)) for x in _leads(end, len(worths)))
+        leads = (
+            max(-3, min((x - self.usual) * self.lead_scale, 3)) for x in _leads(end, len(worths))
+        )
         return [(1 - lean) * x + lean * lead for x, lead in zip(worths, leads, strict=True)]
 
 

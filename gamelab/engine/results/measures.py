@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamelab._lazy import special
+from gamelab._warnings import warn
 from gamelab.chance.checks import Array
 from gamelab.engine.endings import Utility, stated_aim
 from gamelab.engine.game import given_seat_names
@@ -142,6 +143,32 @@ def aim_note(result: "Result") -> str:
     if game.players == 1 or stated_aim(game) or not any(x.scores for x in result._finished()):
         return ""
     return 'Wins are what is counted, not scores; to count those, set plays_for = "score".'
+
+
+def _one_side(result: "Result") -> tuple[int, ...]:
+    """The seats that win, if there are several seats, and every game is theirs or nobody's."""
+    everyone = tuple(range(result.game.players))
+    sides = {everyone if x.winners is None else x.winners for x in result._finished()}
+    return max(sides) if len(everyone) > 1 and len(sides) == 2 and () in sides else ()
+
+
+def win_together(result: "Result") -> bool:
+    return len(_one_side(result)) == result.game.players
+
+
+def warn_if_cooperative(result: "Result") -> None:
+    """A team in several seats gets figures that are true, and that mean something else."""
+    if stated_aim(result.game) or not _one_side(result):
+        return
+    slip = "The same side wins whenever anyone does, so the other seats have nothing to play for."
+    if win_together(result):
+        slip = 'All win or all lose, so the team\'s chance is the measure "tie", and not "win_0".'
+    warn(
+        f"{slip} In a co-operative game, give the team one seat: players = 1, with "
+        "gl.End(winner=0) and gl.End(winners=()). If the seats are as you meant, say plays_for = "
+        '"win".',
+        once=True,
+    )
 
 
 def utility(result: "Result") -> Utility:

@@ -65,6 +65,7 @@ class Result:
                 f"{type(game).__name__} gives roles in some endings, but not in {bare[0]}. Leaving "
                 "those games out would skew every role's share, so add roles= to each gl.End."
             )
+        measures.warn_if_cooperative(self)
         if self._sampled:
             self.method += f", but only for a roll sampled from {self._sampled:,} games"
 
@@ -138,7 +139,7 @@ class Result:
         return self._by_role(pairs=True)
 
     def _by_role(self, pairs: bool) -> "pd.DataFrame":
-        fair, kinds = 1 / self.game.players, ["share", *["score"] * self._for_points]
+        fair, kinds = self._fair, ["share", *["score"] * self._for_points]
         seats, roles, rows = names_of_seats(self.game), self._roles, {}
         names = roles.names if roles else seats
         for role, against in permutations(names, 2) if pairs else ((x, "") for x in names):
@@ -173,7 +174,13 @@ class Result:
         ends = [end if chance else None for end, chance in self._endings.items()]
         if not any(end and end.roles for end in ends):
             return None
-        return Roles(ends, self.game.players, self._utility if self._for_points else None)
+        return Roles(
+            ends, self._chances, self.game.players, self._utility if self._for_points else None
+        )
+
+    @property
+    def _fair(self) -> float:
+        return self._roles.fair if self._roles else 1 / self.game.players
 
     @cached_property
     def _chances(self) -> Array:
@@ -207,7 +214,7 @@ class Result:
 
     def _role_lines(self) -> list[str]:
         table, signed = self.roles, partial(display.points, signed=True)
-        width, fair = max(12, *map(len, table.index)), shown("tie", 1 / self.game.players)
+        width, fair = max(12, *map(len, table.index)), shown("tie", self._fair)
         lines = [f"By role{', in finished games' * bool(self.unfinished)}; a fair share is {fair}:"]
         for role, row in table.to_dict("index").items():
             line = (
@@ -226,11 +233,15 @@ class Result:
 
     def __repr__(self) -> str:
         seats = names_of_seats(self.game)
-        rows = [(f"{seats[seat]} wins", f"win_{seat}", p) for seat, p in enumerate(self.win)]
+        rows = [
+            (display.does(seats[seat], "wins"), f"win_{seat}", p) for seat, p in enumerate(self.win)
+        ]
         others = ("tie", "tie"), ("all lose", "lost"), ("unfinished", "unfinished")
         rows += [
             (words, name, getattr(self, name)) for words, name in others if getattr(self, name)
         ]
+        if measures.win_together(self):
+            rows = [("all win", "tie", self.tie), *rows[len(seats) + 1 :]]
         if measures.only_points(self):
             rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
@@ -245,6 +256,8 @@ class Result:
         lines += self._role_lines() if self._roles else []
         if self._for_points and not all(end.scores for end in self._finished()):
             lines.append(f"An ending with no score counts as {self._utility.unscored:g}.")
+        if not self._finished():
+            lines.append("A game ends only when step returns gl.End(...).")
         return "\n".join(filter(None, [*lines, measures.aim_note(self)]))
 
 

@@ -38,11 +38,12 @@ class Roles:
     def __init__(
         self,
         ends: Sequence[End | None],
+        chances: Array,
         players: int,
         score: Callable[[End], Sequence[float]] | None,
     ) -> None:
         self.names = sorted({role for end in ends if end for role in end.roles or ()})
-        self.fair, blank = 1 / players, (0.0,) * players
+        blank = (0.0,) * players
         places = {role: place for place, role in enumerate(self.names)}
         cast = np.array(
             [
@@ -53,6 +54,9 @@ class Roles:
         self._seats = {role: cast == place for role, place in places.items()}
         self._met = {role: seats.any(axis=1) for role, seats in self._seats.items()}
         shares = np.array([end.shares(players) if end else blank for end in ends])
+        # A lone seat has no rival to be even with, so its roles are held against its whole record.
+        finished = chances[cast[:, 0] >= 0].sum()
+        self.fair = 1 / players if players > 1 else float(chances @ shares[:, 0] / finished)
         self._gains = {"share": shares, "edge": shares}
         if score:
             self._gains["score"] = np.array([score(end) if end else blank for end in ends], float)

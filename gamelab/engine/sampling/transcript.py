@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gamelab.chance.checks import brief
-from gamelab.chance.display import capital
+from gamelab.chance.display import capital, does
 from gamelab.engine.endings import End
 from gamelab.engine.game import Game, given_seat_names
 
@@ -73,5 +73,5 @@ def ending_words(end: End | None, names: Sequence[str]) -> str:
         return f"A tie.{roles}"
     who = " and ".join(names[seat] if names else str(seat) for seat in end.winners)
     who = capital(who) if names else f"Seat{'s' * (end.winner is None)} {who}"
-    said = f"{who} {'tie' if end.winner is None else 'wins'}." if end.winners else "Everyone loses."
-    return said + scores + roles
+    said = f"{who} tie." if end.winner is None else f"{does(who, 'wins')}."
+    return (said if end.winners else "Everyone loses.") + scores + roles

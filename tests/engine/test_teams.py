@@ -1,0 +1,90 @@
+"""Co-operative games, in one seat and in several."""
+
+from dataclasses import dataclass
+
+import pytest
+
+import gamelab as gl
+
+
+@dataclass(frozen=True)
+class Fire(gl.Game):
+    """Each of two seats picks a die, and the fire is out on a total of 6."""
+
+    winners: tuple = (0, 1)
+
+    def start(self):
+        return "burning"
+
+    def step(self, state, play):
+        total = sum(play.roll(play.choose(seat, ("d2", "d4"))) for seat in (0, 1))
+        return gl.End(winners=self.winners if total >= 6 else ())
+
+
+class Meant(Fire):
+    plays_for = "win"
+
+
+def test_a_team_in_several_seats_is_told_of_as_a_team():
+    best = gl.solve(Meant())
+    assert "all win      37.50%" in repr(best) and "seat 0" not in repr(best)
+    assert gl.plot(best).get_title("left") == "The team wins 37.5% of games"
+    both = gl.plot({"best": best, "random": gl.evaluate(Meant())})
+    assert "the team wins" in " ".join(both.get_title("left").split())
+
+
+@pytest.mark.parametrize(("winners", "said"), [((0, 1), '"tie"'), ((0,), "nothing to play for")])
+def test_seats_that_look_like_a_team_get_a_warning(winners, said):
+    with pytest.warns(UserWarning, match=f"{said}.*players = 1"):
+        gl.solve(Fire(winners))
+
+
+@pytest.mark.filterwarnings("error")
+def test_saying_that_the_seats_are_meant_ends_the_warning():
+    assert gl.solve(Meant()).tie == pytest.approx(6 / 16)
+
+
+class LineUp(gl.Game):
+    players = 1
+
+    def start(self):
+        return "choosing"
+
+    def step(self, state, play):
+        role, needs = play.draw([("Mason", 7), ("Pilot", 5)])
+        return gl.End(winners=(0,) * (play.roll("d10") <= needs), roles=(role,))
+
+
+def test_a_lone_seats_roles_are_held_against_its_whole_record():
+    roles = gl.evaluate(LineUp()).roles
+    assert list(roles.fair) == pytest.approx([0.6, 0.6])
+    assert list(roles.edge) == pytest.approx([0.1, -0.1])
+    sampled = gl.simulate(LineUp(), games=2000).roles.loc["Mason"]
+    assert 0 < sampled.edge_low < 0.1 < sampled.edge_high
+
+
+@dataclass(frozen=True)
+class Climb(gl.Game):
+    """Twelve right picks of four win, which random play does once in 17 million games."""
+
+    scored: bool = False
+    players = 1
+    plays_for = "win"
+
+    def start(self):
+        return 0, 0
+
+    def step(self, state, play):
+        turn, height = state
+        if turn == 12:
+            return gl.End(
+                winners=(0,) * (height == 12), scores=(100 + height,) if self.scored else None
+            )
+        return turn + 1, height + (play.choose(0, ("up", "left", "right", "rest")) == "up")
+
+
+def test_a_learner_that_never_wins_says_so_and_scores_show_it_the_way(monkeypatch):
+    monkeypatch.setattr("gamelab.balance.learning.learner._SOLVING", 1)
+    with pytest.warns(UserWarning, match="hardly ever wins as seat 0"):
+        gl.learn(Climb(), effort=0.005)
+    assert gl.evaluate(Climb(True), gl.learn(Climb(True), effort=0.005)).win[0] > 0.9
