@@ -67,15 +67,20 @@ class Across:
             )
             raise ValueError(f"The knob {knob!r} is both {role} and {by}in {option}. Choose one.")
 
+    @property
+    def labels(self) -> list[str]:
+        """That of each case. With nothing to vary, there is one, labelled ""."""
+        names = self.variants or [""]
+        return [
+            ", ".join(filter(None, [describe(x), y])) for x in settings(self.knobs) for y in names
+        ]
+
     def cases(self, model: Model) -> dict[str, Setting]:
-        """Each case's knobs, by its label. With nothing to vary, there is one, labelled ""."""
+        """Each case's knobs, by its label."""
         usual = {knob: model.defaults[knob] for knob in self.names if knob not in self.knobs}
-        found = {}
-        for setting in settings(self.knobs):
-            for name, variant in (self.variants or {"": {}}).items():
-                found[", ".join(filter(None, [describe(setting), name]))] = (
-                    setting | usual | variant
-                )
+        variants = list(self.variants.values()) or [{}]
+        every = (setting | usual | x for setting in settings(self.knobs) for x in variants)
+        found = dict(zip(self.labels, every, strict=True))
         if len(found) < self.count:
             raise ValueError(f"across has values that read alike: {self.knobs!r:.80}.")
         return found
@@ -90,6 +95,22 @@ def _changes(name: str, variant: Game, model: Any) -> Setting:
     return {knob: value for knob, (_, value) in changes(old, new).items()}
 
 
+def for_case(asked: Mapping[Any, Goal], label: str, labels: Collection[str]) -> dict[Any, Goal]:
+    """The goals for every case, and over them this one's own, asked as "win_0 (level=2)"."""
+    general, own = {}, {}
+    for name, goal in asked.items():
+        case = next((x for x in labels if x and str(name).endswith(in_case("", x))), None)
+        if case is None:
+            general[name] = goal
+        elif case == label:
+            own[name.removesuffix(in_case("", label))] = goal
+    return general | own
+
+
+def measures_asked(asked: Mapping[Any, Goal], labels: Collection[str]) -> list[Any]:
+    return list({name: None for label in labels for name in for_case(asked, label, labels)})
+
+
 def goals_in(
     table: pd.DataFrame, asked: Mapping[Any, Goal], labels: Collection[str]
 ) -> dict[tuple[str, str], Goal]:
@@ -98,23 +119,25 @@ def goals_in(
     A target for one seat or role does not apply in the cases that lack it.
     """
     found: dict[tuple[str, str], Goal] = {}
-    lacking: dict[Any, list[ValueError]] = {name: [] for name in asked}
-    for label in labels:
+    lacking: dict[Any, list[ValueError]] = {name: [] for name in measures_asked(asked, labels)}
+    by_case = {label: for_case(asked, label, labels) for label in labels}
+    for label, goals in by_case.items():
         suffix = in_case("", label)
         own = table[[name for name in table if suffix in str(name)]]
         own = own.set_axis([str(name).replace(suffix, "") for name in own], axis=1)
-        for name, goal in asked.items():
+        for name, goal in goals.items():
             try:
                 names = _edges(own, goal) if name == EDGE and EDGE not in own else []
                 # A role's own target comes before the one for all.
-                names = [x for x in names if x not in asked] if names else [pick(own, name, PLAYED)]
+                names = [x for x in names if x not in goals] if names else [pick(own, name, PLAYED)]
             except ValueError as error:
                 words = str(error).replace(f"of={name!r}", f"The target {name!r}")
                 lacking[name].append(ValueError(f"With {label}: {words}" if label else words))
                 continue
             found |= {(x, label): goal for x in names}
     for name, errors in lacking.items():
-        if errors and (len(errors) == len(labels) or not side_of(name or "")):
+        nowhere = len(errors) == sum(name in goals for goals in by_case.values())
+        if errors and (nowhere or not side_of(name or "")):
             raise errors[0]
     return found
 

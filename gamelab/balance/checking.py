@@ -14,7 +14,7 @@ import pandas as pd
 
 from gamelab import engine
 from gamelab.balance.budget import solve_if_affordable
-from gamelab.balance.cases import goals_in, percentages
+from gamelab.balance.cases import for_case, goals_in, measures_asked, percentages
 from gamelab.balance.goal_files import METHODS, OWN, FileName, bots_of, read_terms
 from gamelab.balance.goals import FEW_UNFINISHED, Goal, unfinished_in
 from gamelab.balance.model import WEAK_BOT, WEAK_BOTS, Model, side_of
@@ -116,7 +116,7 @@ def check(
         model,
         terms.across.names,
         players if using or isinstance(model, Game) else None,
-        terms.targets,
+        measures_asked(terms.targets, terms.across.labels),
     )
     cases = terms.across.cases(checked)
     # A tuning has seed 0, so none of these games chose the setting.
@@ -128,14 +128,16 @@ def check(
     }
     seen.attrs = sides | {"knobs": terms.across.names}
     try:
-        goals = goals_in(seen, terms.targets, [""])
-        if complaint := percentages(goals, seen):
+        goals = {x: goals_in(seen, for_case(terms.targets, x, cases), [""]) for x in cases}
+        if complaint := max(percentages(each, seen) for each in goals.values()):
             raise ValueError(complaint)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     rows, notes = [], []
     for label, look in looks.items():
-        found = look.settle({name: goal for (name, _), goal in goals.items()}, games)
+        if not goals[label]:
+            continue
+        found = look.settle({name: goal for (name, _), goal in goals[label].items()}, games)
         rows += [{"case": label} | row for row in found]
         notes += [f"With {label}: {words}" if label else words for words in look.notes]
     table = Check(rows)

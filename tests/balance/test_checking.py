@@ -205,3 +205,25 @@ def test_a_tally_is_no_fraction_and_no_role_whatever_its_name(goals, tally):
     assert gl.check(Counted(), goals(text)).verdict.tolist() == ["fail", "pass"]
     found = gl.tune(Counted(), {"heads": [50, 60]}, using=gl.evaluate, of=tally, at_least=3)
     assert found.best == {"heads": 60}
+
+
+def test_a_case_can_have_a_goal_of_its_own(tmp_path):
+    def roll(dice=1, sides=6):
+        return dice @ gl.d(sides)
+
+    knobs, sides = {"dice": range(1, 13)}, {"sides": [4, 8]}
+    goals = {"mean": (12, 13), "mean (sides=8)": (22, 23)}
+    assert gl.tune(roll, knobs, targets=goals, across=sides).best == {"dice": 5}
+    apart = gl.tune(roll, knobs, targets=goals | {"mean": (7, 8)}, each=sides)
+    assert list(apart.table.dice) == [3, 5] and "Goal at sides=8: mean at least 22" in repr(apart)
+    with pytest.raises(ValueError, match="sides=9"):
+        gl.tune(roll, knobs, targets={"mean (sides=9)": (1, 2)}, across=sides)
+    with pytest.raises(ValueError, match="no goal for sides=4"):
+        gl.tune(roll, knobs, targets={"mean (sides=8)": (22, 23)}, each=sides)
+    path = tmp_path / "goals.toml"
+    path.write_text(
+        "[across]\nsides = [4, 6, 8]\n[targets]\n"
+        '"mean (sides=4)" = [2, 3]\n"mean (sides=8)" = [2, 3]'
+    )
+    checked = gl.check(roll, path)
+    assert (list(checked.value), list(checked.verdict)) == ([2.5, 4.5], ["pass", "fail"])

@@ -88,3 +88,18 @@ def test_a_learner_that_never_wins_says_so_and_scores_show_it_the_way(monkeypatc
     with pytest.warns(UserWarning, match="hardly ever wins as seat 0"):
         gl.learn(Climb(), effort=0.005)
     assert gl.evaluate(Climb(True), gl.learn(Climb(True), effort=0.005)).win[0] > 0.9
+
+
+class Raid(gl.Game):
+    def start(self):
+        return "ready"
+
+    def step(self, state, play):
+        raid = play.choose(0, [("north", 2), ("south", 1)])[1]
+        return gl.End(scores=(raid, play.roll(play.choose(1, ("d2", "d4")))))
+
+
+def test_habits_count_only_the_seats_that_have_an_option():
+    bot = gl.learn(Raid(), effort=0.005)
+    assert list(bot.habits.offered) == [1] * 4 and list(bot.habits.taken) == [1, 1, 0, 0]
+    assert " ('north', 2) (1)" in " ".join(repr(bot).split())

@@ -19,17 +19,21 @@ def habits(
 ) -> pd.DataFrame:
     """A row for each option that was offered beside another, the most taken first.
 
-    `taken`, with its interval, and `offered` are the times for one seat in a game. `rate` is the
-    one over the other. An option that is not a number or text is given as it prints.
+    `taken`, with its interval, and `offered` are the times in a game for one of the seats that
+    ever have the option. `rate` is the one over the other. An option that is not a number or
+    text is given as it prints.
     """
     offered: Counter[Any] = Counter()
     taken: dict[Any, Counter[int]] = defaultdict(Counter)
+    askers: dict[Any, set[int]] = defaultdict(set)
     games = decisions = 0
 
     def watched(view: Any, options: Sequence[Any], play: Any) -> Any:
         choice = bot(view, options, play)
         if len(distinct := dict.fromkeys(map(plain, options))) > 1:
             offered.update(distinct.keys())
+            for option in distinct:
+                askers[option].add(play.seat)
             taken[plain(choice)][games] += 1
         return choice
 
@@ -40,8 +44,9 @@ def habits(
         table = tables[games % len(tables)]
         steps = table.run(table.begin(seed, games), MAX_STEPS)[1]
         games, decisions = games + 1, decisions + max(table.decisions, steps)
-    rows, sitting = [], 1 if rivals else len(seats)
+    rows = []
     for option, offers in offered.items():
+        sitting = len(askers[option]) / len(tables)
         counts = np.array([taken[option][number] for number in range(games)]) / sitting
         mean, low, high = intervals.mean(counts)
         if np.isinf(low):  # every game agreed, so allow for three that do not

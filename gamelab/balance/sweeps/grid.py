@@ -125,5 +125,5 @@ def pick(table: pd.DataFrame, of: str | None, skip: str | None = None) -> str:
             return name
     raise ValueError(
         f"of={of!r} is not one of the model's measures at any setting tried. "
-        f"{suggestion(of, names)}"
+        f"{suggestion(of, [x for x in names if not str(x).endswith(('_low', '_high'))])}"
     )

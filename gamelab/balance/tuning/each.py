@@ -56,4 +56,8 @@ class Tunings:
 
     def __repr__(self) -> str:
         table = self.table.to_string(index=False, float_format="{:.4g}".format)
-        return "\n".join([f"Goal: {self.tunings[0].goals_in_words()}", table, *self.cautions()])
+        goals = [each.goals_in_words() for each in self.tunings]
+        lines = [f"Goal at {describe(x)}: {y}" for x, y in zip(self.levels, goals, strict=True)]
+        return "\n".join(
+            [*(lines if len(set(goals)) > 1 else [f"Goal: {goals[0]}"]), table, *self.cautions()]
+        )

@@ -7,12 +7,20 @@ from typing import Any
 
 from gamelab._progress import Progress
 from gamelab._warnings import warn
-from gamelab.balance.cases import Across
+from gamelab.balance.cases import Across, for_case, measures_asked
 from gamelab.balance.goal_files import Terms, base_of, play_of
 from gamelab.balance.goals import read_goals
 from gamelab.balance.model import Model
 from gamelab.balance.runner import Runner
-from gamelab.balance.space import MAX_SETTINGS, Knobs, Setting, Space, read_knobs, settings
+from gamelab.balance.space import (
+    MAX_SETTINGS,
+    Knobs,
+    Setting,
+    Space,
+    describe,
+    read_knobs,
+    settings,
+)
 from gamelab.balance.tuning import evolution
 from gamelab.balance.tuning.each import Tunings
 from gamelab.balance.tuning.fewest_changes import fewest_changes as find_fewest_changes
@@ -63,7 +71,8 @@ def tune(
         budget: A space of more settings is searched, not exhausted. With `targets` it is 500.
         strict: False returns the nearest setting, with no error, if none meets the goal.
         across: One setting must meet the goals at each of these, as in {"players": [3, 4]}, or in
-            each of the games from `variants`.
+            each of the games from `variants`. A target for one case is named as in
+            "win_0 (players=3)", here and with `each`.
         each: Tune afresh for each of these, as in {"level": range(1, 11)}, and return a `table`.
         fewest_changes: Start from the game's own values, or the model's defaults, and prefer
             fewer knobs, then smaller steps. The answer reads as patch notes.
@@ -94,12 +103,15 @@ def tune(
         budget = checks.one_whole("budget", budget, 1, MAX_SETTINGS)
 
     def tuned(level: Setting) -> Tuning:
-        checked = Model(model, [*space.ranges, *cases.names, *level], using, list(goals))
+        if not (own := for_case(goals, describe(level), levels.labels)):
+            raise ValueError(f"targets has no goal for {describe(level)}, which is in each.")
+        wanted = measures_asked(own, cases.labels)
+        checked = Model(model, [*space.ranges, *cases.names, *level], using, wanted)
         checked.read = fit or checked.read
         runner = Runner(checked, jobs, {n: x | level for n, x in cases.cases(checked).items()})
-        trials = Trials(runner, space, goals, first=targets is None and not fewest)
+        trials = Trials(runner, space, own, first=targets is None and not fewest)
         found = find_fewest_changes(trials, budget or BUDGET) if fewest else _search(trials, budget)
-        asked = {name or next(iter(trials.goals))[0]: goal for name, goal in goals.items()}
+        asked = {name or next(iter(trials.goals))[0]: goal for name, goal in own.items()}
         found = replace(found, terms=Terms(asked, cases, play_of(using, model), base_of(model)))
         if fit:
             fits = {n: fit.dist(checked.answer(found.best | x)) for n, x in runner.cases.items()}

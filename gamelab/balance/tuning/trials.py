@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab._warnings import warn
-from gamelab.balance.cases import goals_in, percentages
+from gamelab.balance.cases import for_case, goals_in, percentages
 from gamelab.balance.goals import Goal, Ranking
 from gamelab.balance.model import EDGE
 from gamelab.balance.runner import PLAYED, Runner, in_case
@@ -56,7 +56,9 @@ class Trials:
             if f"for {EDGE}_" in complaint:  # the others were accepted in a release
                 raise ValueError(complaint)
             warn(complaint)
-        for label in self.runner.cases if EDGE in self.asked else ():
+        for label in self.runner.cases:
+            if EDGE not in for_case(self.asked, label, self.runner.cases):
+                continue
             edges = [in_case(*x) for x in self.goals if x[1] == label and x[0].startswith("edge_")]
             absent = table[edges].isna()
             if lacking := [x for x in edges if (absent[x] & ~absent.all(axis=1)).any()]:

@@ -117,17 +117,24 @@ class LearnedBot:
         if len(self.habits):
             taken = self.habits[self.habits["rate"] >= RARELY].head(_MOST_NAMED)
             often = (
-                f"{brief(x)} ({n:.2g})" for x, n in zip(taken.option, taken.taken, strict=True)
+                f"{_quoted(x)} ({n:.2g})" for x, n in zip(taken.option, taken.taken, strict=True)
             )
             lines.append(
-                f"Its commonest choices, with the times in a game for one seat: {', '.join(often)}."
+                "Its commonest choices, with the times in a game for a seat that has them: "
+                f"{', '.join(often)}."
             )
-            if never := list(map(brief, self.habits["option"][self.habits["rate"] < RARELY])):
+            if never := list(map(_quoted, self.habits["option"][self.habits["rate"] < RARELY])):
                 more = f" and {len(never) - _MOST_NAMED} others" * (len(never) > _MOST_NAMED)
                 lines.append(
                     f"It never or hardly ever takes {', '.join(never[:_MOST_NAMED])}{more}."
                 )
         return "\n".join(fill(line, 96, subsequent_indent="  ") for line in lines)
+
+
+def _quoted(option: Any) -> str:
+    """A tuple is held as it prints, and has its own brackets."""
+    text = brief(option)
+    return text[1:-1] if text[1:2] == "(" and isinstance(option, str) else text
 
 
 def strength_in_words(row: dict[Any, Any]) -> str:
