@@ -21,7 +21,7 @@ _USUAL_BOX = dict.fromkeys((2, 3, 4, 6, 8, 10, 12, 20, 100), math.inf)
 
 class _Goal(NamedTuple):
     mean: float | None
-    spread: float
+    std: float
     #: The outcomes are `base` plus multiples of `step`.
     base: int
     step: int
@@ -36,7 +36,7 @@ def find_dice(
     target: Dist | str | Mapping[int, float] | None = None,
     *,
     mean: float | None = None,
-    spread: float | None = None,
+    std: float | None = None,
     low: int | None = None,
     high: int | None = None,
     box: Any = None,
@@ -48,21 +48,21 @@ def find_dice(
 
     Args:
         target: The wanted chances. The distance is then the most that any event's chance is out.
-        mean, spread, low, high: Instead, any of these; `spread` is the standard deviation. The
+        mean, std, low, high: Instead, any of these; `std` is the standard deviation. The
             distance is then the size of their misses, in standard deviations.
         box: The dice at hand: their sides, as in [6, 8]; or with how many, as in "3d6 2d10".
         top: The most rolls to list.
 
-    >>> find_dice(mean=10.5, spread=3, low=3, high=18).notation[0]
+    >>> find_dice(mean=10.5, std=3, low=3, high=18).notation[0]
     '3d6'
     """
-    figures = {"mean": mean, "spread": spread, "low": low, "high": high}
+    figures = {"mean": mean, "std": std, "low": low, "high": high}
     wanted = {name: x for name, x in figures.items() if x is not None}
     if (target is None) == (not wanted):
-        raise TypeError("Give either a target Dist, or any of mean=, spread=, low= and high=.")
+        raise TypeError("Give either a target Dist, or any of mean=, std=, low= and high=.")
     goal = _by_figures(wanted) if target is None else _by_chances(target)
     most, found = checks.one_whole("top", top, 1, 100), []
-    for roll in candidates(_box(box), goal.spread / goal.step):
+    for roll in candidates(_box(box), goal.std / goal.step):
         added = _additions(roll.dist, goal, wanted)
         distances = goal.distances(roll.dist, added)
         # Large numbers are a chore to add, and more so to take away.
@@ -78,7 +78,7 @@ def find_dice(
         rolled = dice(text)
         ends = rolled.outcomes[0], math.inf if rolled.cut else rolled.outcomes[-1]
         rows.append((text, each.distance, rolled.mean(), rolled.std(), *ends))
-    table = pd.DataFrame(rows, columns=["notation", "distance", "mean", "spread", "low", "high"])
+    table = pd.DataFrame(rows, columns=["notation", "distance", "mean", "std", "low", "high"])
     table.attrs["method"] = goal.method
     return table
 
@@ -144,20 +144,20 @@ def _by_chances(target: Any) -> _Goal:
 
 def _by_figures(wanted: Mapping[str, Any]) -> _Goal:
     for name, value in wanted.items():
-        least = 0 if name == "spread" else -MAX_SPAN
+        least = 0 if name == "std" else -MAX_SPAN
         if checks.number(name, value, least, MAX_SPAN).ndim:
             raise TypeError(f"{name} must be a single number, not {value!r:.60}.")
     low, high = wanted.get("low", -math.inf), wanted.get("high", math.inf)
     if not low < high or not low < wanted.get("mean", (max(low, -1e9) + min(high, 1e9)) / 2) < high:
         raise ValueError(f"No roll has {dict(wanted)}: low, mean and high must be in rising order.")
     guess = (high - low) / 5 if high - low < math.inf else max(abs(wanted.get("mean", 0)) / 4, 1)
-    unit = max(wanted.get("spread", guess), 0.5)
+    unit = max(wanted.get("std", guess), 0.5)
 
     def distances(roll: Dist, added: Any) -> Any:
         # A roll's ends are far out in its tails, so they count for less.
         misses = {
             "mean": roll.mean() + added - wanted.get("mean", 0),
-            "spread": roll.std() - wanted.get("spread", 0) + 0 * added,
+            "std": roll.std() - wanted.get("std", 0) + 0 * added,
             "low": (roll.outcomes[0] + added - low) / 4,
             "high": ((math.inf if roll.cut else roll.outcomes[-1]) + added - high) / 4
             if "high" in wanted

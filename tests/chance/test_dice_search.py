@@ -39,7 +39,7 @@ def test_every_kind_of_candidate_is_what_its_notation_says():
 
 
 def test_figures_and_a_box():
-    assert gl.find_dice(mean=7, spread=2.4, low=2, high=12).notation[0] == "2d6"
+    assert gl.find_dice(mean=7, std=2.4, low=2, high=12).notation[0] == "2d6"
     assert gl.find_dice(mean=3.5).notation[0] == "d6"
     assert gl.find_dice(low=1, high=20).notation[0] == "d20"
     found = gl.find_dice(gl.dice("3d6"), box="2d10 1d4", top=30)
@@ -55,7 +55,7 @@ def test_figures_and_a_box():
         ({"target": gl.d(6) / 4}, "whole numbers"),
         ({"target": gl.d(10**6)}, "the limit is"),
         ({"mean": 30, "high": 20}, "rising order"),
-        ({"mean": 3, "spread": -1}, "spread must be"),
+        ({"mean": 3, "std": -1}, "std must be"),
         ({"mean": 3, "box": "coins"}, "box must be"),
     ],
 )
