@@ -48,6 +48,8 @@ class Measures(dict[str, Any]):
     #: The names of the game's seats and roles, if it has any.
     seats: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
+    #: Who played, and how, if the answer is a game's result.
+    method = ""
 
     def holding(self, numbers: Iterable[tuple[str, Any]]) -> "Measures":
         """Other numbers from the same source."""
@@ -253,6 +255,7 @@ def _of_result(result: Result, wanted: Iterable[str | None]) -> Measures:
     """The usual measures and any others wanted; a sampled one adds `_low` and `_high`."""
     row = Measures(measures.of(result))
     row.seats, row.roles = engine.given_seat_names(result.game), measures.role_names(result)
+    row.method = result.method
     sides: dict[str, tuple[float, ...]] = {}
     if others := [name for name in wanted if name is not None and name not in row]:
         sides = measures.of_sides(result)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -79,13 +80,16 @@ def measure_all(
     return table
 
 
-def _cast(model: Model, knobs: Collection[str], rows: Sequence[Measures]) -> dict[str, list[str]]:
-    """The names of the `seats` and `roles`, for charts. Rows read from a kept sweep have none."""
+def _cast(model: Model, knobs: Collection[str], rows: Sequence[Measures]) -> dict[str, Any]:
+    """The `seats`, the `roles` and who `played`, for charts. A kept sweep's rows have none."""
     seats = {row.seats for row in rows if row.seats}
     if not seats and isinstance(model.model, Game) and "players" not in knobs:
         seats = {given_seat_names(model.model)}
     roles = {role for row in rows for role in row.roles}
-    found = {"seats": list(measures.agreed(seats)), "roles": sorted(roles)}
+    found: dict[str, Any] = {"seats": list(measures.agreed(seats)), "roles": sorted(roles)}
+    # A weak bot's own caution differs from row to row, and has a column.
+    methods = (re.sub(r" \(of one, .*\)", "", row.method) for row in rows)
+    found["played"] = measures.played_with(methods)
     return {name: names for name, names in found.items() if names}
 
 

@@ -138,7 +138,9 @@ class Learner:
                 self.game, bot, self.yardsticks, part, self.seed, jobs
             )
             bot.habits = habits(self.game, bot, self.rivals, part, self.seed)
-        bot.caution = yardsticks.caution(bot)
+            # Few games would show nothing, and this is a fraction of the work of learning.
+            blur = yardsticks.blur(self.game, bot, min(4 * part, 1), self.seed, jobs)
+        bot.caution = "; ".join(filter(None, [yardsticks.caution(bot), blur]))
         return bot
 
     def interrupted(self) -> LearnedBot:

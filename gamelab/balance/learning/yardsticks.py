@@ -1,6 +1,7 @@
 """How strong a learned bot is: its results on fresh games against every other bot at hand."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _CALLS, _FEWEST, _MOST = 60_000_000, 10, 5000
 _FAR_FROM_BEST = 0.2
 #: A seat that wins less often than this gives a learner next to nothing to learn from.
 _HARDLY = 0.01
+#: The part of the stakes that a seat must surely gain by not mixing, for that to be a caution.
+_BLURRED = 0.02
 
 
 class Yardstick(NamedTuple):
@@ -60,9 +63,8 @@ def strength(
     own_calls = Pace.of(game, [bot] * len(seats), 0, MAX_STEPS).calls
     for name, (field, calls) in against.items():
         seatings = [[*field[:seat], bot, *field[seat + 1 :]] for seat in seats]
-        games = part * _CALLS / max(len(against), 3) / len(seats) / max(calls, own_calls, 200)
-        games = int(np.clip(float(f"{games:.1g}"), _FEWEST, _MOST))
-        sampling = engine.Sampling(games, seed, jobs, MAX_STEPS)
+        cost = max(len(against), 3) * len(seats) * max(calls, own_calls, 200)
+        games = (sampling := _sampling(cost, part, seed, jobs)).games
         played = [sampling.run(game, seated) for seated in seatings]
         utility = measures.utility(played[0])
         own, scored = _worths(played, utility), utility.scored
@@ -90,6 +92,38 @@ def strength(
 def _worths(by_seat: Sequence[Sample], utility: engine.Utility) -> Array:
     """The seatings share their dice, so the mean of a game from each is one observation."""
     return np.mean([measures.utilities(x, utility)[:, i] for i, x in enumerate(by_seat)], axis=0)
+
+
+def blur(game: Game, bot: LearnedBot, part: float, seed: int, jobs: int) -> str:
+    """A caution if a seat gains plainly by always taking the bot's likeliest option.
+
+    In an equilibrium every option of a mix is worth the same, so any gain shows that the mixing is
+    partly error. Bots that learned apart share that error, and their agreement would hide it.
+    """
+    if not bot.mixes or game.players == 1:
+        return ""
+    field, sharp = [bot] * game.players, replace(engine.policy_of(bot), mixes=False)  # type: ignore[type-var]
+    sampling = _sampling(
+        Pace.of(game, field, 0, MAX_STEPS).calls * game.players * 3, part, seed, jobs
+    )
+    usual = sampling.run(game, field)
+    utility, found = measures.utility(usual), {}
+    for seat, name in enumerate(engine.names_of_seats(game)):
+        played = sampling.run(game, [*field[:seat], sharp, *field[seat + 1 :]])  # type: ignore[list-item]
+        worths = (measures.utilities(x, utility)[:, seat] for x in (usual, played))
+        found[name] = intervals.difference(*worths, chance=not utility.scored)
+    name = max(found, key=lambda x: found[x].low)
+    if found[name].low <= _BLURRED * measures.stakes(usual):
+        return ""
+    gain = found[name].value
+    size = f"{gain:.2g} of score" if utility.scored else f"{100 * gain:.0f} points"
+    return f"its choices are blurred: always taking its likeliest gains {name} about {size}"
+
+
+def _sampling(calls: float, part: float, seed: int, jobs: int) -> engine.Sampling:
+    """As many games as can be afforded at this cost for each."""
+    games = np.clip(float(f"{part * _CALLS / calls:.1g}"), _FEWEST, _MOST)
+    return engine.Sampling(int(games), seed, jobs, MAX_STEPS)
 
 
 def caution(bot: LearnedBot) -> str:

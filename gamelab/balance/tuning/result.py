@@ -179,7 +179,7 @@ class Tuning:
             most = points(max(self.values.values()))
             said.append(f"The chance of any set of outcomes is off by at most {most} points.")
             said += ["Sampling adds to a distance, so the fit may be closer."] * bool(self.games)
-        if jump := jump_over_goal(self):
+        if jump := jump_over_goal(self, (shows or {}).get(self.of)):
             said.append(jump)
         elif self._edges:
             ends = " and ".join(f"{knob} at the {end}" for knob, end in self._edges.items())
@@ -195,6 +195,8 @@ class Tuning:
             said.append("The design as it stands does better, but is not among the values given.")
         if WEAK_BOT in self._found:
             said.append(WEAK_BOTS)
+        if ";" in (played := self.table.attrs.get("played", "")):  # it ends in a doubt
+            said.append(played)
         if self.inherited:
             said.append("The figures rest on a sample made beforehand, so they are not exact.")
         if self.games and not self.intervals:
@@ -301,9 +303,9 @@ class Tuning:
         return "\n".join([f"{describe(self.best)} gives {figures}", *self.cautions()])
 
 
-def jump_over_goal(found: Tuning) -> str:
+def jump_over_goal(found: Tuning, show: Callable[[float], str] | None = None) -> str:
     """A sentence, if a lone goal is missed because one step of a knob goes right past it."""
-    goal, table = found.goals[found.of], found.table
+    goal, table, show = found.goals[found.of], found.table, show or "{:.3g}".format
     if found.met or len(found.goals) > 1 or goal.extreme:
         return ""
     for knob, value in found.best.items():
@@ -315,8 +317,8 @@ def jump_over_goal(found: Tuning) -> str:
         for (a, first), (b, second) in pairwise(points.itertuples(index=False)):
             if value in (a, b) and min(first, second) < goal.low <= goal.high < max(first, second):
                 return (
-                    f"From {knob}={label(a)} to {label(b)} it jumps past the goal, from "
-                    f"{first:.3g} to {second:.3g}."
+                    f"From {knob} {label(a)} to {label(b)} it jumps past the goal, from "
+                    f"{show(first)} to {show(second)}."
                 )
     return ""
 

@@ -44,7 +44,7 @@ def seat_name(seat: int) -> str:
     names = _NAMES.get()[0]
     if names and seat >= len(names):
         raise ValueError(f"seats={list(names)} has no name for seat {seat}.")
-    return names[seat] if names else f"seat {seat}"
+    return re.sub("^The ", "the ", names[seat]) if names else f"seat {seat}"
 
 
 def owners() -> list[str]:

@@ -39,9 +39,17 @@ def phrase(column: Any) -> str:
     return _MEASURES.get(column, str(column).replace("_", " "))
 
 
+def phrased(text: str, names: Sequence[str]) -> str:
+    """The text with each of these knobs or measures in words."""
+    code = "|".join(re.escape(x) for x in sorted(names, key=len, reverse=True) if "_" in x)
+    return re.sub(rf"\b({code})\b", lambda x: phrase(x[0]), text) if code else text
+
+
 def the(measure: str, adjective: str = "") -> str:
     """A measure as a subject: "the estimated chance", but "seat 0's estimated chance"."""
-    owner = re.match(f"({'|'.join([r'seat [0-9]+', *map(re.escape, owners())])})'s? ", measure)
+    owner = re.match(
+        f"({'|'.join([r'seat [0-9]+', *map(re.escape, owners())])})'s? ", measure, re.I
+    )
     return f"{owner[0] if owner else 'the '}{adjective}{measure[owner.end() if owner else 0 :]}"
 
 

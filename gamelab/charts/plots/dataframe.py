@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.charts.core.axes import Caption, percent_axis
+from gamelab.charts.core.text import sentences
 from gamelab.charts.dispatch import check_kind, draw
 from gamelab.charts.plots import frames, learning, points
 from gamelab.charts.plots.comparison import comparison
@@ -94,4 +95,6 @@ def _frame(
     if kind == "stacked":
         return table_scene(data, x, of, by, mark).draw(ax, mark)
     table = frames.read(data, x, of, by, percent)
-    return heatmap(table, ax, mark) if kind == "heatmap" else lines(table, ax, mark, colours)
+    caption = heatmap(table, ax, mark) if kind == "heatmap" else lines(table, ax, mark, colours)
+    caption.note = sentences(caption.note, data.attrs.get("played", ""))
+    return caption

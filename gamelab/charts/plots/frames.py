@@ -190,4 +190,8 @@ def finding(table: Table) -> str:
     if len(table.of) > 1:
         subject = capital(the(phrase(table.of[column]), "estimated " * table.sampled))
     verb = "goes highest" if len(table.of) > 1 else "is highest"
-    return f"{subject} {verb}{where}, {high}, at {place}{', among others' * (len(tops) > 1)}"
+    rivals = ", among others" * (len(tops) > 1)
+    if table.sampled and not rivals:
+        lows, highs = np.moveaxis(np.stack(pairs, axis=1), -1, 0)
+        rivals = ", but not beyond the noise" * bool((highs[finite] >= lows[row, column]).sum() > 1)
+    return f"{subject} {verb}{where}, {high}, at {place}{rivals}"

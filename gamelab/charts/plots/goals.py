@@ -19,7 +19,7 @@ from gamelab.charts.core.formats import format_for, is_number, percentage
 from gamelab.charts.core.labels import legend, write
 from gamelab.charts.core.names import owned
 from gamelab.charts.core.style import look
-from gamelab.charts.core.text import capital, listed, phrase, sentences
+from gamelab.charts.core.text import capital, listed, phrase, phrased, sentences
 from gamelab.charts.dispatch import draw
 from gamelab.charts.plots import frames
 from gamelab.charts.plots.lines import lines
@@ -28,6 +28,7 @@ from gamelab.charts.plots.roles import EDGE_AXIS
 #: Measures by name, with `_low` and `_high` for any interval.
 Figures = Mapping[str, float]
 _MOST_ROWS = 40
+_AXES = {"share": "Share of the wins", "win": "Chance to win", "score": "Mean score"}
 
 
 def against_goals(
@@ -78,7 +79,7 @@ def against_goals(
         axes.percent_axis(ax.xaxis, format_for(names, new, percent))
     left_out = [phrase(name) for name in goals if name not in names]
     note = f"Not drawn: {', '.join(left_out[:4])}{' and others' * (len(left_out) > 4)}."
-    axis = EDGE_AXIS if edges else "Share of the wins" if kinds == {"share"} else "Value"
+    axis = EDGE_AXIS if edges else _AXES.get(min(kinds) * by_owner, "Value")
     return names, Caption("", axis, note=sentences(note * bool(left_out), endless))
 
 
@@ -135,8 +136,9 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
     shown = of or [*(knob for knob in varied if knob in knobs), *knobs, first.of][0]
     read = frames.read(table, x, shown, None, False if shown in knobs else None)
     caption, missed = lines(read, ax), table[~table["met"]]
+    goals = list(dict.fromkeys(each.goals_in_words() for each in data.tunings))
     if goal := first.goals.get(shown):
-        for end in filter(math.isfinite, {goal.low, goal.high}):
+        for end in filter(math.isfinite, {goal.low, goal.high} if len(goals) == 1 else ()):
             ax.axhline(end, color=look.muted, linewidth=1, linestyle="--")
         caption.title = f"The goal is met at every {phrase(read.x)}"
     elif shown in knobs:
@@ -154,7 +156,9 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
         caption.title = f"The goal is not met at {phrase(read.x)} {where}"
     others = [phrase(k) for k in varied if k != shown and shown in knobs]
     caption.note = sentences(
-        f"Goal at each {phrase(read.x)}: {data.tunings[0].goals_in_words()}.",
+        phrased(f"Goal at each {phrase(read.x)}: {goals[0]}.", list(first.goals))
+        if len(goals) == 1
+        else f"Each {phrase(read.x)} has a goal of its own.",
         f"The tuning also changes {' and '.join(others)}." * bool(others),
         "A cross marks where the goal is not met." * bool(len(missed)),
         caption.note,

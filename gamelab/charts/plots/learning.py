@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from gamelab.chance.display import label
 from gamelab.charts.core.axes import Caption
-from gamelab.charts.core.formats import rough
+from gamelab.charts.core.formats import is_number, rough
 from gamelab.charts.core.style import look
 from gamelab.charts.core.text import sentences
 from gamelab.charts.plots import points
@@ -15,8 +15,10 @@ _MOST_ROWS = 20
 
 
 def habits(data: pd.DataFrame, ax: Axes) -> Caption:
-    """The options that are offered most, in the table's order."""
+    """The options that are offered most, in the table's order, or if numbers in their own."""
     shown = data.loc[data.index.isin(data["offered"].nlargest(_MOST_ROWS).index)]
+    if all(map(is_number, shown["option"])):
+        shown = shown.sort_values("option")
     table = shown.rename(columns={"taken": "value"}).assign(option=shown["option"].map(label))
     points.intervals(table, ax, "value", "option", False, None)
     ax.set_xlim(left=-0.02 * ax.get_xlim()[1])

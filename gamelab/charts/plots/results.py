@@ -37,6 +37,8 @@ def _endings(results: Mapping[str, Result]) -> dict[str, str]:
     others = {k: v for k, v in _OTHERS.items() if any(getattr(r, k) for r in results.values())}
     if all(map(measures.win_together, results.values())):
         return others | {"tie": "All win", "lost": "All lose"}
+    if len(seats) == 1 and "lost" in others:
+        others["lost"] = does(capital(seat_name(0)), "loses")
     return {f"win_{seat}": capital(_wins(seat)) for seat in seats} | others
 
 
@@ -54,10 +56,12 @@ def _reading(result: Result, measure: str) -> tuple[float, tuple[float, float] |
 def _note(results: Mapping[str, Result]) -> str:
     games = {name: r.games for name, r in results.items() if isinstance(r, Sample)}
     approximate = any(not r.exact for name, r in results.items() if name not in games)
+    cautioned = any(result.caution for result in results.values())
     return sentences(
         f"{sampled(list(games.values()))}: whiskers show 95% intervals." if games else "",
         "Bars without them are exact." * (0 < len(games) < len(results) and not approximate),
         "Best play is approximate." * approximate,
+        measures.played_with(x.method for x in results.values()) * (not cautioned),
         _cautions(results),
     )
 

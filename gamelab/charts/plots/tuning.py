@@ -16,7 +16,7 @@ from gamelab.charts.core.axes import Caption
 from gamelab.charts.core.formats import Format, format_for, is_number, percentage
 from gamelab.charts.core.labels import label_points, legend, write
 from gamelab.charts.core.style import look
-from gamelab.charts.core.text import capital, listed, phrase, sentences, the
+from gamelab.charts.core.text import capital, listed, phrase, phrased, sentences, the
 from gamelab.charts.dispatch import check_kind, draw, render
 from gamelab.charts.plots import frames
 from gamelab.charts.plots.goals import against_goals
@@ -76,13 +76,15 @@ def _tuning(
         caption = _curve(data, ax, kind, x, names[0], shows[names[0]])
     if _is_by_role_or_case(data):
         edges = {x: _in_points for x in shows if x.startswith("edge_") and kind == "changes"}
-        goals = data.goals_in_words(shows | edges).replace("_", " ")
+        goals = data.goals_in_words(shows | edges)
     elif several:
         goals = "; ".join(f"{phrase(n)} {goal.words(shows[n])}" for n, goal in data.goals.items())
     else:
         goals = data.goals[data.of].words(shows[data.of])
     notes = [f"Goal{'s' * several}: {goals}.", caption.note, *data.cautions(shows)]
-    caption.note = sentences(*notes)
+    notes.append(data.table.attrs.get("played", ""))
+    names = [name.partition(" (")[0] for name in [*data.best, *data.goals]]
+    caption.note = phrased(sentences(*dict.fromkeys(notes)), names)
     return caption
 
 
@@ -205,6 +207,8 @@ def _curve(data: Tuning, ax: Axes, kind: str, x: str | None, of: str, show: Form
         if ends:
             below = bool(np.asarray(ax.lines[0].get_ydata())[0] > ends[-1]) and len(ends) > 1
             corner = ax.get_xlim()[0], ends[0 if below else -1]
+            if np.ptp(ends) > 0.12 * np.ptp(ax.get_ylim()):  # there is room inside the band
+                corner, below = (corner[0], ends[-1]), True
             axes.tag(ax, f"goal {' to '.join(map(show, ends))}", corner, below=below)
         ax.axvline(best[0], color=look.accent, linewidth=1, linestyle=":")
     value = f"{'about ' * bool(data.games or data.inherited)}{show(data.values[of])}"

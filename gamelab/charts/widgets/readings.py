@@ -25,7 +25,7 @@ from gamelab.charts.dispatch import check_kind
 from gamelab.charts.plots.bars import Bars, odds_scene
 from gamelab.charts.plots.distributions import dist_scene
 from gamelab.charts.plots.results import result_scene
-from gamelab.engine import Estimate, Game, Result, intervals, replication, same
+from gamelab.engine import Estimate, Game, Result, intervals, measures, replication, same
 
 #: Names of functions that say nothing of what they give.
 _NAMELESS = "<lambda> partial model f fn func function solve evaluate simulate best_play".split()
@@ -35,8 +35,6 @@ class Reading(Measures):
     """An answer's measures; or, if it has a chart of its own, that `scene` and no measures."""
 
     scene: Scene | None = None
-    #: Who played, and how, if the answer is a game's result.
-    method = ""
     #: The games simulated for it, out of those asked for.
     played = asked = 0
     #: What the user's own function says of it.
@@ -52,7 +50,11 @@ class Curve(Scene):
 
     def extents(self) -> dict[str, Span]:
         (line,) = self.series.values()
-        return {"x": extent(line.places), "y": extent(line[1:])}
+        low, high = extent(line[1:])
+        if self.show is percentage and 0.05 < low <= high < 0.95:
+            # A point or two must not fill the chart, and pass for a cliff.
+            low, high = min(low, (low + high) / 2 - 0.05), max(high, (low + high) / 2 + 0.05)
+        return {"x": extent(line.places), "y": (low, high)}
 
     def draw(self, ax: Axes, mark: Any = None) -> Caption:
         ((xs, ys, lows, highs),) = self.series.values()
@@ -137,11 +139,11 @@ class Explored(Model):
         with naming(answer), naming(self.model):
             reading.scene = self._own_scene(named, isinstance(answer, Mapping))
         if reading.scene is None:
-            measures = read_measures(answer, [self.of])
-            if any(np.ndim(value) for value in measures.values()):
+            found = read_measures(answer, [self.of])
+            if any(np.ndim(value) for value in found.values()):
                 raise ValueError(f"{self.name} gave a batch of answers at one setting; give one.")
-            reading.update(measures)
-            vars(reading).update(vars(measures))
+            reading.update(found)
+            vars(reading).update(vars(found))
         reading.method = methods.pop() if len(methods) == 1 else ""
         reading.title = title
         if count:
@@ -149,7 +151,7 @@ class Explored(Model):
         if reading.scene:
             caption = reading.scene.caption
             caption.title = title or caption.title
-            told = reading.method and capital(reading.method) in caption.note
+            told = reading.method and reading.method.rpartition(", with ")[2][1:] in caption.note
             caption.note = sentences(
                 caption.note, _basis([reading], "Sampled" in caption.note) * (not told)
             )
@@ -279,14 +281,13 @@ def _figure(measures: Mapping[str, float], name: str) -> list[float]:
 
 def _basis(readings: Sequence[Reading], with_intervals: bool) -> str:
     """Who played, and whether figures that have no interval are sampled all the same."""
-    played = dict.fromkeys(x.method.partition(", with ")[2] for x in readings)
-    methods = {x.method for x in readings}
+    methods = dict.fromkeys(x.method for x in readings)
     if len(methods) == 1 and not with_intervals and "" not in methods:
-        return sentences(f"{capital(methods.pop())}.", WEAK_BOTS * (WEAK_BOT in readings[0]))
+        return sentences(f"{capital(readings[0].method)}.", WEAK_BOTS * (WEAK_BOT in readings[0]))
     games = max(x.played or x.games for x in readings)
     return sentences(
         f"Sampled from {games:,} games; the model gives no interval."
         * (games > 0 and not with_intervals),
-        f"Played with {' or '.join(played)}." * (len(played) <= 2 and "" not in played),
+        measures.played_with(methods),
         WEAK_BOTS * any(WEAK_BOT in x for x in readings),
     )

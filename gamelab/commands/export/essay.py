@@ -109,7 +109,10 @@ def _output(output: NotebookNode, charts: dict[str, Any]) -> str:
 
 
 def _preformatted(text: str) -> str:
-    return f"<pre>{escape(plain(text).rstrip())}</pre>" if text.strip() else ""
+    kind = ' class="sentences"' * (
+        "  " not in text.replace("\n  ", "")
+    )  # it has no columns to keep
+    return f"<pre{kind}>{escape(plain(text).rstrip())}</pre>" if text.strip() else ""
 
 
 def _figure(mime: str, encoded: str, alt: str, caption: str = "", key: str = "") -> str:

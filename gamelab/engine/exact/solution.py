@@ -46,7 +46,9 @@ class Solution(Result):
         """
         form = MarkovGame(self.game, Limits())
         bots = [self.bot] * self.game.players
-        return strategy_table(form, form.poll(bots, everywhere=True), self.method)
+        table = strategy_table(form, form.poll(bots, everywhere=True), self.method)
+        table.attrs["open"] = True  # nothing is hidden, so options are mixed only where they tie
+        return table
 
     def value(self, state: Any) -> BySeat:
         """What each seat can expect from this state: its share, or the score that it plays for."""

@@ -30,6 +30,7 @@ def strategy_table(form: ExtensiveForm, strategy: Array, method: str) -> "pd.Dat
     table = pd.DataFrame(columns)[form.by_slot(form.sizes > 1, False)]
     table = table.sort_values("seat", kind="stable", ignore_index=True)
     table.attrs.update(kind="strategy", method=method, seats=list(given_seat_names(form.game)))
+    table.attrs["scored"] = form.utility.scored
     return table
 
 

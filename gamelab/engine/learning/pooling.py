@@ -20,6 +20,7 @@ class LearnedSample(Sample):
         self.bot, self.bots, self._parts = bots[0], list(bots), parts
         caution = max((bot.caution for bot in bots), key=len)
         who = f"{len(bots)} bots that learned it apart" + f" (of one, {caution})" * bool(caution)
+        who += "; best play may lie outside their intervals"
         played = joined([measures.played(part) for part in parts])
         super().__init__(game, who, played, parts[0].seed, self._replay_part)
         self.caution = caution

@@ -137,6 +137,12 @@ def mean_utilities(result: "Result") -> Array:
     return result._chances @ list(map(result._utility, result._endings))
 
 
+def played_with(methods: Iterable[str]) -> str:
+    """A sentence on who played in results with these methods, unless they are many or unknown."""
+    played = dict.fromkeys(method.partition(", with ")[2] for method in methods)
+    return f"Played with {' or '.join(played)}." * (0 < len(played) <= 2 and "" not in played)
+
+
 def aim_note(result: "Result") -> str:
     """A sentence for a game that has scores, and does not say what its seats play for."""
     game = result.game

@@ -226,5 +226,5 @@ def test_luck_shared_by_the_screen_does_not_hide_the_best_setting():
 def test_a_step_that_jumps_past_the_goal_is_named_as_the_cause(goal):
     with warnings.catch_warnings(action="error"), pytest.raises((UserWarning, ValueError)) as said:
         gl.tune(lambda coins: [0.875, 0.083, 0][coins], {"coins": range(3)}, **goal)
-    assert "From coins=0 to 1 it jumps past the goal, from 0.875 to 0.083" in str(said.value)
+    assert "From coins 0 to 1 it jumps past the goal, from 0.875 to 0.083" in str(said.value)
     assert "finer steps" in str(said.value) and "Widen" not in str(said.value)
