@@ -1,16 +1,18 @@
-"""A sample of games, boiled down to the figures that the add-on is judged by."""
+"""Samples of games boiled down to the figures that the add-on is judged by, and a stored study."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gamelab.chance import checks
-from gamelab.engine import Bot, Estimate, estimate, intervals, simulate
-from gamelab.gamedata import pd
+from gamelab.engine import Bot, Estimate, Play, estimate, intervals, simulate
+from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
 
 from .data import COLOURS
-from .game import IN_BRITAIN, READINGS, Ireland
+from .game import IN_BRITAIN, READINGS, SCORING_TURNS, Ireland
+from .state import Position
 
 
 def survey(
@@ -58,4 +60,52 @@ def survey(
     found["net_break_even"] = Estimate(np.nan, np.nan, np.nan)
     if surplus.mean() > 0:
         found["net_break_even"] = intervals.ratio(-lead, surplus)
-    return pd.DataFrame(list(found.values()), index=pd.Index(list(found), name="measure"))
+    return survey_table(found)
+
+
+class _Census(Ireland):
+    """The game with a tally of who holds the Irish areas at each scoring."""
+
+    def _score(self, state: Position, holders: tuple[str, ...], play: Play) -> Position:
+        for area in self.theatre.irish:
+            colour = COLOURS[self.theatre.seat[holders[area]]] if holders[area] else "nobody"
+            play.tally(f"{colour} holds, turn {state.turn}", 1 / len(self.theatre.irish))
+        return super()._score(state, holders, play)
+
+
+def census(bot: Bot, games: int) -> "pd.DataFrame":
+    """The share of the Irish areas that each colour holds at each scoring, at the default knobs."""
+    table = simulate(_Census(), bot, games=games, seed=0).table
+    names = [f"{x} holds, turn {turn}" for turn in SCORING_TURNS for x in (*COLOURS, "nobody")]
+    return survey_table({x: estimate(table.get(x, np.zeros(games)), share=True) for x in names})
+
+
+def study() -> "pd.DataFrame":
+    """Stored results of `survey`, by `game` (a variant in studied.toml), `bots` and `to_ireland`.
+
+    Measures such as "red holds, turn 7" are a colour's share of the four Irish areas.
+    `python -m gamelab.games.britannia` makes the table again, in about three minutes.
+
+    >>> sorted(set(study().query("game == 'as assumed'")["bots"]))
+    ['opportunist', 'unifying']
+    """
+    return STUDY.read()
+
+
+def _recipe(name: str) -> "pd.DataFrame":
+    game = STUDY.games()[name]
+    bots, parts = game.strategies(), []
+    runs = [("unifying", share, 400) for share in (0.0, 0.5, 1.0)]
+    if game == Ireland():
+        runs = [("unifying", share / 4, 1000) for share in range(5)]
+        runs += [("opportunist", share, 400) for share in (0.0, 0.5, 1.0)]
+        held = census(bots["unifying"], 1000)
+        parts.append(held.assign(bots="unifying", to_ireland=game.to_ireland, games=1000))
+    for style, share, games in runs:
+        found = survey(replace(game, to_ireland=share), bots[style], games=games)
+        parts.append(found.assign(bots=style, to_ireland=share, games=games))
+    return pd.concat(parts).reset_index().round(4)
+
+
+_COLUMNS = ["game", "bots", "to_ireland", "measure", "value", "low", "high", "games"]
+STUDY = StoredStudy(bundled("data") / "britannia" / "studied.csv", Ireland, _COLUMNS, _recipe)
