@@ -71,9 +71,9 @@ def arrivals_chart(game: Ireland, *, title: str = "Armies that arrive by sea") -
             ax.bar(turns, armies, 0.8, below, label=words, edgecolor=look.background, **style)
             below = below + armies
             seen.add(colour)
-        ax.legend(loc="upper left", ncols=2)
+        ax.legend(loc="upper left", ncols=2, frameon=True, framealpha=1, edgecolor="none")
         ax.set_ylim(0, below.max() + 1)
-        ax.set_xticks(turns, [f"{turn}" + "\nscore" * (turn in SCORING_TURNS) for turn in turns])
+        ax.set_xticks(turns, [f"{x}\n" + "scoring" * (x in SCORING_TURNS) for x in turns])
         return finish(ax, Caption(title, "Turn", "Armies that arrive by sea"))
 
 

@@ -39,7 +39,7 @@ def position_chart(
     depth = 0.65 + _GAP * -(-max(game.towns) // _ACROSS)
     with theme():
         ax, styles = new_axes((7.2, 1.25 + 1.15 * depth)), _styles()
-        size = min(15, 90 / (len(piles) + 1))
+        size = min(12, 72 / (len(piles) + 1))
         for town, pile in enumerate(piles):
             holder = names[at.catholics[town]] if town < len(at.catholics) else "neutral"
             _card(ax, town, depth, town_name(town), holder if seated else "")
@@ -68,10 +68,8 @@ def _pile(game: Cromwell, at: Position, town: int) -> list[str]:
     fallen = settling or town < at.town
     if (fallen and town >= len(at.catholics)) or (settling and town < at.town):
         return ["off the table"] * game.towns[town]
-    living = at.tokens[town]
-    return ["arrested" if fallen else "in the town"] * living + ["dead"] * (
-        game.towns[town] - living
-    )
+    living, dead = at.tokens[town], game.towns[town] - at.tokens[town]
+    return ["arrested" if fallen else "in the town"] * living + ["dead"] * dead
 
 
 def _styles() -> dict[str, dict[str, object]]:
