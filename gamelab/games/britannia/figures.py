@@ -80,8 +80,8 @@ def arrivals_chart(game: Ireland, *, title: str = "Armies that arrive by sea") -
 def points_chart(*, title: str = "Points from the five new areas") -> Axes:
     """From the `study`: each colour's points, as more of the arrivals make for Ireland.
 
-    >>> points_chart().get_ylim()[0] == 0
-    np.True_
+    >>> float(points_chart().get_ylim()[0])
+    0.0
     """
     rows = study().query("game == 'as assumed' and bots == 'unifying' and measure in @COLOURS")
     ax = plot(
@@ -123,5 +123,8 @@ def holdings_chart(*, title: str = "Who holds Ireland") -> Axes:
         ax.set(xlim=(0, 1), ylim=(len(turns) - 0.4, -0.6))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.grid(False)
-        note = f"Averages of {rows['games'].max():,} simulated games."
+        games, margin = rows["games"].max(), np.ceil(50 * (rows["high"] - rows["low"]).max())
+        note = (
+            f"Averages of {games:,} simulated games, each ±{margin:.0f} percentage points or less."
+        )
         return finish(ax, Caption(title, "Share of the four Irish provinces", note=note))
