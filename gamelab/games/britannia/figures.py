@@ -66,7 +66,7 @@ def arrivals_chart(game: Ireland, *, title: str = "Armies that arrive by sea") -
         ax, below, seen = new_axes((7.2, 3.8)), np.zeros(TURNS), set()
         for nation, armies in due.items():
             colour = COLOURS[theatre.seat[nation]]
-            style = {"color": _inks()[colour], "hatch": "///" * (colour in seen)}
+            style: dict[str, Any] = {"color": _inks()[colour], "hatch": "///" * (colour in seen)}
             words = f"{nation} ({colour}): {armies.sum():.0f}"
             ax.bar(turns, armies, 0.8, below, label=words, edgecolor=look.background, **style)
             below = below + armies

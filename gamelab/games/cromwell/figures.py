@@ -1,5 +1,7 @@
 """The table of towns and tokens, and the cost of best play."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
@@ -72,8 +74,8 @@ def _pile(game: Cromwell, at: Position, town: int) -> list[str]:
     return ["arrested" if fallen else "in the town"] * living + ["dead"] * dead
 
 
-def _styles() -> dict[str, dict[str, object]]:
-    disc: dict[str, object] = {"marker": "o", "linestyle": "", "markeredgewidth": 1.8}
+def _styles() -> dict[str, dict[str, Any]]:
+    disc: dict[str, Any] = {"marker": "o", "linestyle": "", "markeredgewidth": 1.8}
     return {
         "in the town": disc | {"color": look.first},
         "arrested": disc | {"color": look.first, "markerfacecolor": look.background},
