@@ -190,7 +190,7 @@ def study() -> "pd.DataFrame":
     """Stored results of `survey`, by `game` (a variant in studied.toml) and `bots`.
 
     The "practised" bots have practised that variant, and the "second" learned apart from them.
-    `python -m gamelab.games.impulse` makes the table again, in about seven minutes.
+    `python -m gamelab.games.impulse` makes the table again, in about twelve minutes.
 
     >>> "skirmish share" in set(study().query("game == 'Perla'")["measure"])
     True
