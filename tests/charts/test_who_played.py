@@ -1,6 +1,6 @@
 """Charts and tunings say who played, and claim no more than that play shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 import pytest
@@ -60,14 +60,11 @@ def test_a_sampled_peak_within_the_noise_of_the_next_says_so(second, hedged):
 
 
 def test_a_bot_that_mixes_by_error_is_caught():
-    game = Bids(lead=-1)
-    bot = gl.learn(game, effort=0.002)
-    assert yardsticks.blur(game, bot, 0.05, 0, 1) == ""
-    policy = bot._policy
-    bot._policy = replace(
-        policy, network=policy.network._replace(weights=policy.network.weights / 3)
-    )
-    assert "its choices are blurred" in yardsticks.blur(game, bot, 0.05, 0, 1)
+    with pytest.warns(UserWarning, match="blurred: always taking its likeliest gains seat 1"):
+        bot = gl.learn(Bids(lead=-1), effort=0.0005)
+    # Seat 1 wins for sure by bidding 2, so the exact figure shows that the caution is earned.
+    assert gl.evaluate(Bids(lead=-1), bot).win[1] < 0.98
+    assert yardsticks.blur(Bids(lead=5), gl.learn(Bids(lead=5), effort=0.0005), 1, 0, 1) == ""
 
 
 def test_a_point_or_two_does_not_fill_a_sliders_chart():

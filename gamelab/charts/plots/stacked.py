@@ -68,7 +68,9 @@ class Stacked(Scene):
         letter, left = 0.095 * ax.figure.dpi / ax.bbox.width, np.zeros(len(self.rows))
         for (name, (places, parts, *_)), colour in zip(self.series.items(), colours, strict=True):
             bars = ax.barh(places, parts, 0.76, left=left, color=colour, ec=look.background)
-            options = [(f"{name}: {percentage(p, 0)}", name, percentage(p, 0)) for p in parts]
+            # Among many parts the key is hard to follow, so a name alone beats a figure alone.
+            alone = [name] * (len(names) > 4)
+            options = [(f"{name}: {percentage(p, 0)}", *alone, percentage(p, 0)) for p in parts]
             texts = [
                 next((x for x in texts if letter * letters_in(x) < p), "")
                 for texts, p in zip(options, parts, strict=True)
