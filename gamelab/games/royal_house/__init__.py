@@ -10,7 +10,7 @@ from .models import opening_hand, split_titles
 from .sun_king import SunKing
 
 if TYPE_CHECKING:
-    from .figures import chronicle, follow
+    from .figures import chronicle, follow, position_chart
 
 __all__ = [
     "RoyalHouse",
@@ -18,6 +18,7 @@ __all__ = [
     "chronicle",
     "follow",
     "opening_hand",
+    "position_chart",
     "split_titles",
     "study",
     "survey",

@@ -23,7 +23,7 @@ _CHALLENGES = ("never banks among greedy", "collector among greedy")
 #: The variants for the two readings of a House's build, which are studied most closely.
 _READINGS = ("standard", "Houses can be blocked")
 #: The measures that the study keeps only for those.
-_DETAIL = ("played", "scattered", "fights in")
+_DETAIL = ("played", "scattered", "fights in", "ranked", "kept in")
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,10 @@ class Watched(RoyalHouse):
             play.record(f"{kind} largest in round {state.round}", sum(largest) / self.players)
             if state.round == self.rounds:
                 play.record("biggest bloc" + " by chance" * (kind == "scattered"), max(largest))
+        if state.round % 5 == 0:
+            scores = sorted(self.tables.scores(state.units, self.players), reverse=True)
+            for rank, titles in enumerate(scores, 1):
+                play.record(f"ranked {rank} in round {state.round}", titles)
         if state.round in (self.rounds - self.rounds // 4, self.rounds):
             when = "final" if state.round == self.rounds else "earlier"
             for title in self.titled:
@@ -128,6 +132,8 @@ def survey(
       as scattered; "units" is how many the players then have in all.
     - "titles kept": how many titles have the same player in them at the end as three quarters of
       the way through; "titles held" is how many have any player in them at the end.
+    - "kept in Italy": the share of a region's titles that are kept, if areas have a `region`.
+    - "ranked 1 in round 5": the titles of whoever then has most; so for each rank and fifth round.
     - "centre fights", "fringe fights": fights a game in each of the most central third of the
       titled areas, and of the most remote third; "centre excess" is their difference.
     - "fringe lead": the final titles of the player most remote after round 3, less those of the
@@ -200,6 +206,7 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
         for when in ("earlier", "final")
     )
     held = (final >= 0) & (final < game.players)
+    kept, regions = held & (earlier == final), [game.map[x].get("region") for x in game.titled]
     found = {
         "order": late,
         "order gained": late - order(range(1, OPENING + 1)),
@@ -209,11 +216,14 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
         "fringe lead": outer - inner,
         "last seat lead": _lead(table, seats[-1], seats),
         "titles held": held.sum(axis=1),
-        "titles kept": (held & (earlier == final)).sum(axis=1),
+        "titles kept": kept.sum(axis=1),
     }
+    for region in filter(None, regions):
+        found[f"kept in {region}"] = kept[:, [x == region for x in regions]].mean(axis=1)
     names = ["most titles", "Houses banked", "cards captured", "fights"]
     names += ["units", "biggest bloc", "biggest bloc by chance"]
     names += [x for x in table if x.startswith(("share_", "challenger", "played", "scattered"))]
+    names += [x for x in table if x.startswith("ranked")]
     names += [f"fights in {area}" for area in game.map]
     return found | {name: table.get(name, np.zeros(len(table))) for name in names}
 

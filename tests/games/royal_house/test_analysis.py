@@ -82,12 +82,15 @@ def test_the_measures_of_a_realm_match_a_replay(game):
         realms = [[x for x in game.map.areas if final.get(x) == seat] for seat in range(5)]
         biggest = max(len(bloc) for realm in realms for bloc in game.map.groups(realm))
         titles = [x for x in game.titled if x in final]
-        counted.append(
-            [len(final), biggest, len(titles), sum(ends[9][x] == final[x] for x in titles)]
-        )
+        kept = {x for x in titles if ends[9][x] == final[x]}
+        second = sorted(sum(ends[10][x] == seat for x in game.titled) for seat in range(5))[-2]
+        british = len(kept & {"England", "Scotland", "Ireland"}) / 3
+        counted.append([len(final), biggest, len(titles), len(kept), second, british])
     found = rh.survey(game, bot, games=3)["value"]
-    measures = ["units", "biggest bloc", "titles held", "titles kept"]
-    assert found[measures].tolist() == pytest.approx(np.mean(counted, axis=0))
+    measures = ["units", "biggest bloc", "titles held", "titles kept", "ranked 2 in round 10"]
+    measures += ["kept in Britain"] * (type(game) is rh.RoyalHouse)  # the later map has no regions
+    means = np.mean(counted, axis=0)[: len(measures)]
+    assert found[measures].tolist() == pytest.approx(means)
 
 
 def test_a_study_in_the_first_format_opens(tmp_path):
@@ -144,3 +147,36 @@ def test_the_slider_works_at_both_ends():
     shown.slider.value = 1
     assert shown.image.value != last
     assert plt.get_fignums() == before
+
+
+def test_the_essays_worked_turn():
+    game = rh.RoyalHouse()
+    steps = gl.simulate(game, game.strategies()["tactician"], games=1).replay(0).steps
+    first = next(n for n, step in enumerate(steps) if step.state[:2] == (5, 2))
+    turn = [step for step in steps if step.state[:2] == (5, 2)]
+    start, built, end = turn[0].state, turn[3].state, steps[first + len(turn)].state
+
+    def areas(state, seat):
+        return {area for area, unit in zip(game.map, state.units, strict=True) if unit == seat}
+
+    assert (start.face_up[0], start.face_up[2]) == (("Bohemia", "Naples"), ("Poland",))
+    assert (end.face_up[0], end.face_up[2]) == (("Naples",), ("Poland", "Scotland"))
+    assert "Bohemia" in areas(start, 2)
+    assert areas(built, 2) - areas(start, 2) == {"Poland", "Scotland"}
+    moved = {step.events[-1 - (step.events[-1].kind == "tally")].answer for step in turn[3:-1]}
+    assert moved == {"Ireland", "Bavaria", "Brandenburg", "stay"}
+    assert areas(built, 2) - areas(end, 2) == {"Scotland", "Bohemia", "Poland"}
+    assert [areas(start, x) - areas(end, x) for x in (1, 4)] == [{"Ireland"}, {"Bavaria"}]
+
+
+def test_a_position_shows_its_units_and_moves():
+    row = {"A": {"borders": ["B"], "title": True}, "B": {"borders": ["Far"]}, "Far": {}}
+    game = rh.RoyalHouse(players=2, cards=1, board=gl.Map(row))
+    state = game.start()._replace(units=(1, -1, 0))
+    texts = rh.position_chart(game, state, moves={"A": "B"}).texts
+    at = {x.get_text(): x.xy for x in texts if not x.get_bbox_patch()}
+    counters = {x.get_text().strip(): x.xy for x in texts if x.get_bbox_patch()}
+    assert counters == {"B": at["A"], "A": at["Far"]}
+    assert (texts[-1].xyann, texts[-1].xy) == (at["A"], at["B"])
+    with pytest.raises(TypeError, match="state must be a state of this game"):
+        rh.position_chart(rh.RoyalHouse(), state)

@@ -133,3 +133,41 @@ def test_gains_are_measured_within_each_setting(found):
     assert gains.loc[7, "no air support"] == pytest.approx(
         mean["no air support"] - mean["historical"]
     )
+
+
+def test_the_essays_worked_turn():
+    game = vietnam.Vietnam()
+    steps = gl.simulate(game, vietnam.Commander(), games=1).replay(0).steps
+    before, war = steps[49].state, steps[51].state
+    assert (war.year, war.quarter % 4, len(war.occupied)) == (1968, 0, 9)
+    assert (before.south - war.south, before.us - war.us) == pytest.approx((1.1, 1.1))
+    assert not any(event.kind == "roll" for event in steps[49].events)
+    assert (
+        "Kontum (occupied): 173rd Airborne (6, normal), ARVN 4 (3, hold), PAVN 3 (2, normal), "
+        "PAVN 4 (3, strategic)"
+    ) in game.describe(war)
+    events = [event for event in steps[51].events if event.kind != "tally"]
+    said = [str(event.answer) for event in events]
+    assert sum(x.endswith("fight with air support") for x in said) == 6
+    search, ours, theirs = events[said.index("Kontum: evade") + 1 :][:3]
+    assert (search.answer, game.search_airborne, ours.answer, theirs.answer) == (2, 4, 4, 1)
+    assert [6 * x.question.mean() for x in (ours, theirs)] == pytest.approx([9, 5])
+    assert (4 * game.body_count_us, game.loss_cost_us, game.air_cost_us) == (0.2, 0.6, 0.1)
+
+
+def test_a_position_counts_the_units_on_the_map():
+    game = vietnam.Vietnam()
+    start = game.start()
+    war = start._replace(points=(0, *start.points[1:]), occupied=("Hue",))
+    ax = vietnam.position_chart(game, war)
+    assert sum(int(x.get_text()) for x in ax.texts if x.get_bbox_patch()) == 29
+    ground = {x.get_label(): x.get_facecolor() for x in ax.patches}
+    assert ground["Hue"] != ground["Saigon"] == ground["Kontum"] != ground["A Shau"]
+    with pytest.raises(TypeError, match="state must be a state of this game"):
+        vietnam.position_chart(game, "1968")
+
+
+def test_the_bombing_chart_dates_the_end(tmp_path):
+    results = {"historical": "33s 35u", "no air support": "44f2"}
+    ax = vietnam.bombing_chart(vietnam.study(written(tmp_path, **results)))
+    assert [line.get_ydata().tolist() for line in ax.lines] == [[1973.5], [1976]]
