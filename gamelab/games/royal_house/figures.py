@@ -77,7 +77,7 @@ def chronicle(
         if title:
             figure.suptitle(title, x=0.005, ha="left", size=17, weight="bold", parse_math=False)
         figure.supxlabel(
-            "One simulated game. Each side has a colour; pale areas are empty.",
+            "One simulated game. Each side has a colour; uncoloured areas are empty.",
             color=look.muted,
             size=12,
         )

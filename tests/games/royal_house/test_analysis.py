@@ -142,7 +142,8 @@ def test_broken_data_files_are_named(tmp_path, monkeypatch):
 
 def test_the_slider_works_at_both_ends():
     before = plt.get_fignums()
-    shown = rh.follow(rh.RoyalHouse(rounds=10))
+    land = gl.Map({x: {"title": True, "borders": [y]} for x, y in ("ab", "bc", "cd", "da")})
+    shown = rh.follow(rh.RoyalHouse(players=2, cards=2, rounds=10, board=land))
     last = shown.image.value
     shown.slider.value = 1
     assert shown.image.value != last
