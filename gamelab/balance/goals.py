@@ -206,6 +206,18 @@ class Ranking:
                 met = bool(least - (most - least) / 10 <= goal.low <= most + (most - least) / 10)
         return met
 
+    def outclassed(self, table: pd.DataFrame, row: int) -> Array:
+        """The rows whose whole interval is further from a single goal than any of this row's."""
+        (name, goal), *others = self.goals.items()
+        if others or f"{name}_low" not in table:
+            return np.zeros(len(table), bool)
+        low, high = (table[f"{name}_{end}"].to_numpy(float) for end in ("low", "high"))
+        place = table.index.get_loc(row)
+        if goal.extreme:
+            return high < low[place] if goal.low > 0 else low > high[place]
+        worst = max(goal.low - low[place], high[place] - goal.high, 0)
+        return np.asarray(np.maximum(goal.low - high, low - goal.high) > worst)
+
     def meets(self, table: pd.DataFrame, row: int) -> bool:
         """Whether a setting meets every range, and is near enough to every lone number."""
         lone = [(name, x.low) for name, x in self.goals.items() if x.nearest and not x.extreme]

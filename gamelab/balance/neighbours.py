@@ -37,6 +37,10 @@ class Neighbours:
     def __reduce__(self) -> tuple[Any, ...]:
         return Neighbours, ()
 
+    @property
+    def bots_known(self) -> bool:
+        return bool(self._learned)
+
     def has(self, game: Game, *options: Any) -> bool:
         return any(x.options == options and not _distance(x.game, game) for x in self._kin(game))
 

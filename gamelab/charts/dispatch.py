@@ -47,7 +47,8 @@ def draw(data: Any, ax: Axes) -> Caption:
 def draw_many(first: Any, named: Mapping[str, Any], ax: Axes) -> Caption:
     """Draw a dict of things of one type, chosen by the first of them."""
     raise TypeError(
-        f"data is a dict of {type(first).__name__}; plot compares Dists, Odds, Results or numbers."
+        f"data is a dict of {type(first).__name__}; plot compares Dists, Odds, Results, Estimates "
+        "or numbers."
     )
 
 

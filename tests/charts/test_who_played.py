@@ -71,3 +71,29 @@ def test_a_point_or_two_does_not_fill_a_sliders_chart():
     view = gl.explore(lambda bonus: {"win": 0.75 + bonus / 100}, {"bonus": range(3)})
     low, high = view.ax.get_ylim()
     assert high - low >= 0.1
+
+
+@dataclass(frozen=True)
+class Toss(gl.Game):
+    needs: int = 50
+
+    def start(self):
+        return "ready"
+
+    def step(self, state, play):
+        return gl.End(winner=int(play.roll("d100") > self.needs))
+
+
+@pytest.mark.parametrize(("needs", "clear"), [([18, 48, 84], True), ([18, 48, 53], False)])
+@pytest.mark.parametrize("target", [0.5, "min"])
+def test_a_rival_setting_is_spoken_of_only_if_the_noise_leaves_room_for_one(needs, clear, target):
+    needs = needs if target == 0.5 else [x for x in needs if x > 20]
+    play = lambda game: gl.simulate(game, games=150)  # noqa: E731
+    found = gl.tune(Toss(), {"needs": needs}, using=play, of="win_0", target=target)
+    assert ("another setting may be" not in repr(found), found.certain) == (clear, clear)
+
+
+def test_a_dict_of_estimates_is_drawn_with_intervals_and_no_idle_note():
+    hauls = {"raid": gl.estimate([7, 8, 9, 8]), "trade": gl.estimate([4, 4, 3, 5])}
+    assert "Raid has the highest estimate, about 8" in words(gl.plot(hauls))
+    assert ["hollow" in words(gl.plot(hauls, mark=x)) for x in (0, 4)] == [False, True]

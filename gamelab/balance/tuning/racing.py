@@ -41,6 +41,10 @@ def _heats(trials: Trials) -> list[int]:
     names = list(ranking.goals)
     for done, (kept, scale) in enumerate(_HEATS):
         rows = sorted(order[:kept])
+        if runner.model.neighbours.bots_known and not ranking.first:
+            # Games between learned bots are dear, so none go on a setting that is ruled out.
+            hopeless = ranking.outclassed(found, order[0])
+            rows = [row for row in rows if not hopeless[row]]
         if len(rows) == 1:
             break
         heat = runner.common(list(map(setting, rows)), scale, next(runner.fresh))
@@ -51,7 +55,7 @@ def _heats(trials: Trials) -> list[int]:
             trials.rewrite(row, heat.iloc[place].to_dict())
         found = trials.found
         if done:
-            order = [*ranking.order(found.loc[rows]), *order[kept:]]
+            order = [*ranking.order(found.loc[rows]), *(row for row in order if row not in rows)]
         else:
             # Shared seeds tilt every screened figure alike. The first heat shows by how much,
             # and so brings back settings that the tilt kept out.

@@ -106,8 +106,8 @@ class Tuning:
     def certain(self) -> bool:
         """Whether the verdict is exact, or else clear of the noise at 95%.
 
-        A sample cannot show that a setting is the nearest to a lone number, so that never is.
-        Nor is a miss, unless every possible setting was tried.
+        Neither a miss nor a sample's nearest to a lone number is, unless every possible setting was
+        tried.
         """
         if self.inherited or WEAK_BOT in self._found or not (self.met or self.exhaustive):
             return False
@@ -116,7 +116,13 @@ class Tuning:
         pairs = [(goal, self.intervals[name]) for name, goal in self.goals.items()]
         if not self.met:
             return any(goal.excludes(interval) for goal, interval in pairs if not goal.extreme)
-        return all(not goal.nearest and goal.contains(interval) for goal, interval in pairs)
+        return all(self._unrivalled if x.nearest else x.contains(span) for x, span in pairs)
+
+    @property
+    def _unrivalled(self) -> bool:
+        """Whether the samples rule out every other setting."""
+        behind = self.ranking.outclassed(self._found, self._found.index[0])
+        return self.exhaustive and len(behind) > 1 and bool(behind[1:].all())
 
     @cached_property
     def acceptable(self) -> pd.DataFrame:
@@ -240,7 +246,7 @@ class Tuning:
         for name, goal in self.goals.items():
             if goal.nearest and not goal.extreme and goal.excludes(self.intervals[name]):
                 said.append(f"The interval of {name} leaves out its target.")
-        if len(ranges) < len(self.goals):
+        if len(ranges) < len(self.goals) and not self._unrivalled:
             better = "better" if any(goal.extreme for goal in self.goals.values()) else "nearer"
             said.append(f"Inside the noise, another setting may be {better}.")
         return said

@@ -11,12 +11,15 @@ from gamelab.charts.core.text import sentences
 from gamelab.charts.plots import points
 from gamelab.engine import RARELY
 
-_MOST_ROWS = 20
+#: Of so many rows, so many are kept for options that are often offered, taken or not.
+_MOST_ROWS, _MOST_DEAD = 20, 6
 
 
 def habits(data: pd.DataFrame, ax: Axes) -> Caption:
-    """The options that are offered most, in the table's order, or if numbers in their own."""
-    shown = data.loc[data.index.isin(data["offered"].nlargest(_MOST_ROWS).index)]
+    """The options taken or offered most, in the table's order, or if numbers in their own."""
+    taken = data["taken"][data["rate"] >= RARELY].nlargest(_MOST_ROWS - _MOST_DEAD).index
+    offered = data["offered"].drop(taken).nlargest(_MOST_ROWS - len(taken)).index
+    shown = data.loc[data.index.isin([*taken, *offered])]
     if all(map(is_number, shown["option"])):
         shown = shown.sort_values("option")
     table = shown.rename(columns={"taken": "value"}).assign(option=shown["option"].map(label))
@@ -30,7 +33,8 @@ def habits(data: pd.DataFrame, ax: Axes) -> Caption:
     note = sentences(
         "Sampled: lines show 95% intervals for this one bot.",
         f"It never or hardly ever takes: {', '.join(dead)}." * bool(dead),
-        f"These are the {len(shown)} most offered of {len(data):,}." * (len(shown) < len(data)),
+        f"These are the {len(shown)} most taken or offered of {len(data):,}."
+        * (len(shown) < len(data)),
         _caution(data),
     )
     return Caption(title, "Times that a seat takes the option in a game", note=note)

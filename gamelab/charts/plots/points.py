@@ -1,5 +1,6 @@
 """Tables drawn as dots: estimates with their intervals, samples with their means, and scatters."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from gamelab.charts.core.formats import format_for
 from gamelab.charts.core.marks import Mark
 from gamelab.charts.core.style import look
 from gamelab.charts.core.text import capital, listed, phrase, sampled, sampled_ranking, sentences
+from gamelab.charts.dispatch import draw_many
 from gamelab.charts.plots import frames
-from gamelab.engine import estimate
+from gamelab.engine import Estimate, estimate
 
 
 def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark: Any) -> Caption:
@@ -55,7 +57,7 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
         note = f"{sampled(list(data['games']))}. {note}"
     hollow = (
         f"A hollow point is not clear of the {'upright line' if line.single else 'band'}."
-        if line
+        if line and ((figures[:, 1] <= line.high) & (line.low <= figures[:, 2])).any()
         else ""
     )
     note = sentences(note, endless, hollow)
@@ -63,6 +65,19 @@ def intervals(data: pd.DataFrame, ax: Axes, of: Any, by: Any, percent: Any, mark
     percent_axis(ax.xaxis, show)
     title = sampled_ranking(dict(zip(names, figures, strict=True)), "estimate", show)
     return Caption(title, capital(measure), note=note)
+
+
+@draw_many.register(Estimate)
+def _estimates(
+    first: Estimate,
+    named: Mapping[str, Estimate],
+    ax: Axes,
+    *,
+    percent: bool | None = None,
+    mark: Any = None,
+) -> Caption:
+    table = pd.DataFrame(list(named.values())).assign(name=list(named))
+    return intervals(table, ax, "value", "name", percent, mark)
 
 
 def means(data: pd.DataFrame, ax: Axes, of: Any, percent: Any, mark: Any) -> Caption:
