@@ -49,6 +49,7 @@ def random_games(games=200_000, fewer=150):
 
 def bot_order():
     """Each bot's share of the win against each later one, with half of the games in each seat."""
+    games = 10_000
     mixes = [{"board": "classic"}] + [
         {"blocked_loses": warchief, "frags": frags, "prison": prison}
         for warchief, frags, prison in product((False, True), (False, True), (None, 2))
@@ -56,7 +57,6 @@ def bot_order():
     for game in (ur.Ur(**mix) for mix in mixes):
         print(game.title)
         for (name, bot), (rival, other) in combinations(game.strategies().items(), 2):
-            games = 100 if name == "cautious" else 10_000  # it has no compiled twin
             shares = [
                 gl.simulate(game, seated, games=games, seed=seat, jobs=1).share[seat]
                 for seat, seated in enumerate([(bot, other), (other, bot)])

@@ -1,13 +1,13 @@
 """What games of Ur look like, what its squares are worth, and the stored study of both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from gamelab.chance import Array, checks
 from gamelab.engine import MAX_STEPS, Bot, Estimate, bots, intervals, seat_bots, simulate, solve
-from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
+from gamelab.gamedata import StoredStudy, bundled, one_of, pd, survey_table
 
 from .bots import expectimax, greedy, perfect
 from .game import Ur
@@ -40,8 +40,8 @@ def survey(
     docs/ur.md defines the measures. One that never arises is left out.
 
     Args:
-        bots: One for both seats, or one for each: `gl.bots.random` (the default), `greedy`,
-            `expectimax` or, outside Frags, `perfect`.
+        bots: One for both seats, or one for each: `gl.bots.random` (the default), any other of
+            `game.strategies()` or, outside Frags, `perfect`.
 
     >>> round(float(survey(Ur(pieces=2), games=100).value["danger 8"]))
     0
@@ -53,8 +53,8 @@ def survey(
     match = compiled_match(game, seated, seed, MAX_STEPS)
     if match is None:
         raise ValueError(
-            "survey needs the compiled games: bots must be gl.bots.random, ur.greedy, "
-            "ur.expectimax or (outside Frags) ur.perfect, within the limits in docs/ur.md. "
+            "survey needs the compiled games: bots must be from game.strategies() "
+            "or (outside Frags) ur.perfect, within the limits in docs/ur.md. "
             "Use gl.simulate for others."
         )
     usual = simulate(game, seated, games=games, seed=seed).to_frame()
@@ -69,6 +69,23 @@ def study() -> "pd.DataFrame":
     0.51540473
     """
     return STUDY.read().set_index(["game", "measure"]).sort_index()
+
+
+def by_square(tables: Mapping[str, "pd.DataFrame"], measure: str) -> "pd.DataFrame":
+    """A measure's value on each square, with a column for each survey or game of the study.
+
+    Args:
+        measure: "danger", "stay" or, in the study, "worth". A square that lacks it has NaN.
+
+    >>> int(by_square({"Long": study().loc["long 7"]}, "worth").Long.idxmax())
+    8
+    """
+    one_of("measure", measure, ("danger", "stay", "worth"))
+    columns = {
+        name: table.value.filter(regex=f"^{measure} ").rename(lambda row: int(row.split()[1]))
+        for name, table in tables.items()
+    }
+    return pd.DataFrame(columns).sort_index().rename_axis("square")
 
 
 def _recipe(name: str) -> "pd.DataFrame":

@@ -1,4 +1,4 @@
-"""Bots for Ur. `simulate` runs compiled twins of `gl.bots.random` and of all but `cautious`."""
+"""Bots for Ur. `simulate` runs compiled twins of them all, and of `gl.bots.random`."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial

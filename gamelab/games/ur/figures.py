@@ -1,6 +1,7 @@
 """The board, drawn: positions, heat on the squares, and play by hand."""
 
 from collections.abc import Mapping, Sequence
+from math import isnan
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -27,23 +28,44 @@ def heat(
     >>> heat(Ur(), {5: 0.4, 6: 0.2}, title="Danger").get_title("left")
     'Danger'
     """
-    shown = {
-        checks.one_whole("square", square, 1, game.path.squares): float(checks.number("chance", x))
-        for square, x in dict(chances).items()
-    }
-    top = max(map(abs, shown.values()), default=0) or 1
+    shown = _checked(game, chances)
     with theme():
-        ax, inks = _board(game, ax, 0), {}
-        for square, chance in shown.items():
-            depth = abs(chance) / top
-            colour = look.tint(0.05 + 0.85 * depth, look.colour(chance < 0))
-            ink = inks[square] = ink_on(colour)
-            for x, y in {_place(game, seat, square) for seat in (0, 1)}:
-                ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec=look.ink, lw=0.8))
-                words = percent(chance, 0 if top > 0.2 else 1)
-                ax.text(x, y - 0.1, words, ha="center", va="center", color=ink, size=9)
-        _number(game, ax, inks)
+        ax = _board(game, ax, 0)
+        _shade(game, ax, shown, max(map(abs, shown.values()), default=0))
         return finish(ax, Caption(title, note=f"{note} A star marks a rosette.".strip()))
+
+
+def boards_chart(
+    games: Mapping[str, Ur], chances: Any = None, *, title: str, note: str = ""
+) -> Axes:
+    """Named boards, one under another and to one scale, with the path that each side follows.
+
+    Args:
+        chances: Shades the squares instead, as `heat` does. By name, then square: see `by_square`.
+        note: A line of small print under the boards.
+
+    >>> boards_chart({"Classic": Ur("classic"), "Long": Ur()}, title="Paths").get_title("left")
+    'Paths'
+    """
+    if not isinstance(games, Mapping) or not games:
+        raise TypeError(f'games must be a dict, such as {{"Long": ur.Ur()}}, not {games!r:.60}.')
+    shown = {}
+    for name, game in games.items() if chances is not None else ():
+        shown[name] = _checked(game, {x: p for x, p in chances[name].items() if not isnan(p)})
+    top = max((abs(p) for each in shown.values() for p in each.values()), default=0)
+    width = max(_place(game, 0, x)[0] for game in games.values() for x in range(game.off + 1)) + 0.7
+    height, count = 3.9, len(games)
+    with theme():
+        outer = _bare(new_axes((7.2, 1.1 + 6.9 * height * count / width)))
+        for row, (name, game) in enumerate(games.items()):
+            ax = _board(game, outer.inset_axes((0, 1 - (row + 1) / count, 1, 1 / count)), 0)
+            ax.set(xlim=(-0.55, width - 0.55), ylim=(-1.7, height - 1.7), anchor="W")
+            ax.text(-0.5, 1.8, name, va="center", parse_math=False)
+            if shown:
+                _shade(game, ax, shown[name], top)
+            else:
+                _paths(game, ax)
+        return finish(outer, Caption(title, note=f"{note} A star marks a rosette.".strip()))
 
 
 def draw(
@@ -135,6 +157,40 @@ def challenge(game: Ur, *, seat: int = 0, seed: int | None = None) -> Any:
     )
 
 
+def _checked(game: Ur, chances: Mapping[int, float]) -> dict[int, float]:
+    return {
+        checks.one_whole("square", square, 1, game.path.squares): float(checks.number("chance", x))
+        for square, x in dict(chances).items()
+    }
+
+
+def _shade(game: Ur, ax: Axes, chances: Mapping[int, float], top: float) -> None:
+    """`top` is the chance that gets the deepest shade."""
+    top, inks = top or 1, {}
+    for square, chance in chances.items():
+        colour = look.tint(0.05 + 0.85 * abs(chance) / top, look.colour(chance < 0))
+        ink = inks[square] = ink_on(colour)
+        for x, y in {_place(game, seat, square) for seat in (0, 1)}:
+            ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec=look.ink, lw=0.8))
+            words = percent(chance, 0 if top > 0.2 else 1)
+            ax.text(x, y - 0.1, words, ha="center", va="center", color=ink, size=9)
+    _number(game, ax, inks)
+
+
+def _paths(game: Ur, ax: Axes) -> None:
+    """Each side's way from waiting to off, a little apart where they share the lane."""
+    _number(game, ax, {})
+    for seat, name in enumerate(game.seat_names):
+        colour, apart = look.colour(seat), 0.18 * seat - 0.09
+        places = [_place(game, seat, square) for square in range(game.off + 1)]
+        xs, ys = [x for x, _ in places], [y - 0.14 + apart * (not y) for _, y in places]
+        xs[0] -= 0.35
+        ax.plot(xs[:-1], ys[:-1], color=colour, marker="o", markevery=[0], markersize=7)
+        style = {"arrowstyle": "-|>", "color": colour, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+        ax.annotate("", (xs[-1], ys[-1]), (xs[-2], ys[-2]), arrowprops=style)
+        ax.text(xs[0], ys[0] + 0.28, name, size=9, va="center", ha="left")
+
+
 def _captures(game: Ur, position: Position, target: int) -> bool:
     return target in position.sides[1 - position.seat] and game.path.is_shared(target)
 
@@ -193,6 +249,10 @@ def _board(game: Ur, ax: Axes | None, margin: float) -> Axes:
     for x, y in sorted(places):
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=look.land, ec=look.ink, lw=0.8))
     ax.set(xlim=(-0.55, max(width, 9) - 0.55), ylim=(-height / 2, height / 2), aspect="equal")
+    return _bare(ax)
+
+
+def _bare(ax: Axes) -> Axes:
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     return ax
@@ -213,7 +273,8 @@ def _arrow(
 ) -> None:
     start, end = _place(game, seat, source), _place(game, seat, target)
     best = source in worths and worths[source] == max(worths.values())
-    style = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.25", "shrinkA": 12, "shrinkB": 9}
+    bow = 0.25 if end[0] > start[0] else -0.25  # downwards, away from the squares' numbers
+    style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bow}", "shrinkA": 12, "shrinkB": 9}
     ax.annotate(
         "", end, start, arrowprops=style | {"color": look.accent, "lw": 2.4 if best else 1.2}
     )

@@ -119,6 +119,7 @@ class Asked:
         (Ur(prison=2, blocked_loses=True), ur.greedy),
         (Ur(pieces=4, prison=2, blocked_loses=True), ur.expectimax),
         (Ur(frags=True, turns=12), ur.expectimax),
+        (Ur(pieces=3, prison=2, blocked_loses=True), bots.cautious),
         (Ur("classic", 2, prison=1), ur.perfect),
     ],
 )

@@ -23,7 +23,7 @@ from .tablebase import Tables
 
 _BATCH = 5000
 #: The bots that have compiled twins, in the order of their numbers in `rollouts`.
-_TWINNED = [bots.random, ur_bots.greedy, ur_bots.expectimax, ur_bots.perfect]
+_TWINNED = [bots.random, ur_bots.greedy, ur_bots.expectimax, ur_bots.cautious, ur_bots.perfect]
 
 
 @dataclass

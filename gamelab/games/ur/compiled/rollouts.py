@@ -17,7 +17,7 @@ from ..state import CELL, WAITING
 from .index import Index, block_start, compiled, intrinsic, pointer, uncounted
 from .value_iteration import faces
 
-RANDOM, GREEDY, EXPECTIMAX, PERFECT = range(4)
+RANDOM, GREEDY, EXPECTIMAX, CAUTIOUS, PERFECT = range(5)
 #: How a game stands, if neither seat has won.
 TIE, GOING = 2, 3
 NO_MOVE = -2
@@ -179,6 +179,18 @@ def _expected(rules: Rules, state: State) -> float:
 
 
 @compiled
+def _safety(rules: Rules, state: State) -> float:
+    """The other side's chance of having no move less the mover's, less a little for its lead."""
+    own, other, seat, turn, lead = state
+    total, theirs = ((other >> PIPS) - (own >> PIPS)) / 1000, (other, own, seat, turn, lead)
+    for face in range(len(rules.rolls)):
+        rolled = rules.rolls[face]  # a 0 moves neither side, so it cancels
+        total += rules.chances[face] * (_legal(rules, theirs, rolled) == 0)
+        total -= rules.chances[face] * (_legal(rules, state, rolled) == 0)
+    return total
+
+
+@compiled
 def _best(
     rules: Rules, index: Index, layers: Array, bot: int, state: State, rolled: int, legal: int
 ) -> int:
@@ -191,6 +203,8 @@ def _best(
             worth = _rating(rules, after, end, seat)
         elif bot == EXPECTIMAX:
             worth = sign * _expected(rules, after)
+        elif bot == CAUTIOUS:
+            worth = sign * _safety(rules, after)
         else:
             a, b, place = locate(index, rules.pieces, after[0], after[1])
             # Layers are separate files, so they cannot be one array: `layers` has their addresses.
