@@ -160,3 +160,20 @@ def test_importing_is_light():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "gamelab.games.ur.game" in loaded
     assert not {"numba", "matplotlib", "pandas"} & set(loaded)
+
+
+def test_the_turn_worked_in_the_essay_on_boards():
+    game = Ur()
+    position = game.position((6, 10), (2, 9, 12))
+    assert game.moves(position, 2) == (0, 6)
+    position = game.step(game.step(position, Script(2, 6)), Script(1, 8))
+    assert position == game.position((9, 10), (2, 12), seat=1)
+
+
+def test_the_turn_worked_in_the_essay_on_variants():
+    game, home = Ur(blocked_loses=True), (17,) * 5
+    position = game.position((7, 10), (9, 16, *home))
+    assert game.moves(position, 2) == (0, 7, 10)
+    position = game.step(game.step(position, Script(2, 10)), Script(1, 0))
+    assert position == game.position((1, 7, 12), (9, 16, *home), seat=1)
+    assert game.step(position, Script(3)) == gl.End(winner=0)
