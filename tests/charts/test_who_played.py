@@ -1,6 +1,6 @@
 """Charts and tunings say who played, and claim no more than that play shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 import pytest
@@ -60,17 +60,40 @@ def test_a_sampled_peak_within_the_noise_of_the_next_says_so(second, hedged):
 
 
 def test_a_bot_that_mixes_by_error_is_caught():
-    game = Bids(lead=-1)
-    bot = gl.learn(game, effort=0.002)
-    assert yardsticks.blur(game, bot, 0.05, 0, 1) == ""
-    policy = bot._policy
-    bot._policy = replace(
-        policy, network=policy.network._replace(weights=policy.network.weights / 3)
-    )
-    assert "its choices are blurred" in yardsticks.blur(game, bot, 0.05, 0, 1)
+    with pytest.warns(UserWarning, match="blurred: always taking its likeliest gains seat 1"):
+        bot = gl.learn(Bids(lead=-1), effort=0.0005)
+    # Seat 1 wins for sure by bidding 2, so the exact figure shows that the caution is earned.
+    assert gl.evaluate(Bids(lead=-1), bot).win[1] < 0.98
+    assert yardsticks.blur(Bids(lead=5), gl.learn(Bids(lead=5), effort=0.0005), 1, 0, 1) == ""
 
 
 def test_a_point_or_two_does_not_fill_a_sliders_chart():
     view = gl.explore(lambda bonus: {"win": 0.75 + bonus / 100}, {"bonus": range(3)})
     low, high = view.ax.get_ylim()
     assert high - low >= 0.1
+
+
+@dataclass(frozen=True)
+class Toss(gl.Game):
+    needs: int = 50
+
+    def start(self):
+        return "ready"
+
+    def step(self, state, play):
+        return gl.End(winner=int(play.roll("d100") > self.needs))
+
+
+@pytest.mark.parametrize(("needs", "clear"), [([18, 48, 84], True), ([18, 48, 53], False)])
+@pytest.mark.parametrize("target", [0.5, "min"])
+def test_a_rival_setting_is_spoken_of_only_if_the_noise_leaves_room_for_one(needs, clear, target):
+    needs = needs if target == 0.5 else [x for x in needs if x > 20]
+    play = lambda game: gl.simulate(game, games=150)  # noqa: E731
+    found = gl.tune(Toss(), {"needs": needs}, using=play, of="win_0", target=target)
+    assert ("another setting may be" not in repr(found), found.certain) == (clear, clear)
+
+
+def test_a_dict_of_estimates_is_drawn_with_intervals_and_no_idle_note():
+    hauls = {"raid": gl.estimate([7, 8, 9, 8]), "trade": gl.estimate([4, 4, 3, 5])}
+    assert "Raid has the highest estimate, about 8" in words(gl.plot(hauls))
+    assert ["hollow" in words(gl.plot(hauls, mark=x)) for x in (0, 4)] == [False, True]
