@@ -8,7 +8,7 @@ from gamelab.chance import checks
 from gamelab.engine import Bot, Estimate, Play, estimate, simulate
 from gamelab.gamedata import StoredStudy, bundled, pd, survey_table
 
-from .bots.battle import STRATEGIES
+from .bots.battle import KEEP_GUNS, STRATEGIES, General
 from .data import reported
 from .game.battle import Battle
 from .rules import Forces
@@ -100,7 +100,8 @@ def study() -> "pd.DataFrame":
     """Stored results of `survey`, by `game` (a variant in studied.toml), `approach` and `charge`.
 
     The game "grid" is the search over those two knobs. The others add "melee v fire": the share of
-    a general who spends on melees against one who spends on fire, over both seats.
+    a general who spends on melees against one who spends on fire, over both seats. "as fitted"
+    also has each way of spending against none: "melee v hoard", "fire v hoard", "morale v hoard".
     `python -m gamelab.games.ecw` makes them again, in about six minutes.
 
     >>> found = study().query("game == 'as fitted'").set_index("measure")["value"]
@@ -134,6 +135,10 @@ def _recipe(name: str) -> "pd.DataFrame":
     found = survey(game, games=4000, seed=seed)
     rivals = STRATEGIES["melee, keep guns"], STRATEGIES["fire, keep guns"]
     found.loc["melee v fire"] = match(game, *rivals, 1500, seed)
+    if name == "as fitted":
+        hoarder = General(None, KEEP_GUNS)
+        for use in ("melee", "fire", "morale"):
+            found.loc[f"{use} v hoard"] = match(game, General(use, KEEP_GUNS), hoarder, 1500, seed)
     return _rows(game, found)
 
 

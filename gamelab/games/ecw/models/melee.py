@@ -145,15 +145,22 @@ def check_pack(attacker: int, defender: int, decks: int) -> None:
         )
 
 
+def board_tokens(levels: str) -> list[tuple[int, ...]]:
+    """What a side's tokens are worth after each number of hits, until all are at the bottom."""
+    values = [int(value) for value in levels.split("-")]
+    drop = {high: high - low for high, low in pairwise(values)}
+    tokens = [values[0]] * BOARD_TOKENS
+    stages = [tuple(tokens)]
+    while movable := [value for value in tokens if value in drop]:
+        value = max(movable, key=lambda value: (drop[value], value))
+        tokens[tokens.index(value)] -= drop[value]
+        stages.append(tuple(tokens))
+    return stages
+
+
 @cache
 def board_totals(levels: str) -> tuple[int, ...]:
-    """A side's total after each number of hits, until all of its tokens are at the bottom."""
-    values = [int(value) for value in levels.split("-")]
-    drops = [[high - low for high, low in pairwise(values)] for _ in range(BOARD_TOKENS)]
-    totals = [BOARD]
-    while any(drops):
-        totals.append(totals[-1] - max(drops, key=lambda left: left[:1]).pop(0))
-    return tuple(totals)
+    return tuple(map(sum, board_tokens(levels)))
 
 
 @lru_cache(maxsize=4096)
