@@ -3,17 +3,30 @@
 from pathlib import Path
 
 import gamelab as gl
+from gamelab.charts import Caption, finish
 from gamelab.games import ecw
+from gamelab.games.ecw.state import LEVELS
 
-knobs = {"factor": range(1, 41), "attacker": [9, 10, 12], "defender": 8}
-table = gl.sweep(ecw.melee, knobs, of="win")
-table["attacker"] = table["attacker"].map("{} cards".format)
-factor = gl.tune(ecw.melee, knobs | {"attacker": 10}, at_least=0.75).best["factor"]
-chart = gl.plot(
-    table,
-    mark=factor,
-    title=f"Ten cards beat eight three times in four from factor {factor}; the rules used 5",
-    xlabel="Melee factor in Wally Simon's English Civil War rules",
-    ylabel="Chance to beat a hand of eight",
+luck = gl.d(100) - gl.d(100)
+
+
+def upset(factor, board):
+    leads = abs(ecw.stored_leads("search v search", board))
+    return float(luck.over(factor * leads[leads > 0]).mean())
+
+
+upsets = [upset(5, board) for board in LEVELS]
+table = gl.sweep(upset, {"factor": range(1, 21), "board": ["3-2-1-0", "3-1-0", "3-0"]})
+table["board"] = table["board"].map("board {}".format)
+caption = Caption(
+    "At the original factor of 5, the side that wins the card game still loses "
+    f"{min(upsets):.0%} to {max(upsets):.0%} of melees to the dice",
+    "Factor by which the cards' result is multiplied, before each side adds a d100",
+    "How often the leader on cards loses",
+    f"Wally Simon's English Civil War rules: {len(ecw.stored_leads()):,} simulated melees between "
+    "our best bots, ten cards each. The steps of his Battle Board are our guess; the range covers "
+    "all seven ways to fall from 3 in whole numbers, and three are drawn.",
 )
+with gl.theme():
+    chart = finish(gl.plot(table, percent=True, mark=5), caption)
 gl.save(chart, Path(__file__).with_suffix(".svg"))

@@ -43,7 +43,7 @@ def test_on_a_phone_a_reader_drags_the_factor_until_the_cards_matter(out, browse
         page.goto((out / "ecw.html").as_uri())
         factor = page.get_by_label("factor", exact=True)
         finding = page.locator("figure", has=factor).locator(".finding")
-        expect(finding).to_contain_text("Win 58.8%", timeout=60_000)
+        expect(finding).to_contain_text("wins 58.8%", timeout=60_000)
         factor.scroll_into_view_if_needed()
         box, touch = factor.bounding_box(), context.new_cdp_session(page)
         for kind, value in [("touchStart", 5), *(("touchMove", x) for x in range(6, 18))]:
@@ -52,7 +52,7 @@ def test_on_a_phone_a_reader_drags_the_factor_until_the_cards_matter(out, browse
             touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         expect(factor).to_have_value("17")
-        expect(finding).to_contain_text("Win 75")
+        expect(finding).to_contain_text("wins 75")
         assert "factor=17" in page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 29)")
