@@ -29,4 +29,5 @@ caption = Caption(
 )
 with gl.theme():
     chart = finish(gl.plot(table, percent=True, mark=5), caption)
+chart.set_ylim(0, 0.52)
 gl.save(chart, Path(__file__).with_suffix(".svg"))
