@@ -28,13 +28,16 @@ def position_chart(game: Melee | Battle, position: Any, *, title: str | None = N
     """
     if not isinstance(game, Melee | Battle):
         raise TypeError(f"game must be a Melee(...) or a Battle(...), not {game!r:.60}.")
-    if not isinstance(position, Table if isinstance(game, Melee) else Field):
-        raise TypeError(
-            "position must be a state of this game after its first step, such as "
-            f"replay.steps[1].state, not {position!r:.60}."
-        )
     with theme():
-        ax, caption = _melee(game, position) if isinstance(game, Melee) else _battle(game, position)
+        if isinstance(game, Melee) and isinstance(position, Table):
+            ax, caption = _melee(game, position)
+        elif isinstance(game, Battle) and isinstance(position, Field):
+            ax, caption = _battle(game, position)
+        else:
+            raise TypeError(
+                "position must be a state of this game after its first step, such as "
+                f"replay.steps[1].state, not {position!r:.60}."
+            )
         ax.set(xticks=[], yticks=[], frame_on=False)
         caption.title = caption.title if title is None else title
         return finish(ax, caption)
