@@ -19,6 +19,9 @@ def code_of(page):
 
 #: The figures that a page states in its comments or prose.
 CHECKS = {
+    "README.md": """
+assert (round(best.win[0], 3), fair.best, round(fair.value, 3)) == (0.559, {"head_start": 2}, 0.492)
+""",
     "games.md": """
 assert abs(gl.odds(attack, {"armour": 11}).mean() - 3.5) < 1e-9
 # From 8, a sprint wins on a 4, 5 or 6; anything else loses to a walk from 9.

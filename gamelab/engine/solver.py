@@ -82,7 +82,9 @@ def solve_within(game: Game, limits: Limits, tolerance: float | None = None) -> 
         with suppress(Simultaneous):
             values = StateValues(game, limits)
             chain = values.solve_from(first_state(game))
-            return Solution(game, chain, BestBot(game, values, limits.paths), values.utility)
+            bot = BestBot(game, values, limits.paths)
+            raised = Limits(max(limits.states, MAX_STATES), max(limits.paths, MAX_PATHS))
+            return Solution(game, chain, bot, values.utility, raised)
     return _equilibrium(game, limits, tolerance)
 
 

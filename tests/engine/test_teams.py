@@ -30,6 +30,8 @@ def test_a_team_in_several_seats_is_told_of_as_a_team():
     assert "all win      37.50%" in repr(best) and "seat 0" not in repr(best)
     assert gl.plot(best).get_title("left") == "The team wins 37.5% of games"
     both = gl.plot({"best": best, "random": gl.evaluate(Meant())})
+    said = " ".join(gl.assess(Meant()).sentence)
+    assert "All win in 37.5% of games" in said and "below an even" not in said
     assert "the team wins" in " ".join(both.get_title("left").split())
 
 

@@ -84,6 +84,7 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
             return Figure(found[name], *source.intervals[name])
         return known(found[name], source.exact)
 
+    team = measures.win_together(result)
     if analysis.players == 1:
         yield row("seat advantage", "seat 0", missing("there is only one seat"), "")
         if "score_0" in found:
@@ -92,7 +93,10 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
             yield row("solitaire", "won", read("win_0"), "The player wins @ of games")
     elif analysis.scored:
         yield from _score_edges(result)
-    for seat in range(analysis.players if analysis.players > 1 and not analysis.scored else 0):
+    elif team:
+        yield row("seat advantage", "seat 0", missing("all seats win or lose together"), "")
+    rivals = analysis.players > 1 and not analysis.scored and not team
+    for seat in range(analysis.players * rivals):
         share = read(f"share_{seat}")
         edge = share.less(fair)
         verdict = f"{_from_fair(edge, fair)} {'' if seat else note}"
@@ -101,7 +105,9 @@ def outcomes(analysis: Analysis) -> Iterator[Row]:
         yield said._replace(figure=edge)
     if measures.of_roles(result):
         yield from _roles(result)
-    yield row("ties", "tied", read("tie"), "@ of games end in a tie")
+    yield row(
+        "ties", "tied", read("tie"), "All win in @ of games" if team else "@ of games end in a tie"
+    )
     if result.lost:
         yield row("ties", "nobody wins", read("lost"), "Nobody wins in @ of games")
     stopped = f"were stopped at {analysis.max_steps:,} steps" if sampled else "never end"

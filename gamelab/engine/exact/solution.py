@@ -25,9 +25,16 @@ if TYPE_CHECKING:
 class Solution(Result):
     """The result of best play, with the `bot` that plays it and the worth of any position."""
 
-    def __init__(self, game: Game, outcomes: Outcomes, bot: Any, utility: Utility) -> None:
+    def __init__(
+        self,
+        game: Game,
+        outcomes: Outcomes,
+        bot: Any,
+        utility: Utility,
+        limits: Limits | None = None,
+    ) -> None:
         super().__init__(game, "exact, with best play", outcomes)
-        self.bot, self._utility = bot, utility
+        self.bot, self._utility, self._limits = bot, utility, limits or Limits()
         if utility.scored and (game.players > 1 or self.win[0] < 1 - 1e-12):
             self.method = self.method.replace("best play", "best play for the mean score")
 
@@ -44,7 +51,7 @@ class Solution(Result):
         `chance` is how often best play takes the option there, `worth` what the seat then gets
         on average, and `reach` how often the decision comes up in a game.
         """
-        form = MarkovGame(self.game, Limits())
+        form = MarkovGame(self.game, self._limits)
         bots = [self.bot] * self.game.players
         table = strategy_table(form, form.poll(bots, everywhere=True), self.method)
         table.attrs["open"] = True  # nothing is hidden, so options are mixed only where they tie
