@@ -7,6 +7,7 @@ import inspect
 import io
 import json
 import pkgutil
+import re
 import runpy
 import tempfile
 from dataclasses import dataclass
@@ -38,9 +39,7 @@ DOCUMENTED = [
 ]
 #: What the manual runs with `python -m`.
 RUNNABLE = ["gamelab"]
-RUNNABLE += [
-    f"gamelab.games.{x}" for x in ("austerlitz", "ecw", "impulse", "royal_house", "ur", "vietnam")
-]
+RUNNABLE += [f"gamelab.games.{x.name}" for x in pkgutil.iter_modules(gamelab.games.__path__)]
 #: Machinery that happens to be in reach.
 OPAQUE = ["PlayWidget.sitting", "PlayWidget.session", "Solution.bot", "Response.bot"]
 OPAQUE += ["royal_house.RoyalHouse.tables", "vietnam.Vietnam.tables", "Tuning.ranking"]
@@ -49,6 +48,23 @@ OPAQUE += ["Tuning.terms", "Patch.terms", "Patch.ranking", "sampled_tuning.terms
 OPAQUE += [f"austerlitz.Austerlitz.{x}" for x in ("charts", "field", "objectives")]
 OPAQUE += [f"austerlitz.GrandeArmee.{x}" for x in "charts field objectives scenario roster".split()]
 OPAQUE += [f"austerlitz.GrandeArmee.{x}" for x in ("goals", "columns", "pratzen")]
+#: Members that only gamelab itself uses. They are in no release's manual, and are not promised.
+UNOFFERED = {
+    "Tuning|Patch|sampled_tuning": "aim cautions exhaustive fits goals_in_words in_reach inherited "
+    "ranking terms",
+    "Tunings": "cautions",
+    "Sensitivity|sampled_sensitivity": "inherited verdict",
+    "Assessment": "timed with_seat_names",
+    "Explorer|Follower|PlayWidget": "describe hold paint session theme",
+    "LearnedBot": "caution_in",
+    "Luck": "names",
+    "WinRates": "name_of",
+}
+
+
+def is_offered(line):
+    hidden = "|".join(rf"({x})\.({'|'.join(names.split())})" for x, names in UNOFFERED.items())
+    return not re.match(rf"({hidden})\b", line)
 
 
 @dataclass(frozen=True)

@@ -127,4 +127,4 @@ def test_rewriting_only_adds_lines(tmp_path):
 
 
 if __name__ == "__main__":
-    print(*extend(RECORD, api_examples.api().lines()), sep="\n")
+    print(*extend(RECORD, filter(api_examples.is_offered, api_examples.api().lines())), sep="\n")
