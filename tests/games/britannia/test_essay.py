@@ -39,6 +39,12 @@ def test_the_essays_table_of_brians_readings(others, claims):
     assert [rules.brians_nation(GAME.theatre, holders, x) for x in ("colours", "Celts")] == claims
 
 
+def test_one_province_wins_brian_if_only_celts_count():
+    holders = ("Irish", *["Dubliners"] * 3, "Belgae", "", "")
+    assert rules.brians_nation(GAME.theatre, holders, "Celts") == "Irish"
+    assert not rules.brians_nation(GAME.theatre, holders, "colours")
+
+
 def test_the_map_refuses_what_is_not_a_position():
     with pytest.raises(TypeError, match="position must be a state of this game"):
         britannia.position_chart(GAME, "turn 7")
