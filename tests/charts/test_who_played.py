@@ -90,7 +90,7 @@ def test_a_rival_setting_is_spoken_of_only_if_the_noise_leaves_room_for_one(need
     needs = needs if target == 0.5 else [x for x in needs if x > 20]
     play = lambda game: gl.simulate(game, games=150)  # noqa: E731
     found = gl.tune(Toss(), {"needs": needs}, using=play, of="win_0", target=target)
-    assert ("another setting may be" not in repr(found), found.certain) == (clear, clear)
+    assert ("another setting may be" not in repr(found)) is clear
 
 
 def test_a_dict_of_estimates_is_drawn_with_intervals_and_no_idle_note():

@@ -116,6 +116,7 @@ def pick(table: pd.DataFrame, of: str | None, skip: str | None = None) -> str:
     """The measure that `of` names, or else the usual one. The column `skip` is no measure."""
     names = [name for name in measure_names(table) if name != skip]
     alone = set(names[1:]) <= {f"{names[0]}_low", f"{names[0]}_high"}
+    alone |= names[0] == "win_0" and "share_0" in names and "win_1" not in names  # one seat
     if of is None and (alone or names[0] in ("mean", "win") or measures.leads_with_score(names)):
         return str(names[0])
     if of is None:

@@ -106,8 +106,8 @@ class Tuning:
     def certain(self) -> bool:
         """Whether the verdict is exact, or else clear of the noise at 95%.
 
-        Neither a miss nor a sample's nearest to a lone number is, unless every possible setting was
-        tried.
+        A sample's nearest to a lone number never is. Nor is a miss, unless every possible setting
+        was tried.
         """
         if self.inherited or WEAK_BOT in self._found or not (self.met or self.exhaustive):
             return False
@@ -116,7 +116,7 @@ class Tuning:
         pairs = [(goal, self.intervals[name]) for name, goal in self.goals.items()]
         if not self.met:
             return any(goal.excludes(interval) for goal, interval in pairs if not goal.extreme)
-        return all(self._unrivalled if x.nearest else x.contains(span) for x, span in pairs)
+        return all(not goal.nearest and goal.contains(interval) for goal, interval in pairs)
 
     @property
     def _unrivalled(self) -> bool:
