@@ -27,6 +27,7 @@ class Market(gl.Game):
     pedlar: int = gl.knob(4, 2, 7)
     caravan: int = gl.knob(3, 3, 9)
     bailiff: int = gl.knob(6, 2, 7)
+    seat_names = ("the first player", "the second player")
     plays_for = "win"
 
     def start(self):
@@ -54,8 +55,9 @@ class Market(gl.Game):
         decks = [
             ", ".join(f"{x.cards.count(c)} {c}" for c in sorted({*x.cards})) for x in table.piles
         ]
-        spend = f" Seat {table.turn % 2} has {table.coins} coins." * (table.coins is not None)
-        return f"{table.manors} manors left. Seat 0 owns {decks[0]}; seat 1 {decks[1]}.{spend}"
+        owned = f"The first player owns {decks[0]}; the second {decks[1]}."
+        spend = f" Coins to spend: {table.coins}." * (table.coins is not None)
+        return f"{table.manors} manors left. {owned}{spend}"
 
     def play_hand(self, mine, theirs, play):
         """Every card in hand is played. Gives both players' piles, and the coins to spend."""
