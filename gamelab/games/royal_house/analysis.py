@@ -23,7 +23,7 @@ _CHALLENGES = ("never banks among greedy", "collector among greedy")
 #: The variants for the two readings of a House's build, which are studied most closely.
 _READINGS = ("standard", "Houses can be blocked")
 #: The measures that the study keeps only for those.
-_DETAIL = ("played", "scattered", "fights in", "ranked", "kept in")
+_DETAIL = ("played", "scattered", "fights in", "ranked", "kept in", "majority")
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,7 @@ def survey(
       as scattered; "units" is how many the players then have in all.
     - "titles kept": how many titles have the same player in them at the end as three quarters of
       the way through; "titles held" is how many have any player in them at the end.
+    - "majority": the share of games in which the winner has more titles than all the others.
     - "kept in Italy": the share of a region's titles that are kept, if areas have a `region`.
     - "ranked 1 in round 5": the titles of whoever then has most; so for each rank and fifth round.
     - "centre fights", "fringe fights": fights a game in each of the most central third of the
@@ -168,8 +169,9 @@ def survey(
             own = {"challenger share": part[f"share_{seat}"]}
             parts.append(part.assign(**own, **{"challenger lead": _lead(part, seat, seats)}))
         table = pd.concat(parts, ignore_index=True).fillna({x: 0 for p in parts for x in p})
+    shares = ("share_", "challenger share", "majority")
     found = {
-        name: estimate(np.asarray(x, float), share=name.startswith(("share_", "challenger share")))
+        name: estimate(np.asarray(x, float), share=name.startswith(shares))
         for name, x in _measures(watched, table).items()
     }
     return survey_table(found).assign(games=len(table))
@@ -217,6 +219,7 @@ def _measures(game: Watched, table: Any) -> dict[str, Any]:
         "last seat lead": _lead(table, seats[-1], seats),
         "titles held": held.sum(axis=1),
         "titles kept": kept.sum(axis=1),
+        "majority": 2 * scores.max(axis=1) > scores.sum(axis=1),
     }
     for region in filter(None, regions):
         found[f"kept in {region}"] = kept[:, [x == region for x in regions]].mean(axis=1)

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gamelab.charts import Caption, finish, legend, look, new_axes, plot, theme
+from gamelab.engine import estimate
 
 from .analysis import Study
 from .game import Vietnam
@@ -65,6 +66,15 @@ def bombing_chart(study: Study, *, title: str | None = None, ax: Axes | None = N
         caption = Caption(
             title or "When the war ends, with air support and without",
             "Versions of the game, in order of what not bombing gains",
-            note="Each dot is a mean of simulated campaigns. None can go on past December 1975.",
+            note=f"Each dot is a mean of simulated campaigns, which stop with 1975.{_reach(study)}",
         )
         return finish(ax, caption)
+
+
+def _reach(study: Study) -> str:
+    """So many dots leave no room for whiskers, and so their intervals go in words."""
+    games = study.games[study.games["trial"].isin(["historical", "no air support"])]
+    samples = games.groupby(["setting", "trial"])["quarters"]
+    means = [estimate(quarters) for _, quarters in samples if quarters.nunique() > 1]
+    months = [3 * max(mean.high - mean.value, mean.value - mean.low) for mean in means]
+    return f" 95% intervals reach up to {max(months):.0f} months either way." if months else ""

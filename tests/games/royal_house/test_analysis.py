@@ -93,6 +93,13 @@ def test_the_measures_of_a_realm_match_a_replay(game):
     assert found[measures].tolist() == pytest.approx(means)
 
 
+def test_a_majority_is_more_than_all_the_rest():
+    game = rh.RoyalHouse(players=3, rounds=10)
+    scores = gl.simulate(game, games=10).table[["score_0", "score_1", "score_2"]].to_numpy()
+    expected = np.mean([first > second + third for third, second, first in np.sort(scores)])
+    assert 0 < rh.survey(game, games=10)["value"]["majority"] == expected < 1
+
+
 def test_a_study_in_the_first_format_opens(tmp_path):
     (path := tmp_path / "studied.csv").write_text(
         "# format 1\ngame,bots,measure,value,low,high,games\n"

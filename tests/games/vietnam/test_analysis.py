@@ -171,3 +171,5 @@ def test_the_bombing_chart_dates_the_end(tmp_path):
     results = {"historical": "33s 35u", "no air support": "44f2"}
     ax = vietnam.bombing_chart(vietnam.study(written(tmp_path, **results)))
     assert [line.get_ydata().tolist() for line in ax.lines] == [[1973.5], [1976]]
+    # Student's t for two games is 12.7, and their standard error is one quarter.
+    assert "up to 38 months" in " ".join(ax.texts[-1].get_text().split())
