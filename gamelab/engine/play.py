@@ -30,11 +30,11 @@ _INSTEAD = {
 #: What to say in place of Python's own complaint about a call.
 _CALLS = {
     r"Play\.draw\(\) (takes|got an)": (
-        "play.draw takes one list, and gives one item. For several, remove each from the list and "
+        "play.draw() takes one list and gives one item. For several, remove each from the list and "
         "draw again."
     ),
     r"Play\.roll\(\) (takes|got an)": (
-        "play.roll takes one Dist or notation, and nothing else. For a dialect, roll "
+        "play.roll() takes one Dist or notation, and nothing else. For a dialect, roll "
         'gl.dice("...", dialect=...); to name a result in replays, play.tally it.'
     ),
     r"^End\.__new__\(\) got an": (
