@@ -102,7 +102,7 @@ def study() -> "pd.DataFrame":
     The game "grid" is the search over those two knobs. The others add "melee v fire": the share of
     a general who spends on melees against one who spends on fire, over both seats. "as fitted"
     also has each way of spending against none: "melee v hoard", "fire v hoard", "morale v hoard".
-    `python -m gamelab.games.ecw` makes them again, in about six minutes.
+    `python -m gamelab.games.ecw` makes them again, in about eight minutes.
 
     >>> found = study().query("game == 'as fitted'").set_index("measure")["value"]
     >>> round(float(found["gone"]))
@@ -134,11 +134,12 @@ def _recipe(name: str) -> "pd.DataFrame":
         )
     found = survey(game, games=4000, seed=seed)
     rivals = STRATEGIES["melee, keep guns"], STRATEGIES["fire, keep guns"]
-    found.loc["melee v fire"] = match(game, *rivals, 1500, seed)
+    games = 8000 if name == "as fitted" else 1500  # melee and fire are close there
+    found.loc["melee v fire"] = match(game, *rivals, games, seed)
     if name == "as fitted":
         hoarder = General(None, KEEP_GUNS)
         for use in ("melee", "fire", "morale"):
-            found.loc[f"{use} v hoard"] = match(game, General(use, KEEP_GUNS), hoarder, 1500, seed)
+            found.loc[f"{use} v hoard"] = match(game, General(use, KEEP_GUNS), hoarder, games, seed)
     return _rows(game, found)
 
 

@@ -25,6 +25,7 @@ MATCHES = {
     "search v cheapest parry": ("search", "cheapest parry", 10, False),
     **{f"{name} v random": (name, "random", 10, False) for name in STRATEGIES if name != "random"},
     "search v random, face down": ("search", "random", 10, True),
+    **{f"search v {x}": ("search", x, 10, False) for x in ("strike high", "parry high", "feint")},
 }
 
 
@@ -35,8 +36,8 @@ def stored_leads(match: str = "search v search", levels: str = LEVELS[0]) -> Arr
 
     Args:
         match: The player's strategy and the rival's, with ten cards each unless it says otherwise:
-            "search v search", "search v search, 10 cards to 8", "search v cheapest parry",
-            "search v random, face down", or any other of `Melee.strategies` and " v random".
+            "search v search, 10 cards to 8", "search v random, face down", "search v " and any of
+            `Melee.strategies`, or any other of those and " v random".
         levels: As in `melee`.
 
     >>> round(float(stored_leads("search v search, 10 cards to 8").mean()), 1)
