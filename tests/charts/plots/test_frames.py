@@ -49,6 +49,7 @@ CHANGES = {
 
 def drawn(table, **options):
     """Every word of the chart, and the coordinates of its lines, bands and cells."""
+    table.attrs.pop("played", None)  # the one thing that the columns cannot tell
     ax = gl.plot(table, **options)
     words = [text.get_text() for text in ax.figure.findobj(plt.Text)]
     shapes = [line.get_xydata() for line in ax.lines]
