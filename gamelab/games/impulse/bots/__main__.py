@@ -3,13 +3,12 @@
 import numpy as np
 
 from ..game.gettysburg import Gettysburg
-from ..state import SYSTEMS
 from .generals import stored_path
-from .practice import practise
+from .practice import SEEDS, practise
 
 if __name__ == "__main__":
-    for system in SYSTEMS:
-        weights = practise(Gettysburg(system)).weights
+    for system, (seed, _) in SEEDS.items():
+        weights = practise(Gettysburg(system), seed=seed).weights
         assert weights is not None
         halves = {name: part.astype(np.float16) for name, part in weights._asdict().items()}
         np.savez_compressed(stored_path(system), **halves)
