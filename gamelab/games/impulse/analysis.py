@@ -13,7 +13,7 @@ from gamelab.engine import Bot, End, Play, estimate, intervals, simulate
 from gamelab.gamedata import StoredStudy, bundled, pd, survey_table, warn
 
 from .bots.generals import GREEDY, General
-from .bots.practice import SEEDS, marching_to, practise
+from .bots.practice import marching_to, practise
 from .game.gettysburg import Gettysburg
 from .state import (
     ATTACK,
@@ -206,7 +206,7 @@ def _recipe(name: str) -> "pd.DataFrame":
             game, practise(game, REFRESHER, start=stored, seed=seed), games=400, seed=seed
         )
         return found.reset_index().assign(bots="practised").round(4)
-    second = practise(game, seed=SEEDS[name][1])
+    second = practise(game, seed=0)
     parts = {
         "practised": survey(game, stored, games=1000),
         "second": survey(game, second, games=1000, seed=1),

@@ -14,15 +14,13 @@ from gamelab.chance import Array, checks
 from gamelab.engine import End, SamplingPlay
 
 from ..game.gettysburg import Gettysburg
-from ..state import ATTACK, BASE, CLOSE, DETACH, MOVE, PERLA, RUSH, Order, Position
+from ..state import ATTACK, CLOSE, DETACH, MOVE, RUSH, Order, Position
 from .generals import General, Weights, clock_features, greedy_weights, lead_weights
 from .lookahead import EACH, FEATURES, FRESH, HOLDS, SPENT, encode
 
 CARRY = 0.7
 #: Games between lessons, the lessons whose games are remembered, and positions in a batch.
 LESSON, MEMORY, BATCH = 50, 12, 256
-#: For each system, the seed of the stored general, and of a second to compare him with.
-SEEDS = {PERLA: (1, 0), BASE: (0, 1)}
 
 
 def practise(
