@@ -206,7 +206,7 @@ def _recipe(name: str) -> "pd.DataFrame":
             game, practise(game, REFRESHER, start=stored, seed=seed), games=400, seed=seed
         )
         return found.reset_index().assign(bots="practised").round(4)
-    second = practise(game, seed=1)
+    second = practise(game, seed=0)
     parts = {
         "practised": survey(game, stored, games=1000),
         "second": survey(game, second, games=1000, seed=1),

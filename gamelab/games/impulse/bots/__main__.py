@@ -9,7 +9,7 @@ from .practice import practise
 
 if __name__ == "__main__":
     for system in SYSTEMS:
-        weights = practise(Gettysburg(system)).weights
+        weights = practise(Gettysburg(system), seed=1).weights  # who beats seed 0's general
         assert weights is not None
         halves = {name: part.astype(np.float16) for name, part in weights._asdict().items()}
         np.savez_compressed(stored_path(system), **halves)
