@@ -172,7 +172,7 @@ def dist_scene(
     cut = max(float(dist.cut) for dist in named.values())
     left_off = percentage(hidden + cut, 2) if hidden + cut >= 1e-4 else "under 0.01%"
     note = sentences(
-        "There is no upper limit." * bool(cut),
+        "There is no upper limit." * bool(cut and hidden),
         f"Results outside {number(low)} to {number(high)} are not drawn (chance {left_off})."
         * bool(hidden or cut >= 1e-4),
     )

@@ -14,7 +14,7 @@ from gamelab.chance.display import label
 from gamelab.charts.core.fonts import fill
 from gamelab.charts.core.formats import is_number
 from gamelab.charts.core.labels import lay_out, write
-from gamelab.charts.core.style import ink_on, look
+from gamelab.charts.core.style import ink_on, look, mix
 
 if TYPE_CHECKING:
     from gamelab.maps.territories import Layout
@@ -82,7 +82,7 @@ def label_areas(
     size = float(np.clip(step / 5.5, 6.5, 9.5))
     glow = [withStroke(linewidth=2, foreground=look.background, alpha=0.9)]
     font = {"size": size, "path_effects": glow, "linespacing": 1}
-    water = font | {"color": look.legible(look.water), "style": "italic"}
+    water = font | {"color": mix(look.legible(look.water), look.ink, 0.4), "style": "italic"}
     blocks = []
     for area, spot in layout.spots.items():
         rows = []
@@ -99,7 +99,11 @@ def label_areas(
     blocks.sort(key=lambda block: np.inf if block[1] is None else block[1].area)
     for kind, shape, name in layout.landmarks:
         if names and name and not shape.is_empty:
-            style = water if kind in ("stream", "lake") else water | {"color": look.muted}
+            style = (
+                water
+                if kind in ("stream", "lake")
+                else water | {"color": mix(look.muted, look.ink, 0.4)}
+            )
             text = _text(ax, name, shape.point_on_surface().coords[0], **style | {"size": size - 1})
             blocks.append(([[text]], shape.buffer(layout.step / 8)))
     _settle(ax, blocks)

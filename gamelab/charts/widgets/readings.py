@@ -151,7 +151,8 @@ class Explored(Model):
         if reading.scene:
             caption = reading.scene.caption
             caption.title = title or caption.title
-            told = reading.method and reading.method.rpartition(", with ")[2][1:] in caption.note
+            said = capital(reading.method), measures.played_with([reading.method])
+            told = any(words and words in caption.note for words in said)
             caption.note = sentences(
                 caption.note, _basis([reading], "Sampled" in caption.note) * (not told)
             )

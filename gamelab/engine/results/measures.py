@@ -140,6 +140,8 @@ def mean_utilities(result: "Result") -> Array:
 def played_with(methods: Iterable[str]) -> str:
     """A sentence on who played in results with these methods, unless they are many or unknown."""
     played = dict.fromkeys(method.partition(", with ")[2] for method in methods)
+    if list(played) == ["the bot random"]:
+        return "Any choices are made at random."
     return f"Played with {' or '.join(played)}." * (0 < len(played) <= 2 and "" not in played)
 
 

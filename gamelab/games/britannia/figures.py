@@ -24,32 +24,32 @@ def _checked(game: Ireland) -> Ireland:
     return game
 
 
-def position_chart(game: Ireland, position: Position | None = None, **options: Any) -> Axes:
+def position_chart(game: Ireland, state: Position | None = None, **options: Any) -> Axes:
     """The map, with each area in its holder's colour and a counter for each nation's armies.
 
     Args:
-        position: A state of the game, as in a replay; by default the first.
+        state: One from a replay; by default the first.
         options: As for `gl.plot`.
 
     >>> position_chart(Ireland()).get_title("left")
     'Turn 1'
     """
     theatre = _checked(game).theatre
-    position = game.start() if position is None else position
-    board = getattr(position, "board", None)
+    state = game.start() if state is None else state
+    board = getattr(state, "board", None)
     if not isinstance(board, Board) or len(board.holders) != len(theatre.start):
-        raise TypeError(f"position must be a state of this game, not {position!r:.60}.")
+        raise TypeError(f"state must be a state of this game, not {state!r:.60}.")
     pieces: dict[str, dict[str, list[str]]] = {}
     for place, holder in enumerate(board.holders):
-        stacks = (holder, board.armies[place]), (position.nation, board.attackers[place])
+        stacks = (holder, board.armies[place]), (state.nation, board.attackers[place])
         for nation, armies in stacks:
             if armies:
                 leaders = [x.name for x in board.leaders if (x.nation, x.place) == (nation, place)]
                 counters = pieces.setdefault(theatre.names[place], {})
                 words = " and ".join([f"{nation}: {armies}", *leaders])
                 counters.setdefault(COLOURS[theatre.seat[nation]], []).append(words)
-    options = {"colours": _inks(), "title": f"Turn {position.turn}"} | options
-    return plot(game.map, owners=game.owners(position), pieces=pieces, **options)
+    options = {"colours": _inks(), "title": f"Turn {state.turn}"} | options
+    return plot(game.map, owners=game.owners(state), pieces=pieces, **options)
 
 
 def arrivals_chart(game: Ireland, *, title: str = "Armies that arrive by sea") -> Axes:

@@ -17,7 +17,7 @@ _ACROSS, _GAP = 4, 0.2  # tokens in a row of a pile, and their spacing in card w
 
 
 def position_chart(
-    game: Cromwell, position: Position | None = None, *, title: str | None = None
+    game: Cromwell, state: Position | None = None, *, title: str | None = None
 ) -> Axes:
     """Each town's pile of tokens and its player, in the order of attack, and then Ulster.
 
@@ -25,7 +25,7 @@ def position_chart(
     once it is settled, so those tokens are shown as off the table.
 
     Args:
-        position: A state of the game, as in a replay; by default the first.
+        state: One from a replay; by default the first.
 
     >>> chart = position_chart(Cromwell(players=4, catholics=3))
     >>> chart.get_title("left")
@@ -33,9 +33,9 @@ def position_chart(
     """
     if not isinstance(game, Cromwell):
         raise TypeError(f"game must be a Cromwell(...), not {game!r:.60}.")
-    at = game.start() if position is None else position
+    at = game.start() if state is None else state
     if not isinstance(at, Position) or len(at.tokens) != len(game.towns):
-        raise TypeError(f"position must be a state of this game, not {position!r:.60}.")
+        raise TypeError(f"state must be a state of this game, not {state!r:.60}.")
     seated, besieging = at.stage not in ("roles", "roll-off"), at.stage != "settlement"
     names, piles = game.seat_names, [_pile(game, at, town) for town in range(len(game.towns))]
     depth = 0.65 + _GAP * -(-max(game.towns) // _ACROSS)

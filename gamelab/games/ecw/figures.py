@@ -16,11 +16,11 @@ from .state import KINDS, NO_CARD, SIDES, Division, Field, Table, Unit
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 
 
-def position_chart(game: Melee | Battle, position: Any, *, title: str | None = None) -> Axes:
+def position_chart(game: Melee | Battle, state: Any, *, title: str | None = None) -> Axes:
     """A melee's Battle Board with both hands, or a battle's divisions with their loss points.
 
     Args:
-        position: A state of the game after the deal or the set-up, as in a replay.
+        state: One from a replay, after the deal or the set-up.
 
     >>> import gamelab as gl
     >>> dealt = gl.simulate(Melee(), games=1).replay(0).steps[1].state
@@ -29,14 +29,14 @@ def position_chart(game: Melee | Battle, position: Any, *, title: str | None = N
     if not isinstance(game, Melee | Battle):
         raise TypeError(f"game must be a Melee(...) or a Battle(...), not {game!r:.60}.")
     with theme():
-        if isinstance(game, Melee) and isinstance(position, Table):
-            ax, caption = _melee(game, position)
-        elif isinstance(game, Battle) and isinstance(position, Field):
-            ax, caption = _battle(game, position)
+        if isinstance(game, Melee) and isinstance(state, Table):
+            ax, caption = _melee(game, state)
+        elif isinstance(game, Battle) and isinstance(state, Field):
+            ax, caption = _battle(game, state)
         else:
             raise TypeError(
-                "position must be a state of this game after its first step, such as "
-                f"replay.steps[1].state, not {position!r:.60}."
+                "state must be a state of this game after its first step, such as "
+                f"replay.steps[1].state, not {state!r:.60}."
             )
         ax.set(xticks=[], yticks=[], frame_on=False)
         caption.title = caption.title if title is None else title

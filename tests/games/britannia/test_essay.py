@@ -46,7 +46,7 @@ def test_one_province_wins_brian_if_only_celts_count():
 
 
 def test_the_map_refuses_what_is_not_a_position():
-    with pytest.raises(TypeError, match="position must be a state of this game"):
+    with pytest.raises(TypeError, match="state must be a state of this game"):
         britannia.position_chart(GAME, "turn 7")
 
 

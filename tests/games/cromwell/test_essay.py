@@ -37,7 +37,7 @@ def test_the_board_shows_every_token(position, tokens):
 
 
 def test_the_board_refuses_another_games_position():
-    with pytest.raises(TypeError, match="position must be a state of this game"):
+    with pytest.raises(TypeError, match="state must be a state of this game"):
         cromwell.position_chart(Cromwell(towns=(4, 4)), AFTER)
 
 

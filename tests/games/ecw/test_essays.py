@@ -75,7 +75,7 @@ def test_every_match_is_stored_in_full():
         (lambda: ecw.stored_leads("search"), "match"),
         (lambda: ecw.stored_leads(levels="4-0"), "levels"),
         (lambda: ecw.position_chart("melee", None), "game must be"),
-        (lambda: ecw.position_chart(Melee(), Melee().start()), "position must be"),
+        (lambda: ecw.position_chart(Melee(), Melee().start()), "state must be"),
         (lambda: ecw.position_chart(Melee(levels="3-0"), Table(((), ()), (11, 12))), "no totals"),
     ],
 )
