@@ -1,9 +1,12 @@
 """Workers run what the caller has in memory, and their deaths are put down to the right setting."""
 
 import importlib
+import itertools
+import os
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -39,13 +42,14 @@ HELPER = "EXTRA = 0\ndef extra():\n    return {}\n"
 def write(tmp_path, monkeypatch):
     """Writes a module, and by default imports or reloads it."""
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    seconds = itertools.count(int(time.time()))
 
     def write(name, text, load=True):
         file = tmp_path / f"{name.replace('.', '/')}.py"
         file.parent.mkdir(exist_ok=True)
         file.write_text(textwrap.dedent(text))
+        # Python keeps its bytecode for a file that has the same size, and time to the second.
+        os.utime(file, (next(seconds),) * 2)
         importlib.invalidate_caches()
         if load and name in sys.modules:
             return importlib.reload(sys.modules[name])
