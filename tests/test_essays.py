@@ -33,3 +33,4 @@ def test_it_was_run_from_top_to_bottom_without_a_warning(cells):
 
 def test_every_released_name_can_be_exported():
     assert list(export._find_all(RELEASED.split())) == RELEASED.split()
+    assert export._find("notebooks/ur_dice.ipynb") == ("ur_dice", bundled_notebooks()["ur_boards"])

@@ -114,6 +114,8 @@ def _find(name: str) -> tuple[str, Path]:
         if path.is_file():
             return path.stem, path
     bundled, stem = bundled_notebooks(), name.removesuffix(".ipynb")
+    if Path(name).parent.name == "notebooks" and Path(stem).name in _MERGED:  # as in a checkout
+        stem = Path(stem).name
     if shipped := bundled.get(_MERGED.get(stem, stem)):
         return stem, shipped
     raise ValueError(f"No notebook {name!r}. Give an .ipynb file or one of: {', '.join(bundled)}.")
