@@ -99,12 +99,18 @@ def for_case(asked: Mapping[Any, Goal], label: str, labels: Collection[str]) -> 
     """The goals for every case, and over them this one's own, asked as "win_0 (level=2)"."""
     general, own = {}, {}
     for name, goal in asked.items():
-        case = next((x for x in labels if x and str(name).endswith(in_case("", x))), None)
+        # A label has quotes round text, which nobody should need to type.
+        measure, _, said = str(name).partition(" (")
+        case = next((x for x in labels if x and _unquoted(said) == _unquoted(f"{x})")), None)
         if case is None:
             general[name] = goal
         elif case == label:
-            own[name.removesuffix(in_case("", label))] = goal
+            own[measure] = goal
     return general | own
+
+
+def _unquoted(text: str) -> str:
+    return text.replace("'", "").replace('"', "")
 
 
 def measures_asked(asked: Mapping[Any, Goal], labels: Collection[str]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import html
 import itertools
+import re
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -142,9 +143,10 @@ def as_html(dist: Statistics, cut: float, remark: str) -> str:
 def does(side: str, verb: str) -> str:
     """A side and a verb that agrees with it.
 
-    >>> does("the Allies", "wins"), does("Empress", "wins"), does("Monks", "has")
-    ('the Allies win', 'Empress wins', 'Monks have')
+    >>> does("the Allies", "wins"), does("James", "wins"), does("Monks", "has")
+    ('the Allies win', 'James wins', 'Monks have')
     """
-    if side.endswith("s") and not side.endswith(("ss", "us", "is", "as", "os")):
+    # Many people's names end in s, as James and Brutus do.
+    if re.search(r"([^aeiosu]|ie|oe|ve)s$|^[Tt]he .*es$", side):
         verb = {"has": "have", "is": "are"}.get(verb, verb[:-1])
     return f"{side} {verb}"

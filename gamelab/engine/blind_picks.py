@@ -23,12 +23,15 @@ def warn_of_misread_picks(kind: type) -> None:
 
 @lru_cache(maxsize=64)
 def _slips(kind: type) -> list[str]:
-    found = []
-    for _, method in inspect.getmembers_static(kind, inspect.isfunction):
-        if "together" not in method.__code__.co_names:
+    found, rules = [], [x for _, x in inspect.getmembers_static(kind, inspect.isfunction)]
+    for rule in rules:  # the list grows by the functions that these call in their own module
+        names, module = rule.__code__.co_names, rule.__globals__
+        called = (x for x in map(module.get, names) if inspect.isfunction(x))
+        rules += [x for x in called if x.__globals__ is module and x not in rules]
+        if "together" not in names:
             continue
         try:
-            nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(method)))))
+            nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(rule)))))
         except (OSError, SyntaxError):  # as for code that was typed at a prompt
             continue
         found += _misreadings(nodes)

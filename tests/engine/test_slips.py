@@ -154,10 +154,14 @@ class Unpacks(gl.Game):
         return gl.End(scores=(a, b))
 
 
+def sale(play):
+    bids = play.together({0: range(3), 1: range(3)})
+    return gl.End(scores=(bids[0] - max(bids), bids[1]))
+
+
 class TakesTheMost(Unpacks):
     def step(self, state, play):
-        bids = play.together({0: range(3), 1: range(3)})
-        return gl.End(scores=(bids[0] - max(bids), bids[1]))
+        return sale(play)
 
 
 class ReadsThePicks(Unpacks):

@@ -105,3 +105,47 @@ def test_habits_count_only_the_seats_that_have_an_option():
     bot = gl.learn(Raid(), effort=0.005)
     assert list(bot.habits.offered) == [1] * 4 and list(bot.habits.taken) == [1, 1, 0, 0]
     assert " ('north', 2) (1)" in " ".join(repr(bot).split())
+
+
+@dataclass(frozen=True)
+class Rivals(gl.Game):
+    """The first seat can force this ending, unless a storm sinks both; or let the other win."""
+
+    forced: gl.End
+
+    def start(self):
+        return "ready"
+
+    def step(self, state, play):
+        if play.choose(0, ("force", "blunder")) == "blunder":
+            return gl.End(winner=1)
+        return gl.End(winners=()) if play.roll("d6") == 1 else self.forced
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("forced", [gl.End(winner=0), gl.End(), gl.End(scores=(3, 3))])
+def test_rivals_who_can_both_lose_are_no_team(forced):
+    best = gl.solve(Rivals(forced))
+    for result in (
+        best,
+        gl.evaluate(best.game, best.bot),
+        gl.simulate(best.game, best.bot, games=50),
+    ):
+        assert "all win" not in repr(result)
+
+
+def test_best_play_can_start_from_a_script(monkeypatch):
+    monkeypatch.setattr("gamelab.balance.learning.best_play._SOLVING", 10)
+    with pytest.warns(UserWarning, match="trained on only"):
+        found = gl.best_play(Climb(), effort=0.002, games=60, start=lambda *_: "up")
+    assert not found.exact and found.win[0] > 0.9
+
+
+def test_each_named_difficulty_can_have_its_goal():
+    def climb(tries=1, difficulty="Easy"):
+        return {"win": 1 - {"Easy": 0.5, "Heroic": 0.9}[difficulty] ** tries}
+
+    goals = {"win (difficulty=Easy)": (0.8, 0.9), "win (difficulty='Heroic')": (0.25, 0.3)}
+    levels = {"difficulty": ["Easy", "Heroic"]}
+    found = gl.tune(climb, {"tries": range(1, 6)}, targets=goals, across=levels)
+    assert found.best == {"tries": 3} and len(gl.plot(found).get_yticks()) == 2

@@ -1,6 +1,7 @@
 """`best_play`: solve a game if that is affordable, and otherwise learn it and simulate."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from gamelab import engine
 from gamelab._warnings import warn
 from gamelab.balance import neighbours
 from gamelab.balance.budget import solve_if_affordable
-from gamelab.balance.learning.learner import Learner, checked_effort
-from gamelab.engine import Game, LearnedBot, Result, Sampling, sharing
+from gamelab.balance.learning.learner import Learner, check_start, checked_effort
+from gamelab.engine import Bot, Game, LearnedBot, Result, Sampling, sharing
 
 #: The bots that are learned apart, and each one's effort: from nothing, and from a neighbour.
 LEARNERS, COLD, WARM = 3, 0.5, 0.25
@@ -21,6 +22,7 @@ def best_play(
     game: Game,
     *,
     effort: float = 1,
+    start: Bot | None = None,
     games: int = 6000,
     seed: int | None = 0,
     jobs: int | None = None,
@@ -35,7 +37,7 @@ def best_play(
         effort: The work of solving or learning. At 1, a first learning takes about two minutes on
             two cores, and each further setting about one.
         games: How many to simulate, if it comes to that.
-        seed, jobs: As for `learn`.
+        start, seed, jobs: As for `learn`.
 
     >>> import gamelab as gl
     >>> class Duel(gl.Game):
@@ -49,6 +51,7 @@ def best_play(
     """
     engine.check_game(game)
     effort = checked_effort(effort)
+    check_start(start, game.players)
     sampling = Sampling.checked(games, seed, jobs, fewest=2 * LEARNERS)
     known = neighbours.active()
     calls = _SOLVING * max(effort, 0.15)
@@ -58,7 +61,7 @@ def best_play(
     seeds = np.random.SeedSequence(sampling.seed if shared is None else shared)
     sampling = sampling._replace(games=games, seed=int(seeds.generate_state(1)[0]))
     try:
-        bots = known.bots(game, effort, seed, lambda x: _learned(game, effort, sampling, x))
+        bots = known.bots(game, effort, seed, partial(_learned, game, effort, sampling, start))
     except engine.NoDecisions:
         with engine.replication(0, 1):
             return sampling.run(game, [engine.bots.random] * game.players)
@@ -72,12 +75,16 @@ def best_play(
 
 
 def _learned(
-    game: Game, effort: float, sampling: Sampling, earlier: Sequence[LearnedBot] | None
+    game: Game,
+    effort: float,
+    sampling: Sampling,
+    first: Bot | None,
+    earlier: Sequence[LearnedBot] | None,
 ) -> list[LearnedBot]:
     """Each bot goes on from its own forerunner, so that the three stay independent."""
     each, bots = effort * (WARM if earlier else COLD), []
     for number in range(LEARNERS):
-        seed, start = sampling.seed * LEARNERS + number, earlier[number] if earlier else None
+        seed, start = sampling.seed * LEARNERS + number, earlier[number] if earlier else first
         bots.append(
             Learner(game, each, seed, sampling.jobs, None, start).train().measured(part=0.4)
         )

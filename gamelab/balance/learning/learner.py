@@ -58,10 +58,7 @@ def learn(
     if against is not None and players == 1:
         raise ValueError("against= needs a game of two or more seats. To copy a bot, use start=.")
     rivals = None if against is None else _bots("against", against, players)
-    if start is not None:
-        if isinstance(start, list | tuple):
-            raise TypeError("start must be one bot, not a list: one learner plays every seat.")
-        _bots("start", start, players)
+    check_start(start, players)
     learner = Learner(game, effort, seed, jobs, rivals, start)
     solution = solve_if_affordable(game, _SOLVING, jobs)
     try:
@@ -74,6 +71,13 @@ def learn(
             "effort=, or pass start= your best script. Its results will carry this caution."
         )
     return bot
+
+
+def check_start(start: Bot | None, players: int) -> None:
+    if isinstance(start, list | tuple):
+        raise TypeError("start must be one bot, not a list: one learner plays every seat.")
+    if start is not None:
+        _bots("start", start, players)
 
 
 def checked_effort(effort: float) -> float:

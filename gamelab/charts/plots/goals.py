@@ -154,6 +154,7 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
         ax.plot(*spots, "X", color=look.accent, mec=look.background, ms=11, zorder=5)
         where = ", ".join(dict.fromkeys(map(label, missed[read.x])))
         caption.title = f"The goal is not met at {phrase(read.x)} {where}"
+    cautions = dict.fromkeys([*data.cautions(), table.attrs.get("played", "")])
     others = [phrase(k) for k in varied if k != shown and shown in knobs]
     caption.note = sentences(
         phrased(f"Goal at each {phrase(read.x)}: {goals[0]}.", list(first.goals))
@@ -162,6 +163,6 @@ def _levels(data: Tunings, ax: Axes, *, of: str | None = None, x: str | None = N
         f"The tuning also changes {' and '.join(others)}." * bool(others),
         "A cross marks where the goal is not met." * bool(len(missed)),
         caption.note,
-        *(words for words in data.cautions() if not words.endswith("is not met.")),
+        *(words for words in cautions if not words.endswith("is not met.")),
     )
     return caption

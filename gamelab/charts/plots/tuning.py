@@ -94,7 +94,8 @@ def _in_points(edge: float) -> str:
 
 def _is_by_role_or_case(data: Tuning) -> bool:
     roles = data.table.attrs.get("roles", ())
-    spelt_out = data.terms is not None and list(data.terms.targets) != list(data.goals)
+    terms = data.terms
+    spelt_out = bool(terms and (terms.across.count > 1 or list(terms.targets) != list(data.goals)))
     named = all(name.partition("_")[2] in roles for name in data.goals)
     return len(data.goals) > 1 and (spelt_out or named)
 

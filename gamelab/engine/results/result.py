@@ -241,7 +241,7 @@ class Result:
             (words, name, getattr(self, name)) for words, name in others if getattr(self, name)
         ]
         if measures.win_together(self):
-            rows = [("all win", "tie", self.tie), *rows[len(seats) + 1 :]]
+            rows = [("all win", "tie", self.tie), *(x for x in rows[len(seats) :] if x[1] != "tie")]
         if measures.only_points(self):
             rows = [("no score", name, p) for _, name, p in rows[1:] if name != "unfinished"]
         if self._for_points:
