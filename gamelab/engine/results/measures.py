@@ -157,12 +157,12 @@ def _one_side(result: "Result") -> tuple[int, ...]:
     """The seats that win, if there are several seats, and every game is theirs or nobody's."""
     # A solution knows every ending, and not only those that its play brings about.
     graph = getattr(result._outcomes, "graph", None) if hasattr(result, "strategy") else None
-    sides = set()
-    for end in graph.endings.values() if graph else result._finished():
+    sides: set[tuple[int, ...]] = set()
+    for end in filter(None, graph.endings.values() if graph else result._finished()):
         # Equal scores, or winner=None, make a tie between rivals.
-        if end and (end.winners is None or end.scores):
+        if end.winners is None or end.scores:
             return ()
-        sides |= {end.winners} if end else set()
+        sides.add(end.winners)
     side = max(sides) if result.game.players > 1 and len(sides) == 2 and () in sides else ()
     # Without every ending, a seat that never won may only have been outplayed.
     return side if graph or len(side) == result.game.players else ()
