@@ -29,9 +29,9 @@ def test_players_adapt_to_each_price_from_a_neighbours_bots(monkeypatch):
     """Wool gives 2.5 points a coin; silk gives 4 at a price of 2, and 1.3 at a price of 6."""
     starts, learned = [], best_play._learned
 
-    def watched(game, effort, sampling, earlier):
+    def watched(game, effort, sampling, first, earlier):
         starts.append(earlier and earlier[0].caution_in(game).partition(";")[0])
-        return learned(game, effort, sampling, earlier)
+        return learned(game, effort, sampling, first, earlier)
 
     monkeypatch.setattr(best_play, "_learned", watched)
     knobs = {"silk": [2, 6, 3]}
