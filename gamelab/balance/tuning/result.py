@@ -314,11 +314,13 @@ def jump_over_goal(found: Tuning, show: Callable[[float], str] | None = None) ->
     goal, table, show = found.goals[found.of], found.table, show or "{:.3g}".format
     if found.met or len(found.goals) > 1 or goal.extreme:
         return ""
-    for knob, value in found.best.items():
-        if not pd.api.types.is_numeric_dtype(table[knob]):
-            continue
-        others = [(k, x) for k, x in found.best.items() if k != knob]
-        line = table[[all(same(row[k], x) for k, x in others) for row in table.to_dict("records")]]
+    numeric = [knob for knob in found.best if pd.api.types.is_numeric_dtype(table[knob])]
+    for knob in numeric:
+        value, line = found.best[knob], table
+        for other in numeric:
+            line = line if other == knob else line[line[other] == found.best[other]]
+        for other in found.best.keys() - set(numeric):
+            line = line.loc[[same(x, found.best[other]) for x in line[other]]]
         points = line.dropna(subset=found.of).sort_values(knob)[[knob, found.of]]
         for (a, first), (b, second) in pairwise(points.itertuples(index=False)):
             if value in (a, b) and min(first, second) < goal.low <= goal.high < max(first, second):

@@ -109,9 +109,8 @@ def _output(output: NotebookNode, charts: dict[str, Any]) -> str:
 
 
 def _preformatted(text: str) -> str:
-    kind = ' class="sentences"' * (
-        "  " not in text.replace("\n  ", "")
-    )  # it has no columns to keep
+    has_columns = "  " in text.replace("\n  ", "")
+    kind = "" if has_columns else ' class="sentences"'
     return f"<pre{kind}>{escape(plain(text).rstrip())}</pre>" if text.strip() else ""
 
 
